@@ -1,0 +1,90 @@
+"""Rigid transforms, with Roblox's axes (Y up, -Z forward) and component order."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+Vector3 = tuple[float, float, float]
+
+ZERO: Vector3 = (0.0, 0.0, 0.0)
+
+
+class CFrame(NamedTuple):
+    """A position, then a rotation matrix by rows. ``a @ b`` is Luau's ``a * b``."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    r00: float = 1.0
+    r01: float = 0.0
+    r02: float = 0.0
+    r10: float = 0.0
+    r11: float = 1.0
+    r12: float = 0.0
+    r20: float = 0.0
+    r21: float = 0.0
+    r22: float = 1.0
+
+    @classmethod
+    def angles(cls, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> CFrame:
+        """Luau's ``CFrame.Angles``: Rx * Ry * Rz, in radians."""
+        cx, sx = math.cos(x), math.sin(x)
+        cy, sy = math.cos(y), math.sin(y)
+        cz, sz = math.cos(z), math.sin(z)
+        return (
+            cls(r11=cx, r12=-sx, r21=sx, r22=cx)
+            @ cls(r00=cy, r02=sy, r20=-sy, r22=cy)
+            @ cls(r00=cz, r01=-sz, r10=sz, r11=cz)
+        )
+
+    @property
+    def position(self) -> Vector3:
+        return (self.x, self.y, self.z)
+
+    def at(self, position: Vector3) -> CFrame:
+        """The same rotation at another position."""
+        return CFrame(*position, *self[3:])
+
+    def __matmul__(self, other: CFrame) -> CFrame:
+        x, y, z, a, b, c, d, e, f, g, h, i = self
+        u, v, w, j, k, m, n, o, p, q, r, s = other
+        return CFrame(
+            x + a * u + b * v + c * w, y + d * u + e * v + f * w, z + g * u + h * v + i * w,
+            a * j + b * n + c * q, a * k + b * o + c * r, a * m + b * p + c * s,
+            d * j + e * n + f * q, d * k + e * o + f * r, d * m + e * p + f * s,
+            g * j + h * n + i * q, g * k + h * o + i * r, g * m + h * p + i * s,
+        )  # fmt: skip
+
+    def inverse(self) -> CFrame:
+        x, y, z, a, b, c, d, e, f, g, h, i = self
+        return CFrame(
+            -(a * x + d * y + g * z), -(b * x + e * y + h * z), -(c * x + f * y + i * z),
+            a, d, g, b, e, h, c, f, i,
+        )  # fmt: skip
+
+    def vector_to_world(self, vector: Vector3) -> Vector3:
+        """Rotate a direction out of this frame."""
+        _, _, _, a, b, c, d, e, f, g, h, i = self
+        u, v, w = vector
+        return (a * u + b * v + c * w, d * u + e * v + f * w, g * u + h * v + i * w)
+
+    def point_to_world(self, point: Vector3) -> Vector3:
+        """Rotate and move a point out of this frame."""
+        u, v, w = self.vector_to_world(point)
+        return (self.x + u, self.y + v, self.z + w)
+
+    def distance_to(self, other: CFrame) -> float:
+        """Studs between the two positions."""
+        return math.dist(self[:3], other[:3])
+
+    def angle_to(self, other: CFrame) -> float:
+        """Radians between the two rotations."""
+        # The chord form stays exact near zero, where acos of the trace does not.
+        return 2 * math.asin(min(1.0, math.dist(self[3:], other[3:]) / math.sqrt(8)))
+
+    def is_finite(self) -> bool:
+        return math.isfinite(sum(self))
+
+
+IDENTITY = CFrame()
