@@ -15,3 +15,7 @@ class ReadError(RootPartError):
 
     def __str__(self) -> str:
         return f"{self.file}: {self.cause}"
+
+
+class FormatError(RootPartError):
+    """Data breaks a file format, or cannot be written in it. The caller knows which file."""

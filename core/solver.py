@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .bulk import in_bulk
 from .classes import JOINT_TURNS
 from .errors import RootPartError
 from .forest import Forest, Reason
@@ -24,6 +25,7 @@ from .worlds import STORAGE, WORKSPACE, container_worlds, joint_world
 _TURN = 1 << 33
 
 
+@in_bulk()
 def solve(model: Model, *, as_saved: bool = False) -> Forest:
     """Find the assemblies of ``model``, their roots and their trees.
 

@@ -1,0 +1,105 @@
+"""The CSGPHS blob of a MeshPart or union: its convex hulls, and the mass the engine computed.
+
+Roblox has not published the layout. Whatever does not fit it yields nothing, and callers fall back
+to the part's box.
+"""
+
+from __future__ import annotations
+
+import struct
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import FormatError
+from .binary_values import Cursor
+from .chunks import unzstd
+from .kinds import Values
+
+_MAGIC = b"CSGPHS"
+#: By version: where the ten floats of mass data start, if there are any, and where the hulls do.
+_LAYOUTS = {3: (None, 10), 5: (None, 10), 6: (10, 50), 7: (11, 51)}
+_PACKED_VERSION = 8
+_PACKED_LIMIT = 16 << 20
+
+
+class Hull(NamedTuple):
+    points: Values
+    #: None where only the points are known.
+    triangles: Values | None
+
+
+def is_box(data: bytes) -> bool:
+    """Whether the part was saved with CollisionFidelity Box."""
+    return data.startswith(_MAGIC + b"\0\0\0\0BLOCK")
+
+
+def mass_header(data: bytes) -> tuple[float, ...] | None:
+    """Volume, centre, and inertia xx xy xz yy yz zz."""
+    start, _ = _LAYOUTS.get(_version(data), (None, None))
+    if start is None or len(data) < start + 40:
+        return None
+    return struct.unpack_from("<10f", data, start)
+
+
+def hulls(data: bytes) -> list[Hull]:
+    """The convex pieces, in the part's frame at its InitialSize."""
+    version = _version(data)
+    try:
+        if version == _PACKED_VERSION:
+            found = _packed_hulls(Cursor(unzstd(data[12:], _PACKED_LIMIT)))
+        elif version in _LAYOUTS:
+            found = _plain_hulls(Cursor(data, _LAYOUTS[version][1]))
+        else:
+            return []
+    except (ValueError, FormatError):
+        return []
+    return found if all(np.isfinite(hull.points).all() for hull in found) else []
+
+
+def _version(data: bytes) -> int:
+    return int.from_bytes(data[6:10], "little") if data.startswith(_MAGIC) else -1
+
+
+def _triples(cursor: Cursor, numbers: int, dtype: str) -> Values:
+    return np.frombuffer(cursor.take(numbers * 4), dtype).reshape(-1, 3)
+
+
+def _plain_hulls(cursor: Cursor) -> list[Hull]:
+    found = []
+    while cursor.position < len(cursor.data):
+        offset = np.frombuffer(cursor.string()[:12], "<f4")
+        cursor.string()  # A rotation, which no file has been seen to use.
+        numbers, _ = cursor.unpack("<II")
+        points = _triples(cursor, numbers, "<f4")
+        triangles = _triples(cursor, cursor.count(), "<u4")
+        if triangles.size and triangles.max() < len(points):
+            found.append(Hull(points + offset, triangles))
+    return found
+
+
+def _packed_hulls(cursor: Cursor) -> list[Hull]:
+    """Version 8 lists all points, and each hull's faces as an Edgebreaker code.
+
+    Only the number of points in each hull is taken from the code. A hull starts with three; a 0
+    bit adds one; any other symbol has three bits, 100 opening a branch and 111 closing one.
+    """
+    *_, skipped, bit_count, code_size, point_size = cursor.unpack("<9I")
+    cursor.take(24 + skipped)
+    words = np.frombuffer(cursor.take(code_size), "<u4")
+    bits = np.unpackbits(words.byteswap().view(np.uint8)).tolist()
+    # The last word is filled from its low end.
+    del bits[bit_count // 32 * 32 : bit_count // 32 * 32 + len(bits) - bit_count]
+    points = _triples(cursor, point_size // 4, "<f4")
+
+    found = []
+    at, first, count, branches = 0, 0, 3, 1
+    while at < len(bits):
+        symbol = bits[at : at + 3] if bits[at] else [0]
+        at += len(symbol)
+        count += symbol == [0]
+        branches += (symbol == [1, 0, 0]) - (symbol == [1, 1, 1])
+        if not branches:
+            found.append(Hull(points[first : first + count], None))
+            first, count, branches = first + count, 3, 1
+    return found if first == len(points) else []

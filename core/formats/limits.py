@@ -1,0 +1,23 @@
+"""How much a file may ask for. Each limit is far above any real place."""
+
+from ..errors import FormatError
+
+FILE_BYTES = 512 << 20
+UNPACKED_BYTES = 1024 << 20
+INSTANCES = 2_000_000
+NESTING = 1_000
+
+
+def check_instances(count: int) -> None:
+    if count > INSTANCES:
+        raise FormatError(f"it has more than the limit of {INSTANCES:,} instances")
+
+
+def check_nesting(depth: int) -> None:
+    if depth > NESTING:
+        raise FormatError(f"its instances nest deeper than the limit of {NESTING:,} levels")
+
+
+def check_unpacked(size: int) -> None:
+    if size > UNPACKED_BYTES:
+        raise FormatError(f"it unpacks to more than the limit of {UNPACKED_BYTES >> 20:,} MiB")
