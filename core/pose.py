@@ -55,9 +55,12 @@ def gap(model: Model, joint: Joint) -> tuple[float, float]:
     """How far Part1 is from where the joint wants it, in studs and in radians."""
     if joint.part0 is None or joint.part1 is None:
         return (0.0, 0.0)
-    wanted = model.parts[joint.part0].cframe @ offset(joint)
-    actual = model.parts[joint.part1].cframe
-    return (wanted.distance_to(actual), wanted.angle_to(actual))
+    return apart(model.parts[joint.part0].cframe @ offset(joint), model.parts[joint.part1].cframe)
+
+
+def apart(a: CFrame, b: CFrame) -> tuple[float, float]:
+    """How far two frames are from each other, in studs and in radians."""
+    return (a.distance_to(b), a.angle_to(b))
 
 
 def holds(model: Model, joint: Joint) -> bool:
@@ -71,6 +74,11 @@ def fitted(joint: Joint, part0: CFrame, part1: CFrame, *, side: int) -> Joint:
     if side == 1:
         return joint._replace(c1=part1.inverse() @ part0 @ joint.c0 @ motion(joint))
     return joint._replace(c0=part0.inverse() @ part1 @ joint.c1 @ motion(joint).inverse())
+
+
+def transform_between(joint: Joint, part0: CFrame, part1: CFrame) -> CFrame:
+    """The Transform that would make the joint hold with its parts at these places."""
+    return (part0 @ joint.c0).inverse() @ part1 @ joint.c1
 
 
 def swapped(joint: Joint) -> Joint:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from .cframe import Vector3
+from .classes import Shape
 from .model import DEFAULT_SIZE
 
 MIN_SIDE = 0.001
@@ -20,6 +21,14 @@ def legal_size(size: Vector3) -> Vector3:
         return DEFAULT_SIZE
     x, y, z = (min(max(side, MIN_SIDE), MAX_SIDE) for side in size)
     return (x, y, z)
+
+
+def round_size(shape: Shape, size: Vector3) -> Vector3:
+    """The box that a shape really fills: balls and cylinders stay round whatever their Size."""
+    x, y, z = size
+    if shape == "Ball":
+        return (min(size),) * 3
+    return (x, min(y, z), min(y, z)) if shape == "Cylinder" else size
 
 
 def settled_side(measured: float, stored: float) -> float:

@@ -1,0 +1,265 @@
+"""The analysis that panels and the overlay draw, kept current as the scene changes.
+
+Drawing never computes. It asks for what is cached, and a timer fills in whatever was missing and
+asks for a redraw. Operators do not use the cache: they read the scene afresh.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Mesh, Object, Scene
+
+from ..core.errors import RootPartError
+from ..core.forest import Forest
+from ..core.updates import with_part
+from .scene import memo, parts, stretch, transaction
+from .scene.reading import Reading, read
+from .scene.stored import data_of
+from .scene.survey import is_disturbed
+from .scene.sync import resync
+
+T = TypeVar("T")
+
+_WATCHED = ("OBJECT", "COLLECTION", "MESH", "ACTION", "ARMATURE", "MATERIAL")
+_SETTLE_SECONDS = 0.1
+
+
+@dataclass(eq=False)
+class Analysis:
+    scene_uid: int
+    #: Only for `derived` functions. Its objects may be gone by the time anything is drawn.
+    reading: Reading
+    #: The part of each object, by `session_uid`.
+    part_of: dict[int, int]
+    #: Seconds that reading took, which is how long a refresh holds up the interface.
+    cost: float
+    is_stale: bool = False
+    answers: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def forest(self) -> Forest:
+        return self.reading.forest
+
+
+@dataclass
+class _State:
+    analysis: Analysis | None = None
+    #: Goes up whenever anything may have moved.
+    motion: int = 0
+    due: float = 0.0
+    wanted: set[tuple[Any, ...]] = field(default_factory=set)
+    #: The last answer of each `derived` function, shown until the next is ready.
+    shown: dict[Hashable, tuple[tuple[Any, ...], Any]] = field(default_factory=dict)
+
+
+_state = _State()
+
+
+def current(scene: Scene) -> Analysis:
+    """The analysis of ``scene``, made again if it is out of date. Not for drawing code."""
+    analysis = _state.analysis
+    if analysis is None or analysis.is_stale or analysis.scene_uid != scene.session_uid:
+        started = time.perf_counter()
+        analysis = _keep(scene, read(scene), started)
+    return analysis
+
+
+def derived(scene: Scene, function: Callable[..., T], *arguments: Hashable) -> T | None:
+    """``function(analysis, *arguments)`` from the cache: a moment old if need be, or else None.
+
+    The answer must hold no Blender data.
+    """
+    key = (function, *arguments)
+    analysis = _state.analysis
+    if analysis is not None and analysis.scene_uid != scene.session_uid:
+        forget()
+    elif analysis is not None and key in analysis.answers:
+        _state.shown[function] = (key, analysis.answers[key])
+        if not analysis.is_stale:
+            return analysis.answers[key]  # type: ignore[no-any-return]
+    _state.wanted.add(key)
+    if not bpy.app.timers.is_registered(refresh):
+        bpy.app.timers.register(refresh)
+    last_key, answer = _state.shown.get(function, (None, None))
+    return answer if last_key == key else None
+
+
+def motion() -> int:
+    """A number that changes whenever an object may have moved."""
+    return _state.motion
+
+
+def refresh() -> float | None:
+    """Work out what drawing has asked for. As a timer, it waits for the scene to settle."""
+    context: Any = bpy.context
+    is_fresh = _state.analysis is not None and not _state.analysis.is_stale
+    if not is_fresh and _state.analysis is not None:
+        if time.monotonic() < _state.due or _is_busy(context):
+            return _SETTLE_SECONDS
+    wanted, _state.wanted = _state.wanted, set()
+    analysis = current(context.scene)
+    if not is_fresh and _needs_repair(analysis.reading):
+        _resync(context.scene)
+        analysis = current(context.scene)
+    for key in wanted:
+        function, *arguments = key
+        analysis.answers[key] = None  # So that one which fails is not tried on every redraw.
+        analysis.answers[key] = function(analysis, *arguments)
+    redraw()
+    return None
+
+
+def part_changed(obj: Object) -> None:
+    """A property that the root rule reads was set. Re-sync, in the same undo step, if it matters."""
+    if transaction.is_open():
+        return
+    scene, analysis = bpy.context.scene, _state.analysis
+    assert scene is not None
+    index = None
+    if analysis and not analysis.is_stale and analysis.scene_uid == scene.session_uid:
+        index = analysis.part_of.get(obj.session_uid)
+    if analysis is not None and index is not None:
+        before = analysis.forest
+        analysis.reading.forest = after = with_part(
+            before, index, parts.reread(obj, before.model.parts[index])
+        )
+        analysis.reading.model = after.model
+        analysis.answers.clear()
+        if before.joint is after.joint or before.joint == after.joint:
+            return
+    if data_of(obj).is_jointed:
+        _resync(scene)
+
+
+def scene_changed() -> None:
+    """A property was set that can change any part of the forest."""
+    scene = bpy.context.scene
+    if scene is not None and not transaction.is_open():
+        invalidate()
+        if data_of(scene).last_order or any(data_of(obj).is_jointed for obj in scene.objects):
+            _resync(scene)
+
+
+def invalidate(delay: float = 0.0) -> None:
+    _state.motion += 1
+    _state.due = time.monotonic() + delay
+    if _state.analysis is not None:
+        _state.analysis.is_stale = True
+
+
+def forget() -> None:
+    _state.analysis = None
+    _state.motion += 1
+    _state.shown.clear()
+    _state.wanted.clear()
+
+
+def redraw() -> None:
+    manager = bpy.context.window_manager
+    for window in manager.windows if manager else ():
+        for area in window.screen.areas:
+            if area.type in ("VIEW_3D", "PROPERTIES"):
+                area.tag_redraw()
+
+
+def _keep(scene: Scene, reading: Reading, started: float) -> Analysis:
+    part_of = {obj.session_uid: part for obj, part in reading.layout.part_of.items()}
+    _ = reading.forest.joints_at  # Solved now, so that the cost is known.
+    _state.analysis = Analysis(scene.session_uid, reading, part_of, time.perf_counter() - started)
+    return _state.analysis
+
+
+def _resync(scene: Scene) -> None:
+    if bpy.context.view_layer:
+        bpy.context.view_layer.update()
+    started = time.perf_counter()
+    try:
+        outcome = resync(scene)
+    except RootPartError:
+        invalidate()  # A property cannot report. The Sync button will.
+    else:
+        # Its forest is right, which spares a script that sets many properties a read for each.
+        # The hierarchy in it is not, but Blender's next update marks it stale.
+        _keep(scene, outcome.reading, started)
+
+
+def _needs_repair(reading: Reading) -> bool:
+    pivots = (binding.pivot for binding in reading.bindings if binding.pivot is not None)
+    return any(is_disturbed(reading.layout.survey, pivot) for pivot in pivots)
+
+
+def _is_busy(context: Any) -> bool:
+    """Whether the user is dragging something, or playing the animation."""
+    return any(
+        window.screen.is_animation_playing
+        or any(operator.bl_idname.startswith("TRANSFORM_OT") for operator in window.modal_operators)
+        for window in context.window_manager.windows
+    )
+
+
+def _after_motion() -> None:
+    # A move cannot change the forest, so the larger the scene, the longer its refresh may wait.
+    invalidate(max(_SETTLE_SECONDS, 10 * _state.analysis.cost) if _state.analysis else 0)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_update(scene: Scene, graph: Depsgraph) -> None:
+    is_ours = transaction.is_open() or scene != bpy.context.scene
+    if is_ours or not any(map(graph.id_type_updated, _WATCHED)):  # type: ignore[arg-type]
+        return
+    if graph.id_type_updated("MESH"):
+        for update in graph.updates:
+            if isinstance(update.id, Mesh):
+                memo.forget(update.id)
+    was_scaled = stretch.watch(scene)
+    if was_scaled or graph.id_type_updated("COLLECTION") or not _is_only_a_move(graph):
+        invalidate(_SETTLE_SECONDS)
+    else:
+        _after_motion()
+
+
+def _is_only_a_move(graph: Depsgraph) -> bool:
+    first = next((update for update in graph.updates if isinstance(update.id, Object)), None)
+    return first is not None and first.is_updated_transform and not first.is_updated_geometry
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_frame(scene: Scene, _: Depsgraph) -> None:
+    _after_motion()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_new_data(*_: object) -> None:
+    forget()
+    memo.forget()
+    stretch.forget()
+
+
+def _handlers() -> list[tuple[Any, Any]]:
+    handlers = bpy.app.handlers
+    return [
+        (handlers.depsgraph_update_post, _on_update),
+        (handlers.frame_change_post, _on_frame),
+        (handlers.load_pre, _on_new_data),
+        (handlers.undo_post, _on_new_data),
+        (handlers.redo_post, _on_new_data),
+    ]
+
+
+def register() -> None:
+    for event, handler in _handlers():
+        event.append(handler)
+
+
+def unregister() -> None:
+    for event, handler in _handlers():
+        event.remove(handler)
+    if bpy.app.timers.is_registered(refresh):
+        bpy.app.timers.unregister(refresh)
+    _on_new_data()

@@ -1,0 +1,112 @@
+"""What every operator shares: undo, a current scene, one way to fail, and a progress cursor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.types import Object, Operator
+
+from ...core.errors import RootPartError
+from ...core.explain import counted
+from .. import live
+from ..scene.plan import Refusal
+from ..scene.stored import data_of, is_editable
+from ..scene.transaction import transaction
+
+
+class Command(Operator):
+    """Subclasses write `run`, and `obstacle` if they cannot always run."""
+
+    bl_options: Any = {"REGISTER", "UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        """Why the operator is disabled."""
+        return None
+
+    def run(self, context: Any) -> str | None:
+        """Do the work, or raise `RootPartError`. What it returns is shown to the user."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        if reason := cls.obstacle(context):
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Any) -> Any:
+        try:
+            with _object_mode(context):
+                context.view_layer.update()
+                with transaction():
+                    message = self.run(context)
+        except RootPartError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        finally:
+            if "UNDO" in self.bl_options:
+                live.invalidate()
+        if message:
+            self.report({"INFO"}, message)
+        return {"FINISHED"}
+
+    def warn_of(self, refusals: Iterable[Refusal]) -> None:
+        """Say which assemblies Sync left alone."""
+        found = list(dict.fromkeys(refusals))
+        for refusal in found[:5]:
+            offer = ". Convert Motion turns that into joints" if refusal.is_convertible else ""
+            self.report({"WARNING"}, f"Left an assembly as it is: {refusal.cause}{offer}")
+        if len(found) > 5:
+            more = counted(len(found) - 5, "more assembly", "more assemblies")
+            self.report({"WARNING"}, f"Left {more} as well; see the Problems panel")
+
+
+def is_part(obj: Object | None) -> bool:
+    """A quick test for `obstacle`. Only a reading knows for sure."""
+    return obj is not None and obj.type == "MESH" and bool(data_of(obj).is_part)
+
+
+def active_object(context: Any) -> Any:
+    return context.view_layer.objects.active
+
+
+def selected_objects(context: Any) -> list[Object]:
+    """The selection. In edit mode, or when it is hidden, the active object need not be in it."""
+    return list(context.view_layer.objects.selected)
+
+
+def needs_active_part(context: Any, *, editable: bool = True) -> str | None:
+    obj = active_object(context)
+    if not is_part(obj):
+        return "The active object must be a part"
+    return "The active part is linked from another file" if editable and not is_editable(obj) else None
+
+
+@contextmanager
+def progress_cursor(context: Any) -> Iterator[Callable[[float], None]]:
+    """A function that shows a share of the work as done."""
+    manager = context.window_manager
+    manager.progress_begin(0, 100)
+    try:
+        yield lambda share: manager.progress_update(100 * share)
+    finally:
+        manager.progress_end()
+
+
+@contextmanager
+def _object_mode(context: Any) -> Iterator[None]:
+    """Leave edit mode for the length of the block, so that meshes and bones are up to date."""
+    obj = active_object(context)
+    if obj is None or obj.mode != "EDIT":
+        yield
+        return
+    uid = obj.session_uid
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        if (now := active_object(context)) and now.session_uid == uid:
+            bpy.ops.object.mode_set(mode="EDIT")

@@ -1,0 +1,54 @@
+"""File > Import, and dropping a file into the window."""
+
+from pathlib import Path
+from typing import Any
+
+from bpy.props import CollectionProperty, StringProperty
+from bpy.types import FileHandler, OperatorFileListElement
+from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
+
+from ...core.explain import counted
+from ...core.files import ROBLOX_SUFFIXES
+from ..scene.importing import import_file
+from .base import Command, progress_cursor
+
+ROBLOX_GLOB = ";".join(f"*{suffix}" for suffix in ROBLOX_SUFFIXES)
+
+
+class ROOTPART_OT_import_file(Command, ImportHelper):
+    """Import a Roblox model or place, parented as its joint tree"""
+
+    bl_idname = "rootpart.import_file"
+    bl_label = "Import Roblox"
+
+    filter_glob: StringProperty(default=ROBLOX_GLOB, options={"HIDDEN"})
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        was_dropped = self.properties.is_property_set("directory")
+        return self.execute(context) if was_dropped else ImportHelper.invoke(self, context, event)
+
+    def run(self, context: Any) -> str:
+        paths = [str(Path(self.directory, file.name)) for file in self.files if file.name]
+        count = 0
+        for path in paths or [self.filepath]:
+            with progress_cursor(context) as progress:
+                built = import_file(context.scene, path, progress)
+            self.warn_of(built.refusals)
+            count += len(built.objects)
+        return f"Imported {counted(count, 'part')}"
+
+
+class ROOTPART_FH_roblox(FileHandler):
+    bl_idname = "ROOTPART_FH_roblox"
+    bl_label = "Roblox"
+    bl_import_operator = ROOTPART_OT_import_file.bl_idname
+    bl_file_extensions = ";".join(ROBLOX_SUFFIXES)
+
+    @classmethod
+    def poll_drop(cls, context: Any) -> bool:
+        return bool(poll_file_object_drop(context))
+
+
+CLASSES = (ROOTPART_OT_import_file, ROOTPART_FH_roblox)

@@ -1,0 +1,1 @@
+"""The scene side: reading objects into a model, and writing hierarchy, parts and keys."""

@@ -1,0 +1,239 @@
+"""From a `Model` to new objects: for imported files, stock rigs and samples alike."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ...core import pose
+from ...core.cframe import IDENTITY, ZERO, CFrame
+from ...core.classes import PARTS
+from ...core.errors import RootPartError
+from ...core.forest import Forest
+from ...core.model import PLACE, Joint, Link, Model, Part
+from ...core.sizes import legal_size
+from ...core.solver import solve
+from ...core.worlds import STORAGE, container_worlds, joint_world
+from . import attachments, names, records, space
+from .meshes import Stock
+from .plan import MAX_DEPTH, Refusal
+from .reading import read
+from .space import Space
+from .stored import FORMAT_VERSION, data_of
+from .sync import mirror
+from .transaction import Transaction, transaction
+
+
+class Built(NamedTuple):
+    collection: Collection
+    #: The object of each part.
+    objects: list[Object]
+    refusals: list[Refusal]
+
+
+def as_placed(model: Model, *, as_saved: bool = False) -> Forest:
+    """``model`` with each part where the engine puts it on loading, and a legal Size."""
+    parts = [
+        part if part.cframe.is_finite() else part._replace(cframe=IDENTITY) for part in model.parts
+    ]
+    joints = [
+        joint if joint.c0.is_finite() and joint.c1.is_finite() and joint.transform.is_finite()
+        else joint._replace(c0=IDENTITY, c1=IDENTITY, transform=IDENTITY)
+        for joint in model.joints
+    ]  # fmt: skip
+    return solve(Model(parts, joints, model.containers, model.links, model.attachments), as_saved=as_saved)
+
+
+def build(
+    scene: Scene,
+    model: Model,
+    name: str,
+    *,
+    source: bytes = b"",
+    progress: Callable[[float], None] = lambda share: None,
+) -> Built:
+    """Add ``model`` to the scene, synced. ``source`` is the file that it came from, if any."""
+    with transaction() as changes:
+        forest = as_placed(model, as_saved=data_of(scene).as_saved)
+        model = forest.model
+        _check_chains(model)
+        document = secrets.randbelow(2**31 - 1) + 1 if source else 0
+        first_order = _reserve_orders(changes, scene, len(model.parts) + len(model.joints))
+
+        stock = Stock(changes)
+        meshes = [stock.mesh_for(part) for part in model.parts]
+        objects = names.new_objects([part.name for part in model.parts], meshes)
+        changes.made_all(objects)
+        progress(0.3)
+        _place(objects, model, pose.posed(forest), Space.of(scene))
+        for order, (obj, part) in enumerate(zip(objects, model.parts, strict=True), first_order):
+            _describe(obj, part, order, document)
+        progress(0.6)
+        jointed = _join(model, objects, first_order + len(objects))
+        top = _gather(changes, scene, model, objects, name, document, has_own_top=bool(source))
+        if source:
+            data_of(top).source_file = source
+        progress(0.8)
+        outcome = mirror(changes, read(scene, jointed), None)
+    return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
+
+
+def _check_chains(model: Model) -> None:
+    """Blender follows each record's Part0 by recursion, and crashes if that goes too deep."""
+    if len(model.joints) + len(model.links) <= MAX_DEPTH:
+        return
+    named: dict[int | None, list[int]] = {}
+    for joint in (*model.joints, *model.links):
+        if joint.part0 is not None:
+            named.setdefault(joint.part1, []).append(joint.part0)
+    seen = set()
+    levels = [iter(range(len(model.parts)))]
+    while levels:
+        part = next((part for part in levels[-1] if part not in seen), None)
+        if part is None:
+            levels.pop()
+            continue
+        seen.add(part)
+        levels.append(iter(named.get(part, ())))
+        if len(levels) > MAX_DEPTH * 3 // 2:
+            raise RootPartError(
+                f"its joints form a chain of over {MAX_DEPTH * 3 // 2:,} parts, "
+                "which Blender cannot hold; `rootpart tree` can still read it"
+            )
+
+
+def _reserve_orders(changes: Transaction, scene: Scene, count: int) -> int:
+    """The first of ``count`` creation numbers that come after everything in the scene."""
+    present = [obj for obj in scene.objects if obj.type == "MESH"]
+    last = max([data_of(scene).last_order, *(data_of(obj).order for obj in present)])
+    changes.data(scene).last_order = last + count
+    return int(last) + 1
+
+
+def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Space) -> None:
+    matrices = units.matrices(cframes)
+    turns = space.eulers(space.rotations(matrices)).tolist()
+    sizes = np.array([legal_size(part.size) for part in model.parts]).reshape(-1, 3)
+    locations, scales = matrices[:, :3, 3].tolist(), units.dimensions(sizes).tolist()
+    for obj, location, turn, scale, size in zip(
+        objects, locations, turns, scales, sizes.tolist(), strict=True
+    ):
+        obj.location, obj.scale = location, scale
+        if any(turn):
+            obj.rotation_euler = turn
+        data_of(obj).known_size = size
+
+
+def _describe(obj: Object, part: Part, order: int, document: int) -> None:
+    """Store a part's properties. Those with update callbacks go by key, which skips them."""
+    data = data_of(obj)
+    data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
+    if document:
+        data.document, data.source = document, part.source
+    label = obj.name
+    if names.roblox_name(label) != part.name or not names.is_part_name(label):
+        data["roblox_name"] = part.name
+    if part.anchored:
+        data.anchoring = "ON"
+    if part.massless:
+        data["massless"] = True
+    if part.root_priority:
+        data["root_priority"] = part.root_priority
+    if not PARTS[part.class_name] and part.shape != "Block":
+        data.shape = part.shape
+    if part.material != "Plastic":
+        data.material = part.material
+    if not part.can_collide:
+        data.can_collide = False
+    if part.density is not None:
+        data.has_density, data.density = True, part.density
+    if part.velocity != ZERO or part.angular_velocity != ZERO:
+        data.velocity, data.angular_velocity = part.velocity, part.angular_velocity
+    if solid := part.solid:
+        data.solid = (*solid.size, solid.volume, *solid.center, *solid.inertia, solid.estimated)
+    if part.transparency >= 1:
+        obj.display_type = "WIRE"
+
+
+def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]:
+    """Store joints, links and attachments. Returns the objects that have a joint, in order."""
+    worlds = container_worlds(model)
+    jointed = set()
+    items: tuple[Joint | Link, ...] = (*model.joints, *model.links)
+    for order, joint in enumerate(items, first_order):
+        # One with a nil end has no object to live on. It stays in the packed file.
+        if joint.part0 is None or joint.part1 is None:
+            continue
+        record = data_of(objects[joint.part1]).joints.add()
+        records.fill(record, joint, objects[joint.part0])
+        record.order = order
+        if joint.source is not None:
+            record.source = joint.source
+        if isinstance(joint, Joint):
+            jointed |= {joint.part0, joint.part1}
+            if joint_world(model, worlds, joint) == STORAGE:
+                record.in_storage = worlds[model.parts[joint.part1].container] != STORAGE
+
+    slots: list[int] = []
+    for attachment in model.attachments:
+        data = data_of(objects[attachment.part])
+        slots.append(len(data.attachments))
+        attachments.add(data, attachment, -1 if attachment.parent is None else slots[attachment.parent])
+    return [objects[part] for part in sorted(jointed)]
+
+
+def _gather(
+    changes: Transaction,
+    scene: Scene,
+    model: Model,
+    objects: list[Object],
+    name: str,
+    document: int,
+    *,
+    has_own_top: bool,
+) -> Collection:
+    """Make a collection for each container that holds parts and is not a part itself."""
+    holders = {part.container for part in model.parts}
+    needed = sorted({index for holder in holders for index in model.ancestors(holder)})
+    shown = [index for index in needed if model.containers[index].class_name not in PARTS]
+    labels = [name if (c := model.containers[i]).class_name == PLACE else c.name for i in shown]
+    labels = names.unique(labels, bpy.data.collections.keys())
+    made: dict[int | None, Any] = {}
+    for label, index in sorted(zip(labels, shown, strict=True), key=lambda pair: pair[0].lower()):
+        made[index] = changes.made(bpy.data.collections.new(label))
+
+    tops = [index for index in needed if model.containers[index].parent is None]
+    is_wrapped = len(tops) == 1 and tops[0] in made and None not in holders
+    if is_wrapped and not (has_own_top and model.containers[tops[0]].class_name != PLACE):
+        top = made[tops[0]]
+    else:
+        top = made[None] = changes.made(bpy.data.collections.new(name))
+    for index in needed:
+        container = model.containers[index]
+        collection = made.setdefault(index, made.get(container.parent))
+        if container.class_name in PARTS:
+            continue
+        if collection != top:
+            made[container.parent].children.link(collection)
+        data = data_of(collection)
+        data.class_name, data.document = container.class_name, document
+        if container.source is not None:
+            data.source = container.source
+        if names.stem(collection.name) != container.name:
+            data.roblox_name = container.name
+        if container.primary_part is not None:
+            data.primary_part = objects[container.primary_part]
+        if container.rig:
+            data.rig, data.hip_height = container.rig, container.hip_height
+        if container.grip != IDENTITY or container.scale != 1:
+            data.grip, data.scale = container.grip, container.scale
+    for obj, part in zip(objects, model.parts, strict=True):
+        made[part.container].objects.link(obj)
+    data_of(top).document, data_of(top).version = document, FORMAT_VERSION
+    scene.collection.children.link(top)
+    return top  # type: ignore[no-any-return]

@@ -1,0 +1,51 @@
+"""Collections that stand for Models, Tools, Accessories, Folders and services."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bpy.types import Collection, Object
+
+from ...core.model import Container
+from . import names
+from .stored import cframe_in, data_of
+
+
+class Containers(NamedTuple):
+    found: list[Container]
+    collections: list[Collection]
+    #: The container of each object that is in one.
+    of_object: dict[Object, int]
+
+
+def read(top: Collection, part_of: dict[Object, int]) -> Containers:
+    """The collections in ``top`` that have a Roblox class. The others are only Blender's order."""
+    result = Containers([], [], {})
+    seen = set()
+    pending: list[tuple[Collection, int | None]] = [(top, None)]
+    while pending:
+        collection, index = pending.pop()
+        if collection in seen:
+            continue
+        seen.add(collection)
+        data = data_of(collection)
+        if data.class_name:
+            result.found.append(
+                Container(
+                    data.roblox_name or names.stem(collection.name),
+                    data.class_name,
+                    index,
+                    part_of.get(data.primary_part),
+                    None if data.rig == "NONE" else data.rig,
+                    data.hip_height,
+                    cframe_in(data.grip),
+                    data.scale,
+                )
+            )
+            result.collections.append(collection)
+            index = len(result.found) - 1
+        if index is not None:
+            for obj in collection.objects:
+                result.of_object.setdefault(obj, index)
+        pending.extend((child, index) for child in reversed(collection.children.values()))
+    return result

@@ -1,0 +1,51 @@
+"""Stepping through frames, and writing transforms as keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from . import curves, placing, space
+from .curves import Track
+from .space import Array
+from .transaction import Transaction
+
+
+@contextmanager
+def frames_visited(
+    scene: Scene, frames: Sequence[float], progress: Callable[[float], None] = lambda _: None
+) -> Iterator[Iterator[float]]:
+    """An iterator that puts the scene on each frame. The scene goes back when the block ends."""
+
+    def visit() -> Iterator[float]:
+        for done, frame in enumerate(frames):
+            scene.frame_set(int(frame // 1), subframe=frame % 1)
+            progress(done / len(frames))
+            yield frame
+
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    try:
+        yield visit()
+    finally:
+        scene.frame_set(frame, subframe=subframe)
+
+
+def key_transforms(
+    track: Track, owner: Any, frames: Any, matrices: Array, interpolation: Any = curves.LINEAR
+) -> None:
+    """Key the location and rotation of an object or pose bone."""
+    prefix = "" if isinstance(owner, Object) else owner.path_from_id() + "."
+    turns = placing.rotation_values(owner.rotation_mode, space.rotations(matrices))
+    curves.write(track, prefix + "location", frames, matrices[:, :3, 3], interpolation)
+    curves.write(track, prefix + curves.rotation_path(owner), frames, turns, interpolation)
+
+
+def key_object(changes: Transaction, obj: Object, frames: Any, matrices: Array) -> None:
+    """Give a new object an action that moves it through ``matrices``."""
+    track = curves.new_track(obj, f"{obj.name}Action")
+    changes.made(track.action)
+    key_transforms(track, obj, frames, matrices)
+    curves.assign(obj.animation_data_create(), track)

@@ -1,0 +1,69 @@
+"""A surveyed scene with its parts picked out: what the joint readers work from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.cframe import CFrame
+from ...core.model import Part
+from .space import Array, Space
+from .survey import NONE, Survey, nearest_above
+
+
+@dataclass(eq=False)
+class Layout:
+    """The lists are indexed by part."""
+
+    survey: Survey
+    units: Space
+    nodes: list[int]
+    orders: list[int]
+    parts: list[Part]
+    #: The centre of each part's box, in its object's space.
+    centers: Array
+    part_of: dict[Object, int]
+
+    @cached_property
+    def objects(self) -> list[Object]:
+        return [self.survey.objects[node] for node in self.nodes]
+
+    @cached_property
+    def part_at(self) -> Array:
+        """The part at each node, or `NONE`. Indexing it with `NONE` gives `NONE`."""
+        found = np.full(len(self.survey.objects) + 1, NONE)
+        found[self.nodes] = np.arange(len(self.nodes))
+        return found
+
+    @cached_property
+    def part_above(self) -> list[int]:
+        """The nearest part among each node's ancestors, or `NONE`."""
+        above = nearest_above(self.survey.parents, self.part_at[:-1] != NONE)
+        found: list[int] = self.part_at[above].tolist()
+        return found
+
+    @cached_property
+    def is_hung(self) -> list[bool]:
+        """Whether each part still hangs from another exactly as Sync hung it."""
+        survey = self.survey
+        parents, objects, data = survey.parents.tolist(), survey.objects, survey.data
+
+        def untouched(node: int) -> bool:
+            while (parent := parents[node]) != NONE and data[node].link == objects[parent]:
+                if survey.roles[parent] == "NONE":
+                    return True
+                node = parent
+            return False
+
+        return [untouched(node) for node in self.nodes]
+
+    @cached_property
+    def pivot_frames(self) -> dict[int, tuple[CFrame, CFrame]]:
+        """Where each pivot is unposed, and where it is now."""
+        survey = self.survey
+        nodes = [node for node, role in enumerate(survey.roles) if role == "PIVOT"]
+        rests, nows = self.units.cframes(survey.frame[nodes]), self.units.cframes(survey.world[nodes])
+        return dict(zip(nodes, zip(rests, nows, strict=True), strict=True))

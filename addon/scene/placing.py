@@ -1,0 +1,78 @@
+"""Putting objects in a given place without disturbing their scale."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix
+
+from . import curves, space
+from .space import EYE, Array
+from .survey import NONE, Survey, nearest_above
+from .transaction import Transaction
+
+
+def set_basis(changes: Transaction, obj: Any, basis: Array) -> None:
+    """Set the local transform. Assigning `matrix_basis` would add float noise to the scale."""
+    delta_scale = np.array(obj.delta_scale)
+    old = np.array(obj.scale) * delta_scale
+    scale = abs(space.scales(basis)) * np.where(old < 0, -1, 1)
+    if (scale.prod() < 0) != (np.linalg.det(basis) < 0):
+        scale[0] *= -1
+    turn = space.rotations((basis @ space.inverse(space.scaling(scale)))[None])[0]
+    mode, path = obj.rotation_mode, curves.rotation_path(obj)
+    if mode != "AXIS_ANGLE":
+        turn = np.array(curves.rotation_matrix(mode, getattr(obj, f"delta_{path}"))).T @ turn
+
+    changes.set(obj, "location", basis[:3, 3] - obj.delta_location)
+    changes.set(obj, path, rotation_values(mode, turn[None])[0])
+    if not np.allclose(scale, old, rtol=2e-6, atol=0):
+        changes.set(obj, "scale", scale / np.where(delta_scale, delta_scale, 1))
+
+
+def rotation_values(mode: str, turns: Array) -> Array:
+    """What a rotation property of this mode must hold for each rotation, with no sudden flips."""
+    if len(mode) == 3:
+        return np.unwrap(space.eulers(turns, mode), axis=0)
+    quaternions = [Matrix(turn).to_quaternion() for turn in turns.tolist()]
+    for last, quaternion in zip(quaternions, quaternions[1:], strict=False):
+        if last.dot(quaternion) < 0:
+            quaternion.negate()
+    if mode == "QUATERNION":
+        return np.array(quaternions)
+    return np.array([(quaternion.angle, *quaternion.axis) for quaternion in quaternions])
+
+
+def hang(changes: Transaction, obj: Object, parent: Object, inverse: Any) -> None:
+    """Parent a part or helper, and note that the link is ours."""
+    changes.parent(obj, parent, inverse)
+    data = changes.data(obj)
+    data.link = parent
+    if data.role == "PIVOT":
+        data.seat = [number for column in inverse for number in column]
+
+
+def move(changes: Transaction, survey: Survey, motions: Mapping[int, Array]) -> None:
+    """Move nodes by these world matrices. Nodes that are not named ride on their carriers."""
+    named = np.zeros(len(survey.objects), bool)
+    named[list(motions)] = True
+    above = nearest_above(survey.carriers, named).tolist()
+    for node, motion in motions.items():
+        inherited = EYE if above[node] == NONE else motions[above[node]]
+        if motion is inherited or space.same(motion, inherited):
+            continue
+        obj, parent = survey.objects[node], int(survey.parents[node])
+        own = space.inverse(inherited) @ motion
+        # Keys would undo a change of basis, and a pivot's basis is its pose.
+        if parent != NONE and (node in survey.motions or survey.roles[node] == "PIVOT"):
+            carrier = survey.parent_frame(node)
+            inverse = space.for_blender(space.inverse(carrier) @ own @ survey.frame[node])
+            if survey.data[node].link == obj.parent:
+                hang(changes, obj, survey.objects[parent], inverse)
+            else:
+                changes.set(obj, "matrix_parent_inverse", inverse)
+        else:
+            set_basis(changes, obj, space.inverse(survey.frame[node]) @ own @ survey.world[node])

@@ -1,0 +1,274 @@
+"""What Sync will do to each part, and which assemblies it must leave alone. Changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.classes import MOTORS
+from . import influences, space
+from .reading import Reading
+from .stored import is_editable
+from .survey import NONE, nearest_above
+
+#: Blender overflows its stack on parenting some ten thousand levels deep.
+MAX_DEPTH = 4_000
+
+
+class Refusal(NamedTuple):
+    """Why an assembly stays as it is."""
+
+    part: int
+    cause: str
+    #: Convert Motion would let it sync.
+    is_convertible: bool = False
+
+
+class Plan:
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.layout = layout = reading.layout
+        self.survey = layout.survey
+        self.forest = forest = reading.forest
+        self.count = len(layout.nodes)
+        #: The parts that have any joint, or once had.
+        self.parts = [
+            part
+            for part in forest.order
+            if part < self.count
+            and (part in forest.joints_at or layout.survey.data[layout.nodes[part]].is_synced)
+        ]
+        #: Parts that go on hanging from the parent that the user gave them.
+        self.kept = set(self._kept())
+
+    @cached_property
+    def outer(self) -> dict[int, int]:
+        """For each root that is to have a parent, the node whose parent it takes over."""
+        survey, layout = self.survey, self.layout
+        alive = [survey.is_alive(node) for node in range(len(survey.objects))]
+        ours = (layout.part_at[:-1] != NONE) | (np.array(survey.roles) != "NONE")
+        has_part_above = np.array(layout.part_above, int) != NONE
+        outside = np.append(~ours & alive & ~has_part_above, False)
+        entries = outside[survey.parents]
+        tops = nearest_above(survey.parents, entries)
+        tops[entries] = np.flatnonzero(entries)
+        found: dict[int, int] = {}
+        for part in self.parts:  # Roots come first, so a root's own line wins.
+            root, top = self.forest.root[part], int(tops[layout.nodes[part]])
+            if top != NONE and root not in self.kept:
+                found.setdefault(root, top)
+        return found
+
+    @cached_property
+    def changed(self) -> set[int]:
+        """The parts that do not yet hang as the forest says."""
+        layout, forest, parents = self.layout, self.forest, self.survey.parents.tolist()
+        roles = self.survey.roles
+        found = set()
+        for part in self.parts:
+            node, parent, joint = layout.nodes[part], forest.parent[part], forest.joint[part]
+            if part in self.kept:
+                continue
+            if parent is None or joint is None:
+                top = self.outer.get(part)
+                fits = parents[node] == (NONE if top is None else parents[top])
+                fits &= not any(map(layout.part_of.__contains__, self._targets(node)))
+            else:
+                binding = self.reading.bindings[joint]
+                fits = layout.is_hung[part] and layout.part_above[node] == parent
+                if binding.joint.class_name in MOTORS:
+                    fits &= parents[node] == binding.pivot
+                else:
+                    fits = fits and roles[parents[node]] != "PIVOT"
+            if not fits:
+                found.add(part)
+        return found
+
+    @cached_property
+    def refusals(self) -> dict[int, Refusal]:
+        """By root, the assemblies that Sync leaves alone."""
+        root = self.forest.root
+        touched = {root[part] for part in self.changed}
+        found: dict[int, Refusal] = {}
+        for refusal in self._refusals() if touched else ():
+            if root[refusal.part] in touched:
+                found.setdefault(root[refusal.part], refusal)
+        return {key: found[cause] for key, cause in self.with_neighbours(found).items()}
+
+    def _kept(self) -> Iterator[int]:
+        forest = self.forest
+        candidates = {}
+        for index, binding in enumerate(self.reading.bindings):
+            part = binding.holder
+            if binding.origin == "EMPTY" and forest.joint[part] == index:
+                yield part
+            elif binding.origin in ("PARENT", "EMPTY") and forest.reason[index] is not None:
+                if forest.root[part] == part and binding.joint.part0 is not None:
+                    candidates[part] = forest.root[binding.joint.part0]
+        # A root cannot keep a parent that is going to hang, by any route, from that root.
+        reaches: dict[int, int] = {}
+        for start in candidates:
+            part = start
+            while part in candidates and part not in reaches:
+                reaches[part] = start
+                part = candidates[part]
+            if reaches.get(part) == start:
+                reaches[part] = NONE
+        yield from (part for part in candidates if reaches[part] != NONE)
+
+    def _targets(self, node: int) -> list[object]:
+        return [hold.target for hold in self.survey.holds.get(node, ()) if not hold.bone]
+
+    def _name(self, node: int) -> str:
+        return self.survey.objects[node].name
+
+    def _refusals(self) -> Iterator[Refusal]:
+        layout, survey = self.layout, self.survey
+        sound = space.is_sound(survey.world[layout.nodes]).tolist()
+        for part in self.parts:
+            if not is_editable(layout.objects[part]):
+                yield Refusal(part, f"{layout.objects[part].name} is linked from another file")
+            if not sound[part]:
+                name = layout.objects[part].name
+                yield Refusal(part, f"{name} has a zero scale, or a transform that is not a number")
+        yield from self._too_deep()
+        for binding in self.reading.bindings:
+            node = layout.nodes[binding.holder]
+            if binding.origin == "BONE":
+                yield Refusal(binding.holder, f"an armature moves {self._name(node)}", True)
+            elif binding.origin == "CONSTRAINT" and (
+                survey.motions.get(node) in ("constraints", "simulation")
+                or (node in survey.motions and survey.holds[node][-1].constraint.type != "CHILD_OF")
+            ):
+                cause = f"{self._name(node)} has {survey.motions[node]} on top of {binding.via}"
+                yield Refusal(binding.holder, cause, True)
+        if survey.motions:
+            yield from self._altered_motion()
+        freed = [p for p in self.changed if self.forest.parent[p] is None and p not in self.outer]
+        sheared = space.is_sheared(survey.world[[layout.nodes[part] for part in freed]])
+        for part in np.array(freed, int)[sheared].tolist():
+            name = layout.objects[part].name
+            yield Refusal(part, f"{name} is sheared by its parent's scale; apply that scale first")
+
+    def _too_deep(self) -> Iterator[Refusal]:
+        if 3 * len(self.parts) <= MAX_DEPTH:
+            return
+        forest, layout = self.forest, self.layout
+        even = space.is_even(self.survey.world[layout.nodes]).tolist()
+        depths = {}
+        for part in self.parts:
+            parent, joint = forest.parent[part], forest.joint[part]
+            depths[part] = 1
+            if parent is not None and joint is not None:
+                is_motor = forest.model.joints[joint].class_name in MOTORS
+                depths[part] += depths[parent] + is_motor + (not even[parent])
+            if depths[part] > MAX_DEPTH:
+                yield Refusal(part, f"it would be more than {MAX_DEPTH:,} objects deep")
+
+    def _altered_motion(self) -> Iterator[Refusal]:
+        """Compare, for each part, the nearest thing that moves it now and afterwards."""
+        layout, survey, forest = self.layout, self.survey, self.forest
+        moves = np.zeros(len(survey.objects), bool)
+        moves[list(survey.motions)] = True
+        pivots = np.array(survey.roles) == "PIVOT"
+        posed = {forest.root[layout.part_above[node]] for node in np.flatnonzero(moves & pivots)}
+        moves &= ~pivots
+
+        planned = survey.carriers.copy()
+        for part in self.parts:
+            node, parent, top = layout.nodes[part], forest.parent[part], self.outer.get(part)
+            if part not in self.kept and (parent is not None or part in self.changed):
+                above = NONE if top is None else survey.parents[top]
+                planned[node] = above if parent is None else layout.nodes[parent]
+        before = nearest_above(survey.carriers, moves).tolist()
+        after = nearest_above(planned, moves).tolist()
+
+        for part in self.parts:
+            node, obj = layout.nodes[part], layout.objects[part]
+            old, new, motion = before[node], after[node], survey.motions.get(node)
+            rehung = part in self.changed and self._carrier_part(node) != forest.parent[part]
+            if motion and part in self.changed and part not in self.outer:
+                if forest.parent[part] is None and not space.same(survey.frame[node], space.EYE):
+                    yield self._at_stake(part, node)
+            if motion and (old != new or (rehung and forest.root[part] in posed)):
+                yield self._at_stake(part, node)
+            elif old != new and old != NONE and not self._is_let_go(part, old):
+                yield self._at_stake(part, old)
+            elif old != new and (obj.rigid_body or influences.skinning(obj)):
+                yield self._at_stake(part, new if new != NONE else old)
+            if node in survey.holds and survey.carriers[node] == survey.parents[node]:
+                for other in map(survey.nodes.__getitem__, (hold.target for hold in survey.holds[node])):
+                    if moves[other] or before[other] != NONE or old != NONE:
+                        yield Refusal(part, f"{obj.name} is carried twice over", True)
+            if motion in ("constraints", "drivers"):
+                seen = (survey.nodes.get(other, NONE) for other in influences.watched(obj))
+                if any(self._root_at(other) == forest.root[part] for other in seen):
+                    yield self._at_stake(part, node)
+
+        for index, binding in enumerate(self.reading.bindings):
+            pivot = binding.pivot
+            if pivot is not None and survey.motions.get(pivot) in ("constraints", "drivers"):
+                if forest.is_reversed(index) != survey.data[pivot].is_reversed:
+                    yield self._at_stake(binding.holder, pivot)
+
+    def _carrier_part(self, node: int) -> int | None:
+        carrier = int(self.survey.carriers[node])
+        part = NONE if carrier == NONE else int(self.layout.part_at[carrier])
+        part = self.layout.part_above[node] if part == NONE else part
+        return None if part == NONE else part
+
+    def _root_at(self, node: int) -> int:
+        if node == NONE:
+            return NONE
+        part = int(self.layout.part_at[node])
+        part = self.layout.part_above[node] if part == NONE else part
+        return NONE if part == NONE else self.forest.root[part]
+
+    def _is_let_go(self, part: int, mover: int) -> bool:
+        """Whether a part only stops following ``mover`` because their joint was undone."""
+        source = int(self.layout.part_at[mover])
+        return (
+            source != NONE
+            and self.forest.root[source] != self.forest.root[part]
+            and self.layout.is_hung[part]
+        )
+
+    def _at_stake(self, part: int, mover: int) -> Refusal:
+        motion = self.survey.motions[mover]
+        verb = "does" if motion in ("simulation", "armature") else "do"
+        cause = f"reparenting would change what the {motion} of {self._name(mover)} {verb}"
+        return Refusal(part, cause, True)
+
+    def with_neighbours(self, roots: Collection[int]) -> dict[int, int]:
+        """``roots``, and the assemblies that hang together with them, each with where it came from.
+
+        Assemblies that hang from each other for now are rearranged together or not at all.
+        """
+        found = {root: root for root in roots}
+        pending = list(found)
+        for root in pending:
+            for other in self._neighbours.get(root, ()):
+                if other not in found:
+                    found[other] = found[root]
+                    pending.append(other)
+        return found
+
+    @cached_property
+    def _neighbours(self) -> dict[int, list[int]]:
+        layout, root = self.layout, self.forest.root
+        ties = [(part, layout.part_above[layout.nodes[part]]) for part in self.parts]
+        ties = [(part, other) for part, other in ties if other != NONE and part not in self.kept]
+        ties += [
+            (binding.holder, binding.joint.part0 or 0)
+            for binding in self.reading.bindings
+            if binding.origin == "CONSTRAINT"
+        ]
+        found: dict[int, list[int]] = {}
+        for part, other in ties:
+            if root[part] != root[other]:
+                found.setdefault(root[part], []).append(root[other])
+                found.setdefault(root[other], []).append(root[part])
+        return found

@@ -1,0 +1,137 @@
+"""A scene as a `Model`, with the way back from each part and joint to its object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+from mathutils import Matrix
+
+from ...core.bulk import in_bulk
+from ...core.combine import combined, transformed
+from ...core.forest import Forest
+from ...core.model import PLACE, Container, Link, Model
+from ...core.solver import solve
+from . import attachments, bones, containers, natives, parts, records, space
+from .bindings import Binding
+from .layout import Layout
+from .space import Array, Space
+from .stored import data_of
+from .survey import Survey
+
+
+@dataclass(eq=False)
+class Reading:
+    """It holds Blender's objects, so it is good only until the next undo or deletion.
+
+    The scene's own parts, joints and containers come first in the model. Those of collection
+    instances follow, and have no entry in `layout`, `bindings` or `collections`.
+    """
+
+    model: Model
+    layout: Layout
+    bindings: list[Binding]
+    stale: list[tuple[int, int]]
+    collections: list[Collection]
+    attachment_records: list[Any]
+    #: Each collection instance: its object, what it shows, and where that is put.
+    instances: list[tuple[Object, Reading, Array]]
+
+    @cached_property
+    def forest(self) -> Forest:
+        return solve(self.model, as_saved=data_of(self.layout.survey.scene).as_saved)
+
+    @cached_property
+    def objects(self) -> list[Object]:
+        """The object to select for each part. For a part of an instance, the instance."""
+        shown = [obj for obj, inner, _ in self.instances for _ in inner.model.parts]
+        return self.layout.objects + shown
+
+    def record(self, joint: int) -> Any:
+        """The stored record of a joint, if it has one."""
+        if joint >= len(self.bindings) or self.bindings[joint].origin != "RECORD":
+            return None
+        binding = self.bindings[joint]
+        return data_of(self.layout.objects[binding.holder]).joints[binding.slot]
+
+
+@in_bulk()
+def read(scene: Scene, objects: Iterable[Object] | None = None, *, at_rest: bool = False) -> Reading:
+    """Read a whole scene, or some objects that no joint ties to the rest of it."""
+    members = scene.objects.values() if objects is None else objects
+    return _read(scene, scene.collection, members, at_rest, {})
+
+
+def _read(
+    scene: Scene,
+    top: Collection,
+    members: Iterable[Any],
+    at_rest: bool,
+    instanced: dict[Collection, Reading | None],
+) -> Reading:
+    survey = Survey(scene, members, at_rest=at_rest)
+    units = Space.of(scene)
+    nodes, orders = parts.find(survey)
+    part_of = {survey.objects[node]: part for part, node in enumerate(nodes)}
+    holders = containers.read(top, part_of)
+    placed, centers, sizes = parts.measure(survey, nodes, units)
+    found = parts.read(survey, nodes, placed, sizes, holders.of_object, units)
+    layout = Layout(survey, units, nodes, orders, found, centers, part_of)
+
+    storage = len(holders.found)
+    bindings, links, stale = records.read(layout, storage)
+    if any(binding.joint.container == storage for binding in bindings):
+        holders.found.append(Container("game", PLACE))
+    for item in _native(layout, bindings):
+        (links if isinstance(item, Link) else bindings).append(item)  # type: ignore[arg-type]
+    bindings.sort(key=Binding.sort_key)
+
+    points, point_records = attachments.read(layout)
+    model = Model(found, [binding.joint for binding in bindings], holders.found, links, points)
+    instances = _instances(survey, instanced)
+    if instances:
+        model = combined([model, *(_shown(units, *instance) for instance in instances)])
+    return Reading(model, layout, bindings, stale, holders.collections, point_records, instances)
+
+
+def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
+    riders = {}
+    for binding in stored:
+        if binding.pivot is not None:
+            for part in (binding.joint.part0, binding.joint.part1):
+                if part is not None and layout.survey.parents[layout.nodes[part]] == binding.pivot:
+                    riders.setdefault(binding.pivot, part)
+    replaced = {binding.via for binding in stored if binding.made_from == "RIGID_BODY"}
+    return [
+        *natives.parenting(layout, riders),
+        *natives.constraints(layout),
+        *natives.rigid_bodies(layout, replaced),
+        *bones.read(layout),
+    ]
+
+
+def _instances(
+    survey: Survey, instanced: dict[Collection, Reading | None]
+) -> list[tuple[Object, Reading, Array]]:
+    found = []
+    for node, obj in enumerate(survey.objects[: survey.member_count]):
+        collection = obj.instance_collection
+        if collection is None or obj.instance_type != "COLLECTION" or not survey.data[node].is_part:
+            continue
+        if collection not in instanced:
+            instanced[collection] = None  # Stops a collection that shows itself.
+            members = collection.all_objects.values()
+            instanced[collection] = _read(survey.scene, collection, members, survey.at_rest, instanced)
+        if inner := instanced[collection]:
+            offset = np.array(Matrix.Translation(-collection.instance_offset))
+            found.append((obj, inner, survey.world[node] @ offset))
+    return found
+
+
+def _shown(units: Space, obj: Object, inner: Reading, matrix: Array) -> Model:
+    scale = float(np.cbrt(abs(space.scales(matrix).prod())))
+    return transformed(inner.model, units.cframe(matrix), scale, label_prefix=f"{obj.name}.")

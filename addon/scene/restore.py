@@ -1,0 +1,137 @@
+"""Restore: the parents and constraints from before the first Sync, with nothing moved."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from . import empties, placing, space, takeover
+from .bindings import REPLACEABLE
+from .plan import Plan
+from .reading import Reading, read
+from .space import EYE, Array
+from .stored import data_of, is_editable
+from .survey import NONE, Survey
+from .transaction import Transaction, transaction
+
+
+def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
+    """Unsync every part, or all that are jointed to one of ``only``. Returns how many there were."""
+    with transaction() as changes:
+        reading = read(scene)
+        layout, survey = reading.layout, reading.layout.survey
+        parts = [
+            part
+            for part in _reach(reading, only)
+            if data_of(layout.objects[part]).is_synced and is_editable(layout.objects[part])
+        ]
+        others = set(range(len(layout.nodes))) - set(parts)
+        takeover.store_joints(changes, Plan(reading), mirrored=(), refused=others)
+        takeover.drop_stale(changes, reading, others)
+
+        nodes = [layout.nodes[part] for part in parts]
+        for part, node in zip(parts, nodes, strict=True):
+            # A parent that the user gave it since is newer than the one in store.
+            if not layout.is_hung[part] and layout.part_above[node] != NONE:
+                takeover.note_home(changes, layout, part)
+        parked = set()
+        for node in nodes:
+            changes.parent(survey.objects[node], None)
+            parked |= _release_records(changes, survey.objects[node])
+        for node in nodes:
+            _send_home(changes, survey, node)
+
+        restored = set(parts)
+        idle = [
+            node
+            for node, role in enumerate(survey.roles)
+            if role != "NONE" and layout.part_above[node] in restored
+        ]
+        empties.retire(changes, layout, idle, parked)
+        _hold_still(changes, Survey(scene, survey.objects[: survey.member_count]), survey, nodes)
+    return len(parts)
+
+
+def _reach(reading: Reading, only: Collection[Object] | None) -> list[int]:
+    count = len(reading.layout.nodes)
+    if only is None:
+        return list(range(count))
+    found = [part for obj in only if (part := reading.layout.part_of.get(obj)) is not None]
+    seen = set(found)
+    for part in found:
+        for index in reading.forest.joints_at.get(part, ()):
+            other = reading.model.joints[index].other(part)
+            if other is not None and other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found
+
+
+def _release_records(changes: Transaction, obj: Object) -> set[Object]:
+    """Give back what the records of ``obj`` replaced. Returns the pivots that have keys to keep."""
+    joints = changes.data(obj).joints
+    parked = set()
+    for slot, record in reversed(list(enumerate(joints))):
+        if record.made_from in REPLACEABLE:
+            if constraint := obj.constraints.get(record.constraint):
+                changes.set(constraint, "enabled", True)
+            if record.has_muted and record.via and record.via.rigid_body_constraint:
+                changes.set(record.via.rigid_body_constraint, "enabled", True)
+            joints.remove(slot)
+        elif record.pivot and record.pivot.animation_data:
+            parked.add(record.pivot)
+    return parked
+
+
+def _send_home(changes: Transaction, survey: Survey, node: int) -> None:
+    obj: Any = survey.objects[node]
+    data = changes.data(obj)
+    home = data.home
+    if home and (survey.nodes.get(home, survey.member_count) < survey.member_count or home.users_collection):
+        changes.parent(obj, home)
+        obj.parent_type, obj.parent_bone = data.home_type, data.home_bone
+        obj.matrix_parent_inverse = np.reshape(data.home_inverse, (4, 4)).tolist()
+    for field in ("home", "home_type", "home_bone", "home_inverse", "link", "is_synced", "carried_scale"):
+        data.property_unset(field)
+
+
+def _hold_still(changes: Transaction, now: Survey, before: Survey, nodes: list[int]) -> None:
+    """Make each part stand where it stood, now that it hangs from something else."""
+
+    def stood(node: int) -> Array:
+        old = before.nodes.get(now.objects[node])
+        found: Array = now.world[node] if old is None else before.world[old]
+        return found
+
+    for old in nodes:
+        obj = before.objects[old]
+        node = now.nodes[obj]
+        parent = int(now.parents[node])
+        carrier = EYE
+        if parent != NONE:
+            carrier = stood(parent) if obj.parent_type == "OBJECT" else now.parent_frame(node)
+        frame = carrier @ now.parent_inverse[node] if parent != NONE else EYE
+        pulled = EYE
+        holds = now.holds.get(node, [])
+        for constraint, target, _ in holds:
+            if constraint.type == "CHILD_OF":
+                pulled = stood(now.nodes[target]) @ np.array(constraint.inverse_matrix) @ pulled
+        if any(hold.constraint.type != "CHILD_OF" for hold in holds):
+            continue
+        wanted = before.frame[old]
+        if space.same(wanted @ before.basis[old], pulled @ frame @ before.basis[old]):
+            continue
+        basis = space.inverse(pulled @ frame) @ wanted @ before.basis[old]
+        can_take_it = node not in now.motions and not space.is_sheared(basis[None])[0]
+        if can_take_it or (parent == NONE and not holds):
+            placing.set_basis(changes, obj, basis)
+        elif parent != NONE:
+            inverse = space.inverse(pulled @ carrier) @ wanted
+            changes.set(obj, "matrix_parent_inverse", space.for_blender(inverse))
+        else:
+            first = holds[0].constraint
+            inverse = np.array(first.inverse_matrix) @ space.inverse(pulled) @ wanted
+            changes.set(first, "inverse_matrix", space.for_blender(inverse))

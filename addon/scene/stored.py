@@ -1,0 +1,34 @@
+"""Access to what RootPart keeps in a .blend. `addon.properties` declares the fields."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+from bpy.types import ID
+
+from ...core.cframe import CFrame
+from ...core.errors import RootPartError
+
+#: Raise this, and add a migration, whenever a stored field changes its name or meaning.
+FORMAT_VERSION = 1
+
+#: The stored data of an object, mesh, collection or scene.
+data_of: Callable[[ID], Any] = attrgetter("rootpart")
+
+
+def cframe_in(field: Any) -> CFrame:
+    return tuple.__new__(CFrame, field[:])
+
+
+def is_editable(block: ID) -> bool:
+    """False for linked data and library overrides, which are analysed but never changed."""
+    return block.library is None and block.override_library is None
+
+
+def check_version(block: ID) -> None:
+    if (version := data_of(block).version) > FORMAT_VERSION:
+        raise RootPartError(
+            f"{block.name} was saved by a newer RootPart (data format {version}); update the add-on"
+        )

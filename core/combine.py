@@ -1,0 +1,111 @@
+"""Putting models together and taking them apart, with every index kept right."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+
+from .cframe import CFrame, Vector3
+from .model import Model
+from .sizes import settled_side
+
+_Renumber = Callable[[int | None], int | None]
+
+
+def combined(models: Iterable[Model]) -> Model:
+    """One model that holds all of ``models``, in this order."""
+    pieces = []
+    parts = containers = attachments = 0
+    for model in models:
+        shifts = (_shift(parts), _shift(containers), _shift(attachments))
+        pieces.append(_renumbered(model, *shifts) if pieces else model)
+        parts += len(model.parts)
+        containers += len(model.containers)
+        attachments += len(model.attachments)
+    fields = Model.__dataclass_fields__
+    return Model(*([item for piece in pieces for item in getattr(piece, f)] for f in fields))
+
+
+def excerpt(model: Model, parts: Sequence[int]) -> Model:
+    """``parts``, in this order, with their containers, their attachments and the joints between."""
+    part_at = {old: new for new, old in enumerate(parts)}
+
+    def within(ends: Iterable[int | None]) -> bool:
+        named = [end for end in ends if end is not None]
+        return bool(named) and all(end in part_at for end in named)
+
+    joints = [joint for joint in model.joints if within((joint.part0, joint.part1))]
+    links = [link for link in model.links if within((link.part0, link.part1))]
+    kept = [model.parts[index] for index in parts]
+    holders = {item.container for group in (kept, joints, links) for item in group}
+    containers = sorted({index for holder in holders for index in model.ancestors(holder)})
+    attachments = [i for i, point in enumerate(model.attachments) if point.part in part_at]
+    return _renumbered(
+        Model(
+            kept,
+            joints,
+            [model.containers[index] for index in containers],
+            links,
+            [model.attachments[index] for index in attachments],
+        ),
+        _lookup(parts),
+        _lookup(containers),
+        _lookup(attachments),
+    )
+
+
+def transformed(model: Model, cframe: CFrame, scale: float = 1.0, label_prefix: str = "") -> Model:
+    """``model`` scaled about the origin, then moved by ``cframe``."""
+
+    def grown(frame: CFrame) -> CFrame:
+        return frame.at((frame.x * scale, frame.y * scale, frame.z * scale))
+
+    def size(sides: Vector3) -> Vector3:
+        x, y, z = (settled_side(side * scale, side) for side in sides)
+        return (x, y, z)
+
+    def named(label: str | None) -> str | None:
+        return label and label_prefix + label
+
+    return Model(
+        [
+            p._replace(cframe=cframe @ grown(p.cframe), size=size(p.size), label=named(p.label))
+            for p in model.parts
+        ],
+        [
+            j._replace(
+                c0=grown(j.c0), c1=grown(j.c1), transform=grown(j.transform), label=named(j.label)
+            )
+            for j in model.joints
+        ],
+        model.containers,
+        [link._replace(label=named(link.label)) for link in model.links],
+        [point._replace(cframe=grown(point.cframe)) for point in model.attachments],
+    )
+
+
+def _shift(by: int) -> _Renumber:
+    return lambda index: None if index is None else index + by
+
+
+def _lookup(kept: Sequence[int]) -> _Renumber:
+    positions: dict[int | None, int] = {old: new for new, old in enumerate(kept)}
+    return positions.get
+
+
+def _renumbered(model: Model, part: _Renumber, container: _Renumber, point: _Renumber) -> Model:
+    return Model(
+        [p._replace(container=container(p.container)) for p in model.parts],
+        [
+            j._replace(part0=part(j.part0), part1=part(j.part1), container=container(j.container))
+            for j in model.joints
+        ],
+        [
+            c._replace(parent=container(c.parent), primary_part=part(c.primary_part))
+            for c in model.containers
+        ],
+        [
+            k._replace(part0=part(k.part0), part1=part(k.part1), container=container(k.container))
+            for k in model.links
+        ],
+        [a._replace(part=part(a.part) or 0, parent=point(a.parent)) for a in model.attachments],
+    )
