@@ -25,7 +25,7 @@ from ..core.classes import PARTS
 from ..core.materials import MATERIALS
 from ..core.ranking import MAX_PRIORITY
 from . import live
-from .scene import parts, records
+from .scene import meshes, parts, records, transaction
 
 
 def _items(names: Iterable[str], **labels: tuple[str, str]) -> list[Any]:
@@ -47,8 +47,10 @@ def _scene_changed(data: Any, _: Context) -> None:
     live.scene_changed()
 
 
-def _redraw(data: Any, _: Context) -> None:
-    live.redraw()
+def _shape_changed(data: Any, context: Context) -> None:
+    if not transaction.is_open():
+        meshes.redraw_shape(data.id_data)
+    _part_changed(data, context)
 
 
 def _get_anchored(data: Any) -> bool:
@@ -91,13 +93,10 @@ class JointRecord(PropertyGroup):
     slack: _cframe()
     part1_position: FloatVectorProperty()
 
-    #: What Sync replaced with this record, for Restore.
+    #: What Sync made it from. Restore removes it, unless the user has edited it since.
     made_from: EnumProperty(
         items=_items(["RECORD", "PARENT", "CONSTRAINT", "RIGID_BODY"]), default="RECORD"
     )
-    constraint: StringProperty()
-    via: PointerProperty(type=Object)
-    has_muted: BoolProperty()
 
 
 class AttachmentRecord(PropertyGroup):
@@ -107,6 +106,12 @@ class AttachmentRecord(PropertyGroup):
     is_bone: BoolProperty()
     parent: IntProperty(default=-1)
     source: IntProperty(default=-1)
+
+
+class MutedConstraint(PropertyGroup):
+    """A constraint that Sync muted, by name, and its target."""
+
+    target: PointerProperty(type=Object)
 
 
 class ObjectData(PropertyGroup):
@@ -157,14 +162,15 @@ class ObjectData(PropertyGroup):
             ["AUTO", *PARTS], AUTO=("Automatic", "A Part if the mesh is a primitive, else a MeshPart")
         ),
         default="AUTO",
-        **_RANKED,
+        update=_shape_changed,
+        **_FIXED,
     )
     shape: EnumProperty(
         name="Shape",
         description="The shape of a Part or Seat",
         items=_items(["Block", "Ball", "Cylinder", "Wedge", "CornerWedge"]),
         default="Block",
-        update=_redraw,
+        update=_shape_changed,
         **_FIXED,
     )
     material: EnumProperty(
@@ -216,6 +222,19 @@ class ObjectData(PropertyGroup):
     home_type: StringProperty(default="OBJECT")
     home_bone: StringProperty()
     home_inverse: FloatVectorProperty(size=16)
+    muted: CollectionProperty(type=MutedConstraint)
+    #: Its motors are records, so the bones that it is weighted to make no joints.
+    is_off_bones: BoolProperty()
+    #: Which of its joints the panel shows. -1 is the one towards the root.
+    active_joint: IntProperty(default=-1)
+
+    # The object of a rigid body constraint that a record stands for, and whether Sync muted it.
+    is_replaced: BoolProperty()
+    is_muted: BoolProperty()
+
+    # The handle that stands in for a pivot while the user places it: the part, and its joint.
+    handle_of: PointerProperty(type=Object)
+    handle_joint: IntProperty()
 
     # A pivot.
     owner: PointerProperty(type=Object)
@@ -231,6 +250,9 @@ class ObjectData(PropertyGroup):
 class MeshData(PropertyGroup):
     #: RootPart made it, so it may be swapped for a copy of another size.
     is_stock: BoolProperty()
+    #: Use My Meshes brought it in, in place of a mesh of this colour and transparency.
+    is_borrowed: BoolProperty()
+    look: FloatVectorProperty(size=4)
     #: See `scene.bounds.fit`.
     is_fitted: BoolProperty()
     fit_shift: FloatVectorProperty()
@@ -300,7 +322,7 @@ _OWNERS: dict[Any, Any] = {
     bpy.types.Scene: SceneData,
 }
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (JointRecord, AttachmentRecord, *_OWNERS.values())
+    (JointRecord, AttachmentRecord, MutedConstraint, *_OWNERS.values())
 )
 
 

@@ -38,6 +38,22 @@ class CFrame(NamedTuple):
             @ cls(r00=cz, r01=-sz, r10=sz, r11=cz)
         )
 
+    @classmethod
+    def from_rotation_vector(cls, vector: Vector3) -> CFrame:
+        """A turn about ``vector``, by as many radians as it is long."""
+        angle = math.hypot(*vector)
+        if not angle:
+            return cls()
+        x, y, z = vector[0] / angle, vector[1] / angle, vector[2] / angle
+        c, s = math.cos(angle), math.sin(angle)
+        t = 1 - c
+        return cls(
+            0.0, 0.0, 0.0,
+            t * x * x + c, t * x * y - s * z, t * x * z + s * y,
+            t * x * y + s * z, t * y * y + c, t * y * z - s * x,
+            t * x * z - s * y, t * y * z + s * x, t * z * z + c,
+        )  # fmt: skip
+
     @property
     def position(self) -> Vector3:
         return (self.x, self.y, self.z)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from .cframe import CFrame, Vector3
 from .model import Model
@@ -83,6 +84,27 @@ def transformed(model: Model, cframe: CFrame, scale: float = 1.0, label_prefix: 
     )
 
 
+def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
+    """``model`` with the own axes of some parts turned by quarters. Nothing in the world moves."""
+    if not turns:
+        return model
+    parts = list(model.parts)
+    for index, turn in turns.items():
+        part = parts[index]
+        x, y, z = (abs(side) for side in turn.inverse().vector_to_world(part.size))
+        parts[index] = part._replace(cframe=part.cframe @ turn, size=(x, y, z))
+
+    def seen_from(part: int | None, frame: CFrame) -> CFrame:
+        return turns[part].inverse() @ frame if part in turns else frame
+
+    joints = [
+        joint._replace(c0=seen_from(joint.part0, joint.c0), c1=seen_from(joint.part1, joint.c1))
+        for joint in model.joints
+    ]
+    points = [point._replace(cframe=seen_from(point.part, point.cframe)) for point in model.attachments]
+    return replace(model, parts=parts, joints=joints, attachments=points)
+
+
 def _shift(by: int) -> _Renumber:
     return lambda index: None if index is None else index + by
 
@@ -108,4 +130,5 @@ def _renumbered(model: Model, part: _Renumber, container: _Renumber, point: _Ren
             for k in model.links
         ],
         [a._replace(part=part(a.part) or 0, parent=point(a.parent)) for a in model.attachments],
+        model.clips,
     )

@@ -6,16 +6,19 @@ import math
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from . import pose
 from .classes import SEATS, UNCONFIRMED_JOINTS
 from .forest import Assembly, Forest
 from .model import Joint, Part
 from .ranking import (
     NAME_MULTIPLIERS,
     SEAT_MULTIPLIER,
+    deciding_rule,
     growth_to_overtake,
     legal_priority,
     multiplier,
     possible_scores,
+    standings,
 )
 
 
@@ -39,27 +42,27 @@ def why_root(forest: Forest, assembly: Assembly) -> str:
     root = model.parts[assembly.root]
     if assembly.runner_up is None:
         return f"{name_of(root)} is its own root: no active joint holds it to another part."
-    rival = model.parts[assembly.runner_up]
+    if assembly.decided_by == "massless":
+        return f"{name_of(root)} is the root: every other part is massless."
+    return f"{name_of(root)} is the root: {why_beaten(forest, assembly.root, assembly.runner_up)}."
+
+
+def why_beaten(forest: Forest, winner: int, loser: int) -> str:
+    """A clause on why one part outranks another, in which "it" is the winner."""
+    first, second = standings(forest.model, (winner, loser), forest.score)
+    rival = forest.model.parts[loser]
     other = name_of(rival)
-    match assembly.decided_by:
+    match deciding_rule(first, second):
         case "anchored":
-            cause = "it is anchored"
+            return "it is anchored"
         case "massless":
-            cause = "every other part is massless"
-            if not rival.massless:
-                cause += f" ({other} is in an Accessory)"
+            return f"{other} is {'massless' if rival.massless else 'in an Accessory'}"
         case "priority":
-            mine, theirs = legal_priority(root.root_priority), legal_priority(rival.root_priority)
-            cause = f"its RootPriority is {mine}, against {theirs} for {other}"
+            return f"its RootPriority is {first[2]}, against {second[2]} for {other}"
         case "size":
-            mine_text, theirs_text = (
-                _score(forest, assembly.root),
-                _score(forest, assembly.runner_up),
-            )
-            cause = f"its size scores {mine_text}, against {theirs_text} for {other}"
-        case _:
-            cause = f"it ties with {other} at {_score(forest, assembly.root)} and comes later"
-    return f"{name_of(root)} is the root: {cause}."
+            mine, theirs = _score(forest, winner), _score(forest, loser)
+            return f"its size scores {mine}, against {theirs} for {other}"
+    return f"it ties with {other} at {_score(forest, winner)} and comes later"
 
 
 def size_margin(forest: Forest, assembly: Assembly) -> float | None:
@@ -161,12 +164,30 @@ def rounding_rival(forest: Forest, assembly: Assembly) -> int | None:
     return None
 
 
+def amount(apart: tuple[float, float]) -> str:
+    """A distance and an angle as a phrase, without the one that is too small to matter."""
+    distance, angle = apart
+    if not math.isfinite(distance + angle):
+        return "an amount that is not a number"
+    amounts = [f"{distance:.3g} studs"] if distance > pose.HOLD_DISTANCE else []
+    amounts += [f"{math.degrees(angle):.3g} degrees"] if angle > pose.HOLD_ANGLE else []
+    return listed(amounts)
+
+
 def listed(names: Iterable[str], most: int = 4) -> str:
     """Names as a phrase: "A, B and C", or "A, B, C and 9 more"."""
     shown = list(names)
     if len(shown) > most:
         shown[most - 1 :] = [f"{len(shown) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def hint(typed: str, names: Iterable[str]) -> str:
+    """A sentence to append that suggests the nearest of ``names``, if any is near."""
+    import difflib
+
+    nearest = difflib.get_close_matches(typed, set(names), n=1)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -132,6 +132,14 @@ class Container(NamedTuple):
     source: int | None = None
 
 
+class ClipSummary(NamedTuple):
+    """A KeyframeSequence, as far as a rig's joints matter to it."""
+
+    name: str
+    #: The parent Pose's name and the Pose's own, for everything that it animates.
+    pairs: frozenset[tuple[str, str]]
+
+
 @dataclass(frozen=True)
 class Model:
     """Parts and what joins them. Without a place container, all of it is in Workspace."""
@@ -141,6 +149,7 @@ class Model:
     containers: Sequence[Container] = ()
     links: Sequence[Link] = ()
     attachments: Sequence[Attachment] = ()
+    clips: Sequence[ClipSummary] = ()
 
     def __post_init__(self) -> None:
         for field in self.__dataclass_fields__:

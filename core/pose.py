@@ -63,9 +63,9 @@ def apart(a: CFrame, b: CFrame) -> tuple[float, float]:
     return (a.distance_to(b), a.angle_to(b))
 
 
-def holds(model: Model, joint: Joint) -> bool:
-    """Whether the joint's parts already are where it wants them."""
-    distance, angle = gap(model, joint)
+def is_small(difference: tuple[float, float]) -> bool:
+    """Whether a `gap`, or how far two frames are `apart`, is too little to matter."""
+    distance, angle = difference
     return distance <= HOLD_DISTANCE and angle <= HOLD_ANGLE
 
 

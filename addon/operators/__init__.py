@@ -2,9 +2,9 @@
 
 import bpy
 
-from . import hierarchy, import_file
+from . import characters, hierarchy, import_file, join, joints, parts, pivots, problems, select
 
-_MODULES = (hierarchy, import_file)
+_MODULES = (hierarchy, import_file, join, joints, pivots, parts, select, characters, problems)
 
 register, unregister = bpy.utils.register_classes_factory(
     [cls for module in _MODULES for cls in module.CLASSES]

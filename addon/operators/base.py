@@ -13,7 +13,7 @@ from ...core.errors import RootPartError
 from ...core.explain import counted
 from .. import live
 from ..scene.plan import Refusal
-from ..scene.stored import data_of, is_editable
+from ..scene.stored import data_of
 from ..scene.transaction import transaction
 
 
@@ -21,6 +21,8 @@ class Command(Operator):
     """Subclasses write `run`, and `obstacle` if they cannot always run."""
 
     bl_options: Any = {"REGISTER", "UNDO"}  # noqa: RUF012
+    #: False where only the selection changes, or nothing in the file.
+    changes_scene = True
 
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
@@ -47,7 +49,7 @@ class Command(Operator):
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         finally:
-            if "UNDO" in self.bl_options:
+            if self.changes_scene:
                 live.invalidate()
         if message:
             self.report({"INFO"}, message)
@@ -76,13 +78,6 @@ def active_object(context: Any) -> Any:
 def selected_objects(context: Any) -> list[Object]:
     """The selection. In edit mode, or when it is hidden, the active object need not be in it."""
     return list(context.view_layer.objects.selected)
-
-
-def needs_active_part(context: Any, *, editable: bool = True) -> str | None:
-    obj = active_object(context)
-    if not is_part(obj):
-        return "The active object must be a part"
-    return "The active part is linked from another file" if editable and not is_editable(obj) else None
 
 
 @contextmanager

@@ -2,27 +2,36 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...core.cframe import CFrame
 from ...core.model import Attachment
-from . import names
+from . import names, placing
 from .layout import Layout
-from .stored import cframe_in
+from .stored import cframe_in, is_editable
 from .survey import NONE
+from .transaction import Transaction
 
 
-def read(layout: Layout) -> tuple[list[Attachment], list[Any]]:
-    """The attachments, and the record of each. A mesh has None."""
+class Holder(NamedTuple):
+    """Where an attachment is kept: in a slot of its part's list, or else as an object."""
+
+    part: int
+    slot: int
+    node: int = NONE
+
+
+def read(layout: Layout) -> tuple[list[Attachment], list[Holder]]:
     survey = layout.survey
     found: list[Attachment] = []
-    records: list[Any] = []
+    holders = []
     for part, node in enumerate(layout.nodes):
         first = len(found)
-        for record in survey.data[node].attachments.values():
+        for slot, record in enumerate(survey.data[node].attachments.values()):
             outer = first + record.parent if record.parent >= 0 else None
-            cframe = cframe_in(record.cframe)
-            found.append(Attachment(record.name, part, cframe, record.is_bone, outer))
-            records.append(record)
+            cframe, source = cframe_in(record.cframe), record.source if record.source >= 0 else None
+            found.append(Attachment(record.name, part, cframe, record.is_bone, outer, source))
+            holders.append(Holder(part, slot))
 
     for node, obj in enumerate(survey.objects[: survey.member_count]):
         if layout.part_at[node] == NONE and layout.part_above[node] != NONE:
@@ -31,8 +40,18 @@ def read(layout: Layout) -> tuple[list[Attachment], list[Any]]:
                 part = layout.part_above[node]
                 cframe = layout.parts[part].cframe.inverse() @ layout.units.cframe(survey.world[node])
                 found.append(Attachment(name.removesuffix("_Att") + "Attachment", part, cframe))
-                records.append(None)
-    return found, records
+                holders.append(Holder(part, -1, node))
+    return found, holders
+
+
+def move(changes: Transaction, layout: Layout, holder: Holder, cframe: CFrame) -> None:
+    if holder.node == NONE:
+        if is_editable(obj := layout.objects[holder.part]):
+            changes.data(obj).attachments[holder.slot].cframe = cframe
+    elif is_editable(layout.survey.objects[holder.node]):
+        wanted = layout.parts[holder.part].cframe @ cframe
+        now = layout.units.cframe(layout.survey.world[holder.node])
+        placing.move(changes, layout.survey, {holder.node: layout.units.matrix(wanted @ now.inverse())})
 
 
 def add(data: Any, attachment: Attachment, parent: int = -1) -> Any:

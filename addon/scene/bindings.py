@@ -28,6 +28,8 @@ class Binding(NamedTuple):
     pivot: int | None = None
     #: Hand edits have outdated the record.
     is_outdated: bool = False
+    #: Among them, its C0 or C1.
+    is_reframed: bool = False
     #: What the record was itself made from.
     made_from: Origin = "RECORD"
 

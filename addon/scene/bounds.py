@@ -41,6 +41,14 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> tuple[Array, Array]:
     return centers, sides
 
 
+def declared_box(mesh: Any) -> tuple[Array, Array]:
+    """The centre and sides of the box that one mesh stands for, modifiers aside."""
+    low, high = _extent(vertices(mesh))
+    data = data_of(mesh)
+    shift, scale = (data.fit_shift, data.fit_scale) if data.is_fitted else (0, 1)
+    return (low + high) / 2 + (high - low) * shift, (high - low) * scale
+
+
 def fit(mesh: Any, center: Any, sides: Any) -> None:
     """Declare that ``mesh`` stands for a part with this box, whatever its own bounds are.
 

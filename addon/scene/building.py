@@ -25,6 +25,7 @@ from .plan import MAX_DEPTH, Refusal
 from .reading import read
 from .space import Space
 from .stored import FORMAT_VERSION, data_of
+from .takeover import reserve_orders
 from .sync import mirror
 from .transaction import Transaction, transaction
 
@@ -63,7 +64,8 @@ def build(
         model = forest.model
         _check_chains(model)
         document = secrets.randbelow(2**31 - 1) + 1 if source else 0
-        first_order = _reserve_orders(changes, scene, len(model.parts) + len(model.joints))
+        count = len(model.parts) + len(model.joints) + len(model.links)
+        first_order = reserve_orders(changes, scene, count)
 
         stock = Stock(changes)
         meshes = [stock.mesh_for(part) for part in model.parts]
@@ -81,6 +83,15 @@ def build(
         progress(0.8)
         outcome = mirror(changes, read(scene, jointed), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
+
+
+def add_part(changes: Transaction, scene: Scene, part: Part, collection: Any) -> Object:
+    """Add one part, with no joints."""
+    (obj,) = names.new_objects([part.name], [Stock(changes).mesh_for(part)])
+    changes.link(changes.made(obj), collection)
+    _place([obj], Model([part]), [part.cframe], Space.of(scene))
+    _describe(obj, part, reserve_orders(changes, scene, 1), 0)
+    return obj
 
 
 def _check_chains(model: Model) -> None:
@@ -105,14 +116,6 @@ def _check_chains(model: Model) -> None:
                 f"its joints form a chain of over {MAX_DEPTH * 3 // 2:,} parts, "
                 "which Blender cannot hold; `rootpart tree` can still read it"
             )
-
-
-def _reserve_orders(changes: Transaction, scene: Scene, count: int) -> int:
-    """The first of ``count`` creation numbers that come after everything in the scene."""
-    present = [obj for obj in scene.objects if obj.type == "MESH"]
-    last = max([data_of(scene).last_order, *(data_of(obj).order for obj in present)])
-    changes.data(scene).last_order = last + count
-    return int(last) + 1
 
 
 def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Space) -> None:

@@ -45,7 +45,7 @@ def convert(
 
         motions = _write_joints(changes, rest, paths)
         for part in members:
-            _still(changes, layout, part)
+            detach(changes, layout, part)
         mirrored = mirror(changes, read(scene), [layout.objects[part] for part in members])
         for refusal in mirrored.refusals.values():
             if mirrored.reading.layout.objects[refusal.part] in map(layout.objects.__getitem__, members):
@@ -111,7 +111,7 @@ def _write_joints(
         record = changes.data(holder).joints[slot]
         records.fill(record, joint, layout.objects[joint.part0])
         # The originals are gone for good, so Restore has nothing to bring back.
-        record.made_from = "RIGID_BODY" if record.via else "RECORD"
+        record.made_from = "RECORD"
         record.pivot, record.is_mirrored, record.moving_side = None, False, records.IDLE
         if moves:
             motions[holder, slot] = turns
@@ -128,8 +128,8 @@ def _turns(joint: Joint, paths: dict[int, list[CFrame]]) -> list[CFrame]:
     return [pose.transform_between(joint, part0, part1) for part0, part1 in ends]
 
 
-def _still(changes: Transaction, layout: Layout, part: int) -> None:
-    """Leave a part standing by itself, at rest."""
+def detach(changes: Transaction, layout: Layout, part: int) -> None:
+    """Leave a part standing by itself, where ``layout`` has it."""
     obj: Any = layout.objects[part]
     for curve in (*curves.all_curves(obj), *curves.drivers(obj)):
         if curve.data_path in curves.TRANSFORM_PATHS or curve.data_path.startswith(_SWITCHES):
@@ -144,6 +144,7 @@ def _still(changes: Transaction, layout: Layout, part: int) -> None:
     changes.parent(obj, None)
     data = changes.data(obj)
     data.link = data.home = None
+    data.muted.clear()
     placing.set_basis(changes, obj, layout.survey.world[layout.nodes[part]])
 
 

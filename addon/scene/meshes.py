@@ -12,12 +12,12 @@ from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.cframe import Vector3
-from ...core.classes import Shape
+from ...core.classes import PARTS, Shape
 from ...core.model import Part
 from ...core.sizes import legal_size, round_size
 from . import bounds, curves, paint, shapes, space
 from .stored import data_of, is_editable
-from .transaction import Transaction
+from .transaction import Transaction, transaction
 
 _UNIT = (1.0, 1.0, 1.0)
 
@@ -86,6 +86,21 @@ def take_scale(changes: Transaction, objects: Sequence[Object]) -> None:
     for mesh, users in released.items():
         if not users:
             changes.remove(mesh)
+
+
+def redraw_shape(obj: Any) -> None:
+    """After a change of class or shape, give a part that we drew the mesh of its new shape."""
+    data = data_of(obj)
+    shape = PARTS.get(data.class_name, "Mesh") or data.shape
+    if shape == "Mesh" or obj.type != "MESH" or not data_of(obj.data).is_stock or obj.mode != "OBJECT":
+        return
+    center, sides = bounds.declared_box(obj.data)
+    x, y, z = space.Space().sizes(sides * obj.scale)
+    look = paint.look_of(obj.active_material) if obj.active_material else (Part().color, 0.0)
+    with transaction() as changes:
+        mesh = Stock(changes).mesh_for(Part(size=(x, y, z), shape=shape, color=look[0], transparency=look[1]))
+        mesh.transform(Matrix.LocRotScale(center, None, sides))
+        changes.set(obj, "data", mesh)
 
 
 def _fill(shape: Shape, size: Vector3) -> Vector3:

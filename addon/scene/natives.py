@@ -11,6 +11,7 @@ from ...core.model import Joint, Link
 from . import curves, names
 from .bindings import Binding, Origin
 from .layout import Layout
+from .stored import data_of
 from .survey import NONE
 
 _LINK_CLASSES = {
@@ -98,12 +99,12 @@ def constraints(layout: Layout) -> Iterator[Binding]:
                 yield joined(layout, "CONSTRAINT", other, part, via=constraint.name)
 
 
-def rigid_bodies(layout: Layout, replaced: set[Any]) -> Iterator[Binding | Link]:
-    """Rigid body constraints between parts, except those whose objects are in ``replaced``."""
+def rigid_bodies(layout: Layout) -> Iterator[Binding | Link]:
+    """Rigid body constraints between parts, except those that records stand for."""
     survey = layout.survey
     for obj in survey.objects[: survey.member_count]:
         constraint = obj.rigid_body_constraint
-        if constraint is None or obj in replaced:
+        if constraint is None or data_of(obj).is_replaced:
             continue
         part0 = layout.part_of.get(constraint.object1)  # type: ignore[arg-type]
         part1 = layout.part_of.get(constraint.object2)  # type: ignore[arg-type]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.types import Material, Object
+from bpy.types import Material
 from mathutils import Color
 
 from .transaction import Transaction
@@ -19,7 +19,7 @@ def material(changes: Transaction, look: Look) -> Material:
     name = "Roblox #{:02X}{:02X}{:02X}".format(*color)
     name += f" {transparency:.0%}" if transparency else ""
     found = bpy.data.materials.get(name)
-    if found and not found.library and _look_of(found) == rounded(look):
+    if found and not found.library and look_of(found) == rounded(look):
         return found
     made: Any = changes.made(bpy.data.materials.new(name))
     linear = Color([channel / 255 for channel in color]).from_srgb_to_scene_linear()
@@ -30,18 +30,13 @@ def material(changes: Transaction, look: Look) -> Material:
     return made  # type: ignore[no-any-return]
 
 
-def look_of(obj: Object) -> Look | None:
-    """What the first material of ``obj`` says, if it has one."""
-    found = obj.material_slots[0].material if obj.material_slots else None
-    return _look_of(found) if found else None
-
-
 def rounded(look: Look) -> Look:
     """``look`` as it comes back from a material."""
     return (look[0], round(min(1.0, max(0.0, look[1])), 4))
 
 
-def _look_of(found: Any) -> Look:
+def look_of(found: Any) -> Look:
+    """The colour and transparency that a material gives."""
     rgba = found.diffuse_color[:]
     # People edit the shader and leave the viewport colour, so the shader wins.
     if (shader := _shader(found)) and not shader.inputs["Base Color"].is_linked:

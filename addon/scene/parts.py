@@ -54,7 +54,7 @@ def placed(survey: Survey, nodes: Sequence[int], centers: Array) -> Array:
     """Each part's world matrix, moved to the centre of its box."""
     matrices: Array = survey.world[nodes]
     for row, node in enumerate(nodes):
-        if survey.objects[node].modifiers:
+        if survey.objects[node].modifiers and not survey.data[node].is_off_bones:
             matrices[row] = _skin_motion(survey, survey.objects[node]) @ matrices[row]
     with np.errstate(all="ignore"):
         matrices[:, :3, 3] += (matrices[:, :3, :3] @ centers[:, :, None])[:, :, 0]

@@ -11,6 +11,7 @@ from mathutils import Matrix
 
 from . import curves, space
 from .space import EYE, Array
+from .stored import data_of
 from .survey import NONE, Survey, nearest_above
 from .transaction import Transaction
 
@@ -55,6 +56,13 @@ def hang(changes: Transaction, obj: Object, parent: Object, inverse: Any) -> Non
         data.seat = [number for column in inverse for number in column]
 
 
+def set_parent_inverse(changes: Transaction, obj: Object, inverse: Array) -> None:
+    columns = space.for_blender(inverse)
+    changes.set(obj, "matrix_parent_inverse", columns)
+    if data_of(obj).role == "PIVOT":
+        changes.data(obj).seat = np.ravel(columns)
+
+
 def move(changes: Transaction, survey: Survey, motions: Mapping[int, Array]) -> None:
     """Move nodes by these world matrices. Nodes that are not named ride on their carriers."""
     named = np.zeros(len(survey.objects), bool)
@@ -69,10 +77,6 @@ def move(changes: Transaction, survey: Survey, motions: Mapping[int, Array]) -> 
         # Keys would undo a change of basis, and a pivot's basis is its pose.
         if parent != NONE and (node in survey.motions or survey.roles[node] == "PIVOT"):
             carrier = survey.parent_frame(node)
-            inverse = space.for_blender(space.inverse(carrier) @ own @ survey.frame[node])
-            if survey.data[node].link == obj.parent:
-                hang(changes, obj, survey.objects[parent], inverse)
-            else:
-                changes.set(obj, "matrix_parent_inverse", inverse)
+            set_parent_inverse(changes, obj, space.inverse(carrier) @ own @ survey.frame[node])
         else:
             set_basis(changes, obj, space.inverse(survey.frame[node]) @ own @ survey.world[node])

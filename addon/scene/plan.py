@@ -189,11 +189,14 @@ class Plan:
         for part in self.parts:
             node, obj = layout.nodes[part], layout.objects[part]
             old, new, motion = before[node], after[node], survey.motions.get(node)
-            rehung = part in self.changed and self._carrier_part(node) != forest.parent[part]
+            carrier = self._carrier_part(node)
+            rehung = part in self.changed and carrier != forest.parent[part]
+            # Its carrier would start to follow it, or it would start to follow a keyed motor.
+            is_upended = carrier is not None and forest.root[carrier] == forest.root[part]
             if motion and part in self.changed and part not in self.outer:
                 if forest.parent[part] is None and not space.same(survey.frame[node], space.EYE):
                     yield self._at_stake(part, node)
-            if motion and (old != new or (rehung and forest.root[part] in posed)):
+            if motion and (old != new or (rehung and (is_upended or forest.root[part] in posed))):
                 yield self._at_stake(part, node)
             elif old != new and old != NONE and not self._is_let_go(part, old):
                 yield self._at_stake(part, old)

@@ -13,8 +13,11 @@ from mathutils import Matrix
 
 from ...core.bulk import in_bulk
 from ...core.combine import combined, transformed
+from ...core.edits import Edit, apply
 from ...core.forest import Forest
 from ...core.model import PLACE, Container, Link, Model
+from ...core.rigging.characters import Cast
+from ...core.rigging.joining import follow
 from ...core.solver import solve
 from . import attachments, bones, containers, natives, parts, records, space
 from .bindings import Binding
@@ -37,7 +40,9 @@ class Reading:
     bindings: list[Binding]
     stale: list[tuple[int, int]]
     collections: list[Collection]
-    attachment_records: list[Any]
+    attachment_holders: list[attachments.Holder]
+    #: What hand edits to joints mean for RigAttachments and Grips. The model has them already.
+    follow_ups: list[Edit]
     #: Each collection instance: its object, what it shows, and where that is put.
     instances: list[tuple[Object, Reading, Array]]
 
@@ -90,12 +95,16 @@ def _read(
         (links if isinstance(item, Link) else bindings).append(item)  # type: ignore[arg-type]
     bindings.sort(key=Binding.sort_key)
 
-    points, point_records = attachments.read(layout)
+    points, point_holders = attachments.read(layout)
     model = Model(found, [binding.joint for binding in bindings], holders.found, links, points)
+    cast = Cast(model)
+    follow_ups = [edit for b in bindings if b.is_reframed for edit in follow(cast, b.joint)]
+    if follow_ups:
+        model = apply(model, follow_ups)
     instances = _instances(survey, instanced)
     if instances:
         model = combined([model, *(_shown(units, *instance) for instance in instances)])
-    return Reading(model, layout, bindings, stale, holders.collections, point_records, instances)
+    return Reading(model, layout, bindings, stale, holders.collections, point_holders, follow_ups, instances)
 
 
 def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
@@ -105,11 +114,10 @@ def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
             for part in (binding.joint.part0, binding.joint.part1):
                 if part is not None and layout.survey.parents[layout.nodes[part]] == binding.pivot:
                     riders.setdefault(binding.pivot, part)
-    replaced = {binding.via for binding in stored if binding.made_from == "RIGID_BODY"}
     return [
         *natives.parenting(layout, riders),
         *natives.constraints(layout),
-        *natives.rigid_bodies(layout, replaced),
+        *natives.rigid_bodies(layout),
         *bones.read(layout),
     ]
 

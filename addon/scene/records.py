@@ -111,11 +111,11 @@ def _binding(
         joint = _as_parts_stand(layout, joint, record, side)
     if layout.survey.at_rest and pivot is not None:
         joint = _posed(joint, IDENTITY)
-    outdated = joint is not stored and (
-        joint[:6] != stored[:6] or _differ(pose.motion(joint), pose.motion(stored), IDENTITY)
-    )
+    reframed = joint.c0 is not stored.c0 or joint.c1 is not stored.c1
+    outdated = reframed or joint.enabled != stored.enabled
+    outdated |= pivot is not None and _differ(pose.motion(joint), pose.motion(stored), IDENTITY)
     return Binding(
-        joint, "RECORD", record.order, part1, slot, record.via, pivot, outdated, record.made_from
+        joint, "RECORD", record.order, part1, slot, None, pivot, outdated, reframed, record.made_from
     )
 
 

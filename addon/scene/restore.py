@@ -44,6 +44,8 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
         for node in nodes:
             _send_home(changes, survey, node)
 
+        _release_rigid_bodies(changes, survey, {layout.objects[part] for part in parts})
+
         restored = set(parts)
         idle = [
             node
@@ -71,26 +73,37 @@ def _reach(reading: Reading, only: Collection[Object] | None) -> list[int]:
 
 
 def _release_records(changes: Transaction, obj: Object) -> set[Object]:
-    """Give back what the records of ``obj`` replaced. Returns the pivots that have keys to keep."""
-    joints = changes.data(obj).joints
+    """Remove what Sync made of native joints. Returns the pivots that have keys to keep."""
+    data = changes.data(obj)
+    for entry in data.muted:
+        constraint: Any = obj.constraints.get(entry.name)
+        if constraint and entry.target and entry.target.users_collection:
+            changes.set(constraint, "target", constraint.target or entry.target)
+            changes.set(constraint, "enabled", True)
+    data.muted.clear()
     parked = set()
-    for slot, record in reversed(list(enumerate(joints))):
+    for slot, record in reversed(list(enumerate(data.joints))):
         if record.made_from in REPLACEABLE:
-            if constraint := obj.constraints.get(record.constraint):
-                changes.set(constraint, "enabled", True)
-            if record.has_muted and record.via and record.via.rigid_body_constraint:
-                changes.set(record.via.rigid_body_constraint, "enabled", True)
-            joints.remove(slot)
+            data.joints.remove(slot)
         elif record.pivot and record.pivot.animation_data:
             parked.add(record.pivot)
     return parked
+
+
+def _release_rigid_bodies(changes: Transaction, survey: Survey, restored: set[Object]) -> None:
+    for obj, data in zip(survey.objects, survey.data, strict=True):
+        constraint = obj.rigid_body_constraint if data.is_replaced else None
+        if constraint and {constraint.object1, constraint.object2} & restored:
+            if data.is_muted:
+                changes.set(constraint, "enabled", True)
+            changes.data(obj).is_replaced = data.is_muted = False
 
 
 def _send_home(changes: Transaction, survey: Survey, node: int) -> None:
     obj: Any = survey.objects[node]
     data = changes.data(obj)
     home = data.home
-    if home and (survey.nodes.get(home, survey.member_count) < survey.member_count or home.users_collection):
+    if home and (survey.is_member(home) or home.users_collection):
         changes.parent(obj, home)
         obj.parent_type, obj.parent_bone = data.home_type, data.home_bone
         obj.matrix_parent_inverse = np.reshape(data.home_inverse, (4, 4)).tolist()

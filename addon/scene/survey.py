@@ -89,6 +89,9 @@ class Survey:
             return found
         return self.world[node] @ space.inverse(self.parent_inverse[node] @ self.basis[node])
 
+    def is_member(self, obj: Object) -> bool:
+        return self.nodes.get(obj, self.member_count) < self.member_count
+
     def is_alive(self, node: int) -> bool:
         """False for a deleted object that only a pointer keeps in the file."""
         return node < self.member_count or bool(self.objects[node].users_collection)

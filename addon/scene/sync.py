@@ -68,6 +68,10 @@ def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | No
         if not layout.survey.data[layout.nodes[part]].is_synced:
             takeover.note_home(changes, layout, part)
     slots = takeover.store_joints(changes, plan, set(parts), refused)
+    for part in parts:
+        if layout.objects[part].constraints:
+            above = plan.forest.parent[part]
+            takeover.untarget(changes, layout.objects[part], None if above is None else layout.objects[above])
     builder = _Builder(changes, plan, parts, slots)
     builder.build()
     builder.sweep(refused)
@@ -213,7 +217,7 @@ class _Builder:
         for found in (spacers, pivots):
             for part, empty in found.items():
                 self.in_use.add(empty)
-                if survey.nodes.get(empty, survey.member_count) >= survey.member_count:
+                if not survey.is_member(empty):
                     self._bring_in(empty, layout.objects[part])
         return spacers, pivots
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...core.classes import MOTORS
-from . import influences, records, space
+from ...core.edits import Edit, SetAttachment, SetContainer
+from . import attachments, influences, records, space
 from .bindings import REPLACEABLE, Binding
 from .layout import Layout
 from .plan import Plan
@@ -29,6 +31,18 @@ def store_parts(changes: Transaction, layout: Layout, parts: Collection[int]) ->
     scene = layout.survey.scene
     if max(layout.orders, default=0) > data_of(scene).last_order and is_editable(scene):
         changes.data(scene).last_order = max(layout.orders)
+
+
+def reserve_orders(changes: Transaction, scene: Scene, count: int) -> int:
+    """The first of ``count`` creation numbers that come after every part in the scene."""
+    meshes = [obj for obj in scene.objects if obj.type == "MESH"]
+    orders = [data_of(obj).order for obj in meshes]
+    last: int = max([data_of(scene).last_order, *orders])
+    for obj, order in zip(meshes, orders, strict=True):
+        if not order and is_editable(obj):
+            changes.data(obj).order = last = last + 1
+    changes.data(scene).last_order = last + count
+    return last + 1
 
 
 def store_joints(
@@ -61,9 +75,9 @@ def store_joints(
         if is_current and not binding.is_outdated:
             continue
         changes.data(obj)
-        parked = record.pivot if joint.class_name in MOTORS and binding.pivot is None else None
-        if parked and is_mirrored:
-            joint = records.parked_pose(layout, joint, parked)
+        parked = joint.class_name in MOTORS and is_mirrored and _parked_keys(layout, record.pivot)
+        if parked:
+            joint = records.parked_pose(layout, joint, record.pivot)
         if binding.is_outdated or parked:
             records.fill(record, joint, record.part0)
         record.is_mirrored = is_mirrored
@@ -72,6 +86,7 @@ def store_joints(
         else:
             ends = (layout.parts[joint.part0].cframe, layout.parts[holder].cframe)
             records.note_side(record, joint, side, *ends)
+    store_follow_ups(changes, reading, reading.follow_ups)
     return slots
 
 
@@ -84,17 +99,29 @@ def replace(changes: Transaction, layout: Layout, binding: Binding) -> Any:
     records.fill(record, binding.joint, other)
     record.order, record.made_from = binding.order, binding.origin
     if binding.origin == "CONSTRAINT":
-        record.constraint = binding.via
+        entry = data_of(obj).muted.add()
+        entry.name, entry.target = binding.via, other
         changes.set(obj.constraints[binding.via], "enabled", False)
     elif binding.origin == "RIGID_BODY":
-        record.via = binding.via
-        constraint = binding.via.rigid_body_constraint
+        data, constraint = changes.data(binding.via), binding.via.rigid_body_constraint
         # Muting it would let a simulated body fall.
         is_needed = influences.is_simulated(obj) or influences.is_simulated(other)
-        if constraint.enabled and not is_needed and is_editable(binding.via):
-            record.has_muted = True
+        data.is_replaced, data.is_muted = True, constraint.enabled and not is_needed
+        if data.is_muted:
             changes.set(constraint, "enabled", False)
     return record
+
+
+def untarget(changes: Transaction, obj: Object, parent: Object | None) -> None:
+    """Clear the targets of muted constraints, unless they are the part's tree parent.
+
+    Blender evaluates a target first even for a muted constraint, which is a dependency cycle once
+    that target hangs from the part.
+    """
+    for entry in data_of(obj).muted:
+        constraint: Any = obj.constraints.get(entry.name)
+        if constraint and not constraint.enabled and constraint.target not in (None, parent):
+            changes.set(constraint, "target", None)
 
 
 def note_home(changes: Transaction, layout: Layout, part: int) -> None:
@@ -116,4 +143,23 @@ def drop_stale(changes: Transaction, reading: Reading, refused: Collection[int] 
 
 
 def _stays(plan: Plan, binding: Binding) -> bool:
+    if binding.origin == "RIGID_BODY":
+        return not is_editable(binding.via)
     return binding.origin == "PARENT" and binding.holder in plan.kept
+
+
+def _parked_keys(layout: Layout, pivot: Any) -> bool:
+    """Whether a pivot has been waiting outside the scene, with keys."""
+    return bool(pivot and pivot.animation_data) and not layout.survey.is_member(pivot)
+
+
+def store_follow_ups(changes: Transaction, reading: Reading, edits: Iterable[Edit]) -> None:
+    """Carry out the edits that are about attachments and containers."""
+    for edit in edits:
+        match edit:
+            case SetAttachment(index, cframe):
+                attachments.move(changes, reading.layout, reading.attachment_holders[index], cframe)
+            case SetContainer(index, "primary_part", part):
+                changes.data(reading.collections[index]).primary_part = reading.objects[part]
+            case SetContainer(index, field, value):
+                setattr(changes.data(reading.collections[index]), field, value)

@@ -8,7 +8,7 @@ from operator import attrgetter
 from ..bulk import in_bulk
 from ..cframe import IDENTITY, CFrame
 from ..classes import ATTACHMENT_JOINTS, JOINT_TURNS, LINKS, PARTS, SURFACE_LINKS
-from ..model import PLACE, Attachment, Container, Joint, Link, Model, Part, RigType
+from ..model import PLACE, Attachment, ClipSummary, Container, Joint, Link, Model, Part, RigType
 from .document import Document, Table
 from .extract_parts import cframes, read_parts
 from .kinds import BOOL, CFRAME, ENUM, FLOAT, INT, NIL, REF
@@ -38,7 +38,7 @@ def extract(document: Document) -> Model:
     containers += _containers(document, holders, container_of, part_of)
     joints = [item for item in found if isinstance(item, Joint)]
     links = [item for item in found if isinstance(item, Link)]
-    return Model(parts, joints, containers, links, attachments)
+    return Model(parts, joints, containers, links, attachments, _clips(document))
 
 
 def _holders(document: Document) -> list[int]:
@@ -113,6 +113,24 @@ def _attachments(document: Document, part_of: dict[int | None, int]) -> list[Att
             index_of[instance] = len(found)
             found.append(Attachment(name, part, cframe, is_bone, outer, instance))
     return found
+
+
+def _clips(document: Document) -> list[ClipSummary]:
+    poses = sorted(
+        pair
+        for table in document.tables_of({"Pose"})
+        for pair in zip(table.instances, table.names, strict=True)
+    )
+    parents = document.parents
+    pairs: dict[int, set[tuple[str, str]]] = {}
+    known: dict[int, tuple[int, str]] = {}
+    for instance, name in poses:
+        if above := known.get(parents[instance]):
+            known[instance] = (above[0], name)
+            pairs.setdefault(above[0], set()).add((above[1], name))
+        elif parents[instance] != NIL and parents[parents[instance]] != NIL:
+            known[instance] = (parents[parents[instance]], name)
+    return [ClipSummary(document.name_of(clip), frozenset(found)) for clip, found in pairs.items()]
 
 
 class _JointReader:

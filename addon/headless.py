@@ -1,0 +1,58 @@
+"""Opening .blend, FBX and glTF files for the command line. It replaces the open file."""
+
+from __future__ import annotations
+
+import os
+
+import bpy
+from bpy.types import Scene
+
+from ..core.checks import SceneFacts
+from ..core.errors import ReadError, RootPartError
+from ..core.files import suffix_of
+from ..core.model import Model
+from . import properties
+from .scene import details, facts, foreign, memo
+from .scene.reading import read
+
+
+def read_model(file: str) -> Model:
+    return details.detailed(read(open_file(file)))
+
+
+def read_for_checks(file: str, *, detailed: bool) -> tuple[Model, SceneFacts]:
+    reading = read(open_file(file))
+    found = facts.of(reading, with_hierarchy=suffix_of(file) == ".blend")
+    return (details.detailed(reading) if detailed else reading.model), found
+
+
+def convert(file: str, target: str, *, animations: bool) -> list[str]:
+    from .scene import clip_export, exporting
+
+    scene = open_file(file)
+    try:
+        if animations:
+            return clip_export.export_all(scene, target)
+        return exporting.export(scene, target).notes
+    except RootPartError as error:
+        raise ReadError(file, str(error)) from error
+
+
+def open_file(file: str) -> Scene:
+    """Open a file with its scripts and Python drivers off."""
+    if not hasattr(bpy.types.Object, "rootpart"):
+        properties.register()
+    memo.forget()
+    path = os.path.abspath(file)
+    try:
+        if suffix_of(path) == ".blend":
+            bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+            foreign.import_scene(path)
+    except RuntimeError as error:
+        raise ReadError(file, foreign.cause_of(error, path)) from error
+    scene, layer = bpy.context.scene, bpy.context.view_layer
+    assert scene is not None and layer is not None
+    layer.update()
+    return scene

@@ -1,0 +1,149 @@
+"""Making characters, and giving them things."""
+
+from typing import Any
+
+from bpy.props import EnumProperty, StringProperty
+from bpy_extras.io_utils import ImportHelper
+
+from ...core.combine import transformed
+from ...core.errors import RootPartError
+from ...core.explain import counted, listed
+from ...core.cframe import IDENTITY
+from ...core.rigging.stock import stock_rig
+from ..scene import borrowing, characters, conversion, focus, foreign
+from ..scene.building import build
+from ..scene.reading import Reading, read
+from ..scene.space import Space
+from .base import Command, active_object, progress_cursor, selected_objects
+from .targets import PartCommand
+
+STANDARDS = [
+    ("R15", "R15", "Fifteen body parts, with elbows and knees"),
+    ("R6", "R6", "Six body parts"),
+]
+
+
+class ROOTPART_OT_add_rig(Command):
+    """Add a standard Roblox block character at the 3D cursor"""
+
+    bl_idname = "rootpart.add_rig"
+    bl_label = "Roblox Rig"
+
+    kind: EnumProperty(name="Rig", description="Which standard rig", items=STANDARDS)
+
+    def run(self, context: Any) -> None:
+        scene = context.scene
+        place = IDENTITY.at(Space.of(scene).cframe(scene.cursor.matrix).position)
+        built = build(scene, transformed(stock_rig(self.kind), place), self.kind)
+        context.view_layer.update()
+        focus.select(context, built.objects[:1])
+
+
+class ROOTPART_OT_rig_as(Command):
+    """Give meshes with Roblox's body part names the standard motors, a HumanoidRootPart and a \
+HipHeight. Uses the selection, or else the whole scene"""
+
+    bl_idname = "rootpart.rig_as"
+    bl_label = "Rig As"
+
+    kind: EnumProperty(name="Rig", description="Which standard rig", items=STANDARDS)
+
+    def run(self, context: Any) -> str:
+        chosen = set(selected_objects(context))
+        objects = [obj for obj in context.scene.objects if not chosen or {obj, obj.parent} & chosen]
+        root = characters.rig_as(context.scene, self.kind, objects)
+        context.view_layer.update()
+        focus.select(context, [root])
+        return f"Rigged as {self.kind}"
+
+
+class ROOTPART_OT_convert_armature(Command):
+    """Turn the rigid pieces on the active armature's bones into parts with Motor6Ds, keeping their \
+animation over the scene's frames. Smoothly skinned meshes stay on the armature"""
+
+    bl_idname = "rootpart.convert_armature"
+    bl_label = "Convert Armature"
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str | None:
+        obj = active_object(context)
+        return None if obj and obj.pose else "The active object must be an armature"
+
+    def run(self, context: Any) -> str:
+        pieces = conversion.riders_of(context.scene, [active_object(context)])
+        if not pieces:
+            raise RootPartError("No mesh is parented to a bone of it, or weighted to just one")
+        with progress_cursor(context) as progress:
+            conversion.convert(context.scene, pieces, progress)
+        return f"Converted {counted(len(pieces), 'piece')}"
+
+
+class ROOTPART_OT_equip(PartCommand):
+    """Put a tool in the right hand of the active character. Move its Handle to adjust the Grip"""
+
+    bl_idname = "rootpart.equip"
+    bl_label = "Equip"
+
+    kind: EnumProperty(
+        name="By",
+        description="The joint that holds the tool",
+        items=[
+            ("WELD", "RightGrip", "The Weld that the engine makes"),
+            ("MOTOR6D", "Motor6D", "A motor, so that animations can move the tool"),
+        ],
+    )
+    tool: StringProperty(
+        name="Tool",
+        description="The object name of a part of the tool. By default, the other selected part",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    def act(self, context: Any, reading: Reading, part: int) -> None:
+        layout, root = reading.layout, reading.forest.root
+        others = [
+            obj
+            for obj in selected_objects(context)
+            if obj in layout.part_of and root[layout.part_of[obj]] != root[part]
+        ]
+        item = context.scene.objects.get(self.tool) if self.tool else next(iter(others), None)
+        if item is None:
+            raise RootPartError("Choose a tool, or select a part of one before the character")
+        class_name = "Weld" if self.kind == "WELD" else "Motor6D"
+        characters.equip(context.scene, reading.objects[part], item, class_name)
+
+
+class ROOTPART_OT_use_meshes(Command, ImportHelper):
+    """Give parts their real geometry from an FBX, OBJ or glTF of the same model. Size and joints \
+stay. Uses the selected parts' models, or else the whole scene"""
+
+    bl_idname = "rootpart.use_meshes"
+    bl_label = "Use My Meshes"
+
+    filter_glob: StringProperty(
+        default=";".join(f"*{suffix}" for suffix in foreign.SUFFIXES), options={"HIDDEN"}
+    )
+
+    def run(self, context: Any) -> str:
+        chosen = set(selected_objects(context))
+        reading = read(context.scene)
+        layout, forest = reading.layout, reading.forest
+        parts = [layout.part_of[obj] for obj in chosen if obj in layout.part_of]
+        roots, holders = {forest.root[p] for p in parts}, {layout.parts[p].container for p in parts}
+        objects = {
+            obj
+            for part, obj in enumerate(layout.objects)
+            if not parts or forest.root[part] in roots or layout.parts[part].container in holders - {None}
+        }
+        count, unused = borrowing.use_meshes(context.scene, self.filepath, objects)
+        if unused:
+            self.report({"WARNING"}, f"No part matches {listed(unused)}")
+        return f"Gave {counted(count, 'part')} a mesh"
+
+
+CLASSES = (
+    ROOTPART_OT_add_rig,
+    ROOTPART_OT_rig_as,
+    ROOTPART_OT_convert_armature,
+    ROOTPART_OT_equip,
+    ROOTPART_OT_use_meshes,
+)

@@ -1,0 +1,74 @@
+"""Operators on a part's own properties."""
+
+from typing import Any
+
+from bpy.props import EnumProperty
+
+from ...core.edits import SetPart
+from ...core.explain import counted
+from ...core.rigging.rooting import make_root
+from ..scene import characters, focus, meshes
+from ..scene.reading import Reading
+from ..scene.stored import data_of
+from .targets import PartCommand, selected_parts
+
+_SHARED = [
+    ("anchored", "Anchored"),
+    ("massless", "Massless"),
+    ("root_priority", "RootPriority"),
+    ("class_name", "Class"),
+    ("shape", "Shape"),
+    ("size", "Size"),
+    ("material", "Material"),
+    ("density", "Density"),
+    ("can_collide", "CanCollide"),
+    ("name", "Roblox Name"),
+]
+
+
+class ROOTPART_OT_make_root(PartCommand):
+    """Make the active part the root of its assembly, by the smallest change that works"""
+
+    bl_idname = "rootpart.make_root"
+    bl_label = "Make Root"
+
+    def act(self, context: Any, reading: Reading, part: int) -> str:
+        remedy = make_root(reading.forest, part)
+        self.edit(reading, remedy.edits)
+        return remedy.text
+
+
+class ROOTPART_OT_add_proxy(PartCommand):
+    """Weld the active mesh, made massless, to an invisible box that collides for it and takes its root"""
+
+    bl_idname = "rootpart.add_proxy"
+    bl_label = "Add Collision Proxy"
+
+    def act(self, context: Any, reading: Reading, part: int) -> None:
+        focus.select(context, [characters.add_proxy(context.scene, reading.objects[part])])
+
+
+class ROOTPART_OT_copy_to_selected(PartCommand):
+    """Give every selected part the active part's value of a property, in one step"""
+
+    bl_idname = "rootpart.copy_to_selected"
+    bl_label = "Copy to Selected"
+
+    field: EnumProperty(
+        name="Property",
+        description="The property to copy",
+        items=[(field, label, f"Copy {label}") for field, label in _SHARED],
+    )
+
+    def act(self, context: Any, reading: Reading, part: int) -> str:
+        own, data = reading.model.parts[part], data_of(reading.objects[part])
+        holder = own if self.field in ("size", "name") else data
+        fields = ("has_density", "density") if self.field == "density" else (self.field,)
+        others = [other for other in selected_parts(context, reading) if other != part]
+        self.edit(reading, [SetPart(at, f, getattr(holder, f)) for at in others for f in fields])
+        for other in others if self.field in ("class_name", "shape") else ():
+            meshes.redraw_shape(reading.objects[other])
+        return f"Copied to {counted(len(others), 'part')}"
+
+
+CLASSES = (ROOTPART_OT_make_root, ROOTPART_OT_add_proxy, ROOTPART_OT_copy_to_selected)

@@ -1,0 +1,72 @@
+"""What the checks need to know of a scene that its model does not say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.checks import SceneFacts
+from ...core.sizes import MAX_SIDE, MIN_SIDE, NOISE
+from . import influences, space
+from .plan import Plan
+from .reading import Reading
+from .survey import NONE
+
+
+def of(reading: Reading, *, with_hierarchy: bool = True) -> SceneFacts:
+    """``with_hierarchy`` is for scenes that someone edits, not for those of exported files."""
+    facts = SceneFacts(
+        distorted=dict(_distorted(reading)),
+        out_of_size=dict(_out_of_size(reading)),
+        loose_constraints=list(_loose_constraints(reading)),
+    )
+    if not with_hierarchy:
+        return facts
+    plan, layout, forest = Plan(reading), reading.layout, reading.forest
+    wrong, refusals = {}, {}
+    for part in sorted(plan.changed):
+        parent, actual = forest.parent[part], layout.part_above[layout.nodes[part]]
+        if actual == (NONE if parent is None else parent):
+            continue
+        if refusal := plan.refusals.get(forest.root[part]):
+            refusals[refusal.part] = refusal
+        else:
+            now = "no part" if actual == NONE else layout.parts[actual].label
+            wanted = "it is a root" if parent is None else f"{layout.parts[parent].label} carries it"
+            wrong[part] = f"hangs from {now} here, but in Roblox {wanted}"
+    return facts._replace(
+        out_of_sync=wrong,
+        refused={part: refusal.cause for part, refusal in refusals.items()},
+        convertible=frozenset(part for part, refusal in refusals.items() if refusal.is_convertible),
+    )
+
+
+def _distorted(reading: Reading) -> Iterator[tuple[int, str]]:
+    matrices = reading.layout.survey.world[reading.layout.nodes]
+    sound = space.is_sound(matrices)
+    for phrase, found in (
+        ("is mirrored", sound & (space.scales(matrices)[:, 0] < 0)),
+        ("is sheared", sound & space.is_sheared(matrices)),
+        ("is at a place that is not a number", ~np.isfinite(matrices).all(axis=(1, 2))),
+    ):
+        yield from ((part, phrase) for part in np.flatnonzero(found).tolist())
+
+
+def _out_of_size(reading: Reading) -> Iterator[tuple[int, str]]:
+    layout = reading.layout
+    for part, own in enumerate(layout.parts):
+        if max(own.size) > MAX_SIDE * (1 + NOISE):
+            yield part, f"is {max(own.size):,.0f} studs long"
+        elif min(own.size) <= MIN_SIDE * (1 + NOISE) and min(layout.objects[part].dimensions) < 1e-7:
+            yield part, "is flat or empty"
+
+
+def _loose_constraints(reading: Reading) -> Iterator[tuple[int, str]]:
+    layout = reading.layout
+    for node, motion in layout.survey.motions.items():
+        part, obj = int(layout.part_at[node]), layout.survey.objects[node]
+        if part != NONE and motion == "constraints":
+            for constraint in influences.live_constraints(obj):
+                if why := influences.why_not_rigid(obj, constraint):
+                    yield part, f"The constraint {constraint.name} moves {obj.name}, but {why}"

@@ -1,0 +1,48 @@
+"""FBX, glTF and OBJ through Blender's own importers, with one file unit as one stud."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ...core.errors import ReadError
+from ...core.files import ensure_readable, suffix_of
+
+SUFFIXES = (".fbx", ".glb", ".gltf", ".obj")
+
+
+def import_scene(path: str) -> list[Object]:
+    """The objects that the file adds. Raises Blender's `RuntimeError` if it cannot be read."""
+    ensure_readable(path)
+    before = set(bpy.data.objects)
+    operators: Any = bpy.ops
+    match suffix_of(path):
+        case ".fbx":
+            # Blender takes an FBX unit to be a centimetre times the file's own factor.
+            operators.import_scene.fbx(filepath=path, global_scale=100 / _fbx_unit(path))
+        case ".glb" | ".gltf":
+            operators.import_scene.gltf(filepath=path)
+        case ".obj":
+            operators.wm.obj_import(filepath=path, use_split_groups=True)
+        case _:
+            raise ReadError(path, f"it is not one of {', '.join(SUFFIXES)}")
+    return [obj for obj in bpy.data.objects if obj not in before]
+
+
+def cause_of(error: RuntimeError, path: str) -> str:
+    """Blender's complaint, on one line and without the path."""
+    rows = [row for row in str(error).splitlines() if row.strip() and not row.startswith("Location")]
+    said = re.sub(rf"""^Error: |["']?{re.escape(path)}["']?""", "", rows[-1] if rows else "")
+    return f"Blender cannot read it: {' '.join(said.split())}"
+
+
+def _fbx_unit(path: str) -> float:
+    with open(path, "rb") as file:
+        start = file.read(1 << 20)
+    # The setting's name, its type and two more strings, then its value as a double.
+    found = re.search(rb"\x0f\0\0\0UnitScaleFactorS.{0,40}?S\0\0\0\0D(.{8})", start, re.DOTALL)
+    unit: float = memoryview(found[1]).cast("d")[0] if found else 1.0
+    return unit if unit > 0 else 1.0

@@ -1,0 +1,23 @@
+"""The checks, run on an open scene with the rootpart.toml nearest to its file."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import bpy
+
+from ...core import checks
+from ...core.checks import settings
+from ...core.solver import solve
+from . import facts
+from .reading import Reading
+
+
+def find(reading: Reading) -> list[checks.Finding]:
+    file = bpy.data.filepath
+    config = settings.Settings.find(Path(file).parent) if file else settings.Settings()
+    model, missing = settings.pinned(reading.model, config.roots_for(file))
+    forest = reading.forest
+    if model is not reading.model:
+        forest = solve(model, as_saved=forest.as_saved)
+    return config.applied_to(checks.check(checks.Subject(forest, facts.of(reading), missing)))

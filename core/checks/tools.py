@@ -1,0 +1,103 @@
+"""Tools that would take the root of whoever holds them, in this file or another of the same run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..classes import TOOLS
+from ..edits import SetPart
+from ..model import Model
+from ..ranking import size_scores, standings
+from ..rigging.rooting import Remedy
+from ..rigging.stock import root_part
+from .registry import Finding, Problem, Subject, rule
+
+_ID = "tool-root"
+
+
+class Contender(NamedTuple):
+    """The root of a tool or of a character. It holds no index, so it can leave its file."""
+
+    path: str
+    name: str
+    #: A standing without its place in the file. A tool is made later, so it wins a tie.
+    rank: tuple[bool, bool, int, int]
+
+
+def _stock() -> Contender:
+    model = Model([root_part()])
+    (standing,) = standings(model, [0], size_scores(model.parts))
+    return Contender("a stock character", model.parts[0].name, standing[:4])
+
+
+def _contender(subject: Subject, root: int) -> Contender:
+    (standing,) = standings(subject.model, [root], subject.forest.score)
+    return Contender(subject.model.path(subject.model.parts[root]), subject.name(root), standing[:4])
+
+
+def tools_in(subject: Subject) -> dict[int, Contender]:
+    """The root of each tool that nobody holds yet."""
+    roots = [
+        subject.forest.root[handle]
+        for gear in subject.cast.gear
+        if subject.model.containers[gear].class_name in TOOLS
+        and (handle := subject.cast.handle_of(gear)) is not None
+        and subject.rig_at(handle) is None
+    ]
+    return {root: _contender(subject, root) for root in roots if subject.is_gear(root)}
+
+
+def characters_in(subject: Subject) -> list[Contender]:
+    """The characters that are free to move and have the right root."""
+    parts, forest = subject.model.parts, subject.forest
+    return [
+        _contender(subject, part)
+        for part in subject.cast.root_parts
+        if forest.root[part] == part and part in forest.children and not parts[part].anchored
+    ]
+
+
+def _clash(tool: Contender, characters: Iterable[Contender]) -> tuple[str, str] | None:
+    """The message and the fix, if the tool outranks any of the characters."""
+    holder = next((character for character in characters if tool.rank >= character.rank), None)
+    if holder is None:
+        return None
+    (anchored, has_mass, priority, score), (_, holder_has_mass, bar, holder_score) = tool[2], holder[2]
+    fix = "Make the tool's parts massless"
+    if anchored:
+        why, fix = "it is anchored", f"Unanchor {tool.name}"
+    elif has_mass != holder_has_mass:
+        why, fix = "that character is wholly massless", f"Turn off Massless on {holder.path}"
+    elif priority != bar:
+        why = f"its RootPriority is {priority}, against {bar}"
+    else:
+        why = f"its size scores {score:,}, against {holder_score:,}"
+    if not has_mass:
+        fix = f"Turn off Massless on {holder.path}"
+    return f"Once equipped, {tool.name} takes the root from {holder.path}: {why}.", fix
+
+
+@rule(_ID, "warning")
+def tool_root(subject: Subject) -> Iterator[Problem]:
+    """A tool would take the root of a stock character, or of one in the same run."""
+    tools = tools_in(subject)
+    characters = [_stock(), *characters_in(subject)] if tools else []
+    parts = subject.model.parts
+    for root, tool in tools.items():
+        if clash := _clash(tool, characters):
+            if parts[root].anchored:
+                edits = [SetPart(root, "anchored", False)]
+            elif clash[1].startswith("Make"):
+                edits = [SetPart(part, "massless", True) for part in subject.forest.members[root]]
+            else:
+                light = (p for p in subject.cast.root_parts if parts[p].massless)
+                edits = [SetPart(part, "massless", False) for part in light]
+            yield Problem(parts[root], clash[0], Remedy(clash[1], tuple(edits)), parts=(root,))
+
+
+def across_files(tools: Iterable[Contender], characters: list[Contender]) -> Iterator[Finding]:
+    """The same rule, for one file's tools against the characters of the others."""
+    for tool in tools:
+        if clash := _clash(tool, characters):
+            yield Finding(_ID, "warning", tool.path, clash[0], f"{clash[1]}.")

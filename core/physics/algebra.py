@@ -1,0 +1,87 @@
+"""Vectors, and the symmetric 3x3 matrices that inertia needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..cframe import CFrame, Vector3
+
+
+def add(a: Vector3, b: Vector3) -> Vector3:
+    return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
+
+
+def subtract(a: Vector3, b: Vector3) -> Vector3:
+    return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
+
+
+def times(a: Vector3, factor: float) -> Vector3:
+    return (a[0] * factor, a[1] * factor, a[2] * factor)
+
+
+def dot(a: Vector3, b: Vector3) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def cross(a: Vector3, b: Vector3) -> Vector3:
+    return (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+
+
+class Tensor(NamedTuple):
+    """A symmetric matrix, by its upper triangle."""
+
+    xx: float = 0.0
+    xy: float = 0.0
+    xz: float = 0.0
+    yy: float = 0.0
+    yz: float = 0.0
+    zz: float = 0.0
+
+    @classmethod
+    def total(cls, tensors: Iterable[Tensor]) -> Tensor:
+        return cls(*map(sum, zip(*tensors, strict=True)))
+
+    @classmethod
+    def outer(cls, vector: Vector3) -> Tensor:
+        x, y, z = vector
+        return cls(x * x, x * y, x * z, y * y, y * z, z * z)
+
+    @property
+    def rows(self) -> tuple[Vector3, Vector3, Vector3]:
+        xx, xy, xz, yy, yz, zz = self
+        return ((xx, xy, xz), (xy, yy, yz), (xz, yz, zz))
+
+    def apply(self, vector: Vector3) -> Vector3:
+        a, b, c = self.rows
+        return (dot(a, vector), dot(b, vector), dot(c, vector))
+
+    def solve(self, vector: Vector3) -> Vector3:
+        """The vector that this matrix takes to ``vector``. Zero if the matrix is singular."""
+        a, b, c = self.rows
+        x, y, z = cross(b, c), cross(c, a), cross(a, b)
+        volume = dot(a, x)
+        return times((dot(x, vector), dot(y, vector), dot(z, vector)), 1 / volume if volume else 0)
+
+    def times(self, factor: float) -> Tensor:
+        return Tensor(*[entry * factor for entry in self])
+
+    def stretched(self, factors: Vector3) -> Tensor:
+        return Tensor(*[a * b for a, b in zip(self, Tensor.outer(factors), strict=True)])
+
+    def rotated(self, cframe: CFrame) -> Tensor:
+        """The same tensor, seen from outside ``cframe``."""
+        a, b, c = cframe[3:6], cframe[6:9], cframe[9:12]
+        u, v, w = self.apply(a), self.apply(b), self.apply(c)
+        return Tensor(dot(a, u), dot(a, v), dot(a, w), dot(b, v), dot(b, w), dot(c, w))
+
+    def inertia(self) -> Tensor:
+        """The inertia tensor of a body whose second moments of mass these are."""
+        xx, xy, xz, yy, yz, zz = self
+        return Tensor(yy + zz, -xy, -xz, xx + zz, -yz, xx + yy)
+
+    def moments(self) -> Tensor:
+        """The reverse of `inertia`."""
+        xx, xy, xz, yy, yz, zz = self
+        half = (xx + yy + zz) / 2
+        return Tensor(half - xx, -xy, -xz, half - yy, -yz, half - zz)

@@ -1,0 +1,1 @@
+"""Rigging tools as pure functions: a forest goes in, edits or a new model come out."""

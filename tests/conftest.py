@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Seeded and quick. Set EXAMPLES to search further, with fresh seeds.
+settings.register_profile(
+    "rootpart",
+    max_examples=int(os.environ.get("EXAMPLES", 60)),
+    derandomize="EXAMPLES" not in os.environ,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("rootpart")
+
+
+@pytest.fixture(scope="session")
+def addon():
+    """Real Blender with the add-on on. Blender 4.5 hangs on exit unless it is turned off again."""
+    import rootpart
+
+    rootpart.register()
+    yield
+    rootpart.unregister()
+
+
+@pytest.fixture
+def scene(addon):
+    import scenes
+
+    return scenes.empty()
+
+
+@pytest.fixture
+def samples():
+    return Path(__file__).parents[1] / "samples"
