@@ -158,9 +158,13 @@ def _parser() -> argparse.ArgumentParser:
             sub.add_argument("--format", choices=formats, default="text")
         return sub
 
-    tree = command(_tree, "show each assembly's root and tree", "file", formats=("text", "json", "dot", "html"))
+    tree = command(
+        _tree, "show each assembly's root and tree", "file", formats=("text", "json", "dot", "html")
+    )
     explain = command(_explain, "say why a part has its root, joints and mass", "file", "part")
-    check = command(_check, "find what will go wrong", formats=("text", "json", "junit", "github", "html"))
+    check = command(
+        _check, "find what will go wrong", formats=("text", "json", "junit", "github", "html")
+    )
     check.add_argument("paths", nargs="+", metavar="PATH", help="files, folders or globs")
     check.add_argument("--strict", action="store_true", help="fail on warnings too")
     check.add_argument(

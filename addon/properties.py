@@ -159,7 +159,8 @@ class ObjectData(PropertyGroup):
         name="Class",
         description="What the part is in Roblox",
         items=_items(
-            ["AUTO", *PARTS], AUTO=("Automatic", "A Part if the mesh is a primitive, else a MeshPart")
+            ["AUTO", *PARTS],
+            AUTO=("Automatic", "A Part if the mesh is a primitive, else a MeshPart"),
         ),
         default="AUTO",
         update=_shape_changed,
@@ -264,7 +265,13 @@ class CollectionData(PropertyGroup):
     class_name: StringProperty(
         name="Class",
         description="What the collection is in Roblox. Leave empty if it only orders the scene",
-        search=lambda _data, _context, _text: ("Model", "Tool", "Accessory", "Folder", "WorldModel"),
+        search=lambda _data, _context, _text: (
+            "Model",
+            "Tool",
+            "Accessory",
+            "Folder",
+            "WorldModel",
+        ),
         **_STRUCTURAL,
     )
     roblox_name: StringProperty(

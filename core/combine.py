@@ -101,7 +101,9 @@ def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
         joint._replace(c0=seen_from(joint.part0, joint.c0), c1=seen_from(joint.part1, joint.c1))
         for joint in model.joints
     ]
-    points = [point._replace(cframe=seen_from(point.part, point.cframe)) for point in model.attachments]
+    points = [
+        point._replace(cframe=seen_from(point.part, point.cframe)) for point in model.attachments
+    ]
     return replace(model, parts=parts, joints=joints, attachments=points)
 
 

@@ -93,5 +93,7 @@ def reshaped(forest: Forest, joints: Mapping[int, Joint]) -> list[Edit]:
             motions[part] = holder @ step @ parts[part].cframe.inverse()
         elif parent in motions:
             motions[part] = motions[parent]
-    moved = {part: motion @ parts[part].cframe for part, motion in motions.items() if part is not None}
+    moved = {
+        part: motion @ parts[part].cframe for part, motion in motions.items() if part is not None
+    }
     return [*(SetJoint(index, new) for index, new in joints.items()), MoveParts(moved)]

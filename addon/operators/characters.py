@@ -5,10 +5,10 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
+from ...core.cframe import IDENTITY
 from ...core.combine import transformed
 from ...core.errors import RootPartError
 from ...core.explain import counted, listed
-from ...core.cframe import IDENTITY
 from ...core.rigging.stock import stock_rig
 from ..scene import borrowing, characters, conversion, focus, foreign
 from ..scene.building import build
@@ -132,7 +132,9 @@ stay. Uses the selected parts' models, or else the whole scene"""
         objects = {
             obj
             for part, obj in enumerate(layout.objects)
-            if not parts or forest.root[part] in roots or layout.parts[part].container in holders - {None}
+            if not parts
+            or forest.root[part] in roots
+            or layout.parts[part].container in holders - {None}
         }
         count, unused = borrowing.use_meshes(context.scene, self.filepath, objects)
         if unused:

@@ -36,7 +36,9 @@ class ROOTPART_OT_sync(_Scoped):
             return None
         if not outcome.reading.model.parts:
             return "The scene has no parts"
-        return f"Reparented {counted(outcome.rehung, 'part')}" if outcome.rehung else "Already in sync"
+        return (
+            f"Reparented {counted(outcome.rehung, 'part')}" if outcome.rehung else "Already in sync"
+        )
 
 
 class ROOTPART_OT_restore(_Scoped):

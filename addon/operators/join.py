@@ -32,7 +32,9 @@ class ROOTPART_OT_join(PartCommand):
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
         active = context.view_layer.objects.active
-        has_other = any(obj != active and is_part(obj) for obj in context.view_layer.objects.selected)
+        has_other = any(
+            obj != active and is_part(obj) for obj in context.view_layer.objects.selected
+        )
         return super().obstacle(context) or (None if has_other else "Select another part as well")
 
     def act(self, context: Any, reading: Reading, part: int) -> str:
@@ -82,7 +84,9 @@ class ROOTPART_OT_mirror_joints(_OnSelection):
         edits = joining.mirrored(reading.forest, selected_parts(context, reading))
         count = sum(isinstance(edit, AddJoint | SetJoint) for edit in edits)
         if not count:
-            raise RootPartError("No selected part has a joint and a twin named Left for Right, or .L for .R")
+            raise RootPartError(
+                "No selected part has a joint and a twin named Left for Right, or .L for .R"
+            )
         self.warn_of(editing.apply(reading, edits).refusals.values())
         return f"Mirrored {counted(count, 'joint')}"
 

@@ -25,7 +25,9 @@ class ROOTPART_OT_change_class(JointCommand):
     def act(self, context: Any, reading: Reading, part: int) -> None:
         joints, class_name = reading.model.joints, CLASS_NAMES[self.kind]
         chosen = self.joints(context, reading, part)
-        self.edit(reading, [SetJoint(at, joining.with_class(joints[at], class_name)) for at in chosen])
+        self.edit(
+            reading, [SetJoint(at, joining.with_class(joints[at], class_name)) for at in chosen]
+        )
 
 
 class ROOTPART_OT_swap_ends(JointCommand):
@@ -49,7 +51,9 @@ class ROOTPART_OT_enable_joint(JointCommand):
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
         joints, chosen = reading.model.joints, self.joints(context, reading, part)
-        self.edit(reading, [SetJoint(at, joints[at]._replace(enabled=self.enabled)) for at in chosen])
+        self.edit(
+            reading, [SetJoint(at, joints[at]._replace(enabled=self.enabled)) for at in chosen]
+        )
 
 
 class ROOTPART_OT_remove_joint(JointCommand):
@@ -72,7 +76,9 @@ class ROOTPART_OT_snap_joint(JointCommand):
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
         chosen = self.whole_joints(context, reading, part)
-        self.edit(reading, reshaped(reading.forest, {at: reading.model.joints[at] for at in chosen}))
+        self.edit(
+            reading, reshaped(reading.forest, {at: reading.model.joints[at] for at in chosen})
+        )
 
 
 def _roots(context: Any, reading: Reading, part: int) -> set[int]:

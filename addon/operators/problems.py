@@ -26,7 +26,9 @@ class ROOTPART_OT_fix(Command):
 
     def run(self, context: Any) -> str:
         reading = read(context.scene)
-        found = (f for f in problems.find(reading) if f.rule == self.rule and self.path in ("", f.path))
+        found = (
+            f for f in problems.find(reading) if f.rule == self.rule and self.path in ("", f.path)
+        )
         finding = next(found, None)
         if finding is None:
             raise RootPartError("That problem is gone already")

@@ -36,7 +36,9 @@ class ROOTPART_OT_select(PartCommand):
         forest = reading.forest
         if self.what == "PIVOT":
             joints = [forest.joint[step] for step in forest.path_to_root(part)[:-1]]
-            pivots = [at for index in joints if (at := reading.bindings[index or 0].pivot) is not None]
+            pivots = [
+                at for index in joints if (at := reading.bindings[index or 0].pivot) is not None
+            ]
             if not pivots:
                 raise RootPartError("No synced motor moves this part")
             objects = [reading.layout.survey.objects[pivots[0]]]

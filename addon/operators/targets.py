@@ -28,7 +28,9 @@ class PartCommand(Command):
 
     def run(self, context: Any) -> str | None:
         reading = read(context.scene)
-        return self.act(context, reading, part_in(reading, focus.part_object(active_object(context))))
+        return self.act(
+            context, reading, part_in(reading, focus.part_object(active_object(context)))
+        )
 
     def act(self, context: Any, reading: Reading, part: int) -> str | None:
         raise NotImplementedError

@@ -38,7 +38,9 @@ def read(layout: Layout) -> tuple[list[Attachment], list[Holder]]:
             name = names.stem(obj.name)
             if name.endswith("_Att"):
                 part = layout.part_above[node]
-                cframe = layout.parts[part].cframe.inverse() @ layout.units.cframe(survey.world[node])
+                cframe = layout.parts[part].cframe.inverse() @ layout.units.cframe(
+                    survey.world[node]
+                )
                 found.append(Attachment(name.removesuffix("_Att") + "Attachment", part, cframe))
                 holders.append(Holder(part, -1, node))
     return found, holders
@@ -51,7 +53,9 @@ def move(changes: Transaction, layout: Layout, holder: Holder, cframe: CFrame) -
     elif is_editable(layout.survey.objects[holder.node]):
         wanted = layout.parts[holder.part].cframe @ cframe
         now = layout.units.cframe(layout.survey.world[holder.node])
-        placing.move(changes, layout.survey, {holder.node: layout.units.matrix(wanted @ now.inverse())})
+        placing.move(
+            changes, layout.survey, {holder.node: layout.units.matrix(wanted @ now.inverse())}
+        )
 
 
 def add(data: Any, attachment: Attachment, parent: int = -1) -> Any:

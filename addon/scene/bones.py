@@ -31,7 +31,11 @@ def seat(layout: Layout, part: int) -> tuple[Object, str] | None:
     node = layout.nodes[part]
     obj: Any = survey.objects[node]
     skin = influences.skinning(obj)
-    if skin and not survey.data[node].is_off_bones and (bone := influences.sole_bone(obj, skin.object)):
+    if (
+        skin
+        and not survey.data[node].is_off_bones
+        and (bone := influences.sole_bone(obj, skin.object))
+    ):
         return skin.object, bone
     while node != NONE and layout.part_at[node] in (part, NONE):
         obj = survey.objects[node]

@@ -19,20 +19,37 @@ from .space import Array
 from .stored import data_of, is_editable
 from .transaction import Transaction, transaction
 
-_KINDS = ("objects", "meshes", "armatures", "actions", "cameras", "lights", "collections", "materials", "images")
+_KINDS = (
+    "objects",
+    "meshes",
+    "armatures",
+    "actions",
+    "cameras",
+    "lights",
+    "collections",
+    "materials",
+    "images",
+)
 
 
 def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[int, list[str]]:
     """Returns how many parts got a mesh, and the names of the file's meshes that fit no part."""
     with transaction() as changes:
         layout = read(scene, at_rest=True).layout
-        parts = [part for part, obj in enumerate(layout.objects) if obj in objects and is_editable(obj)]
+        parts = [
+            part for part, obj in enumerate(layout.objects) if obj in objects and is_editable(obj)
+        ]
         sources = _import(changes, path)
         points = [_world_points(source) for source in sources]
         boxes = layout.units.matrices([layout.parts[part].cframe for part in parts])
-        boxes = boxes @ space.scaling(layout.units.dimensions([layout.parts[p].size for p in parts]).reshape(-1, 3))
+        boxes = boxes @ space.scaling(
+            layout.units.dimensions([layout.parts[p].size for p in parts]).reshape(-1, 3)
+        )
         alignment, pairs = matching.match(
-            [_key(layout.parts[part].name) for part in parts], boxes, [_key(s.name) for s in sources], points
+            [_key(layout.parts[part].name) for part in parts],
+            boxes,
+            [_key(s.name) for s in sources],
+            points,
         )
         if not pairs:
             raise ReadError(path, "none of its meshes matches a part, by name or by position")
@@ -40,7 +57,12 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
         for row, column in pairs.items():
             obj, source = layout.objects[parts[row]], sources[column]
             world = layout.survey.world[layout.nodes[parts[row]]]
-            _swap(changes, obj, source, space.inverse(world) @ alignment @ np.array(source.matrix_world))
+            _swap(
+                changes,
+                obj,
+                source,
+                space.inverse(world) @ alignment @ np.array(source.matrix_world),
+            )
         return len(pairs), [s.name for at, s in enumerate(sources) if at not in set(pairs.values())]
 
 
@@ -94,7 +116,9 @@ def _swap(changes: Transaction, obj: Any, source: Any, to_local: Array) -> None:
     bounds.fit(mesh, center, sides)
 
     old, data = data_of(obj.data), data_of(mesh)
-    color, transparency = paint.look_of(obj.active_material) if obj.active_material else (Part().color, 0)
+    color, transparency = (
+        paint.look_of(obj.active_material) if obj.active_material else (Part().color, 0)
+    )
     data.is_borrowed, data.look = True, old.look if old.is_borrowed else (*color, transparency)
     if not any(mesh.materials):
         mesh.materials.clear()

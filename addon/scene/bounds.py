@@ -28,7 +28,9 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> tuple[Array, Array]:
     unique = {mesh: data_of(mesh) for mesh in set(meshes)}
     keyed = {mesh for mesh in unique if mesh.shape_keys}
     changing = [row for row, obj in enumerate(objects) if obj.modifiers or meshes[row] in keyed]
-    for row, box in zip(changing, _rest_boxes(survey.scene, [objects[r] for r in changing]), strict=True):
+    for row, box in zip(
+        changing, _rest_boxes(survey.scene, [objects[r] for r in changing]), strict=True
+    ):
         low[row], high[row] = box
 
     centers, sides = (low + high) / 2, high - low
@@ -116,7 +118,9 @@ def _extent(points: Array) -> tuple[Array, Array]:
 
 
 def _settings(modifier: Any) -> Hashable:
-    values = [getattr(modifier, p.identifier) for p in modifier.bl_rna.properties if not p.is_readonly]
+    values = [
+        getattr(modifier, p.identifier) for p in modifier.bl_rna.properties if not p.is_readonly
+    ]
     if modifier.type == "NODES":
         # A node tree can change in too many ways to list, so ask what it gives at present.
         values.append(modifier.id_data.dimensions)
@@ -129,4 +133,10 @@ def _hashable(value: Any, owner: Object) -> Hashable:
         return (value.session_uid, np.round(offset, 4).tobytes(), value.dimensions[:])
     if isinstance(value, str | int | float):
         return value
-    return repr(sorted(value) if isinstance(value, set) else value[:] if hasattr(value, "__len__") else value)
+    return repr(
+        sorted(value)
+        if isinstance(value, set)
+        else value[:]
+        if hasattr(value, "__len__")
+        else value
+    )

@@ -25,8 +25,8 @@ from .plan import MAX_DEPTH, Refusal
 from .reading import read
 from .space import Space
 from .stored import FORMAT_VERSION, data_of
-from .takeover import reserve_orders
 from .sync import mirror
+from .takeover import reserve_orders
 from .transaction import Transaction, transaction
 
 
@@ -47,7 +47,9 @@ def as_placed(model: Model, *, as_saved: bool = False) -> Forest:
         else joint._replace(c0=IDENTITY, c1=IDENTITY, transform=IDENTITY)
         for joint in model.joints
     ]  # fmt: skip
-    return solve(Model(parts, joints, model.containers, model.links, model.attachments), as_saved=as_saved)
+    return solve(
+        Model(parts, joints, model.containers, model.links, model.attachments), as_saved=as_saved
+    )
 
 
 def build(
@@ -186,7 +188,9 @@ def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]
     for attachment in model.attachments:
         data = data_of(objects[attachment.part])
         slots.append(len(data.attachments))
-        attachments.add(data, attachment, -1 if attachment.parent is None else slots[attachment.parent])
+        attachments.add(
+            data, attachment, -1 if attachment.parent is None else slots[attachment.parent]
+        )
     return [objects[part] for part in sorted(jointed)]
 
 

@@ -56,7 +56,10 @@ def rig_as(scene: Scene, kind: stock.Standard, objects: Collection[Object]) -> O
         cast = Cast(model)
         edits += [edit for motor in motors for edit in joining.follow(cast, motor)]
         named = {name: (part, model.parts[part]) for name, part in body.parts.items()}
-        points = [*stock.fittings(kind, named), *(stock.rig_attachments(motors) if kind == "R15" else ())]
+        points = [
+            *stock.fittings(kind, named),
+            *(stock.rig_attachments(motors) if kind == "R15" else ()),
+        ]
         for point in points:
             if (point.part, point.name) not in cast.attachments:
                 attachments.add(changes.data(reading.objects[point.part]), point)
@@ -105,7 +108,9 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
                 changes.data(item).roblox_name = HANDLE
             _group(changes, reading, members, item.name, "Tool", reuse=False)
             reading = read(scene)
-        edits = gear.equipped(reading.forest, part_in(reading, character), part_in(reading, item), class_name)
+        edits = gear.equipped(
+            reading.forest, part_in(reading, character), part_in(reading, item), class_name
+        )
         editing.apply(reading, edits)
 
 
@@ -118,7 +123,9 @@ def part_in(reading: Reading, obj: Object | None) -> int:
 
 def _body(reading: Reading, kind: stock.Standard, objects: Iterable[Object]) -> standard.Body:
     part_of = reading.layout.part_of
-    return standard.recognise(reading.model, kind, sorted({part_of[o] for o in objects if o in part_of}))
+    return standard.recognise(
+        reading.model, kind, sorted({part_of[o] for o in objects if o in part_of})
+    )
 
 
 def _rooted(reading: Reading, edits: list[Edit], part: int) -> list[Edit]:
@@ -135,7 +142,9 @@ def _bone_heads(reading: Reading, parts: Iterable[int]) -> dict[str, Vector3]:
         skin, seat = influences.skinning(obj), bones.seat(layout, part)
         armature: Any = skin.object if skin else seat[0] if seat else obj.parent
         if armature and armature.pose:
-            heads = np.array([armature.matrix_world @ bone.head_local for bone in armature.data.bones])
+            heads = np.array(
+                [armature.matrix_world @ bone.head_local for bone in armature.data.bones]
+            )
             positions = map(tuple, layout.units.to_studs(heads.reshape(-1, 3)).tolist())
             return dict(zip(armature.data.bones.keys(), positions, strict=True))
     return {}

@@ -48,7 +48,9 @@ def convert(
             detach(changes, layout, part)
         mirrored = mirror(changes, read(scene), [layout.objects[part] for part in members])
         for refusal in mirrored.refusals.values():
-            if mirrored.reading.layout.objects[refusal.part] in map(layout.objects.__getitem__, members):
+            if mirrored.reading.layout.objects[refusal.part] in map(
+                layout.objects.__getitem__, members
+            ):
                 raise RootPartError(f"Cannot convert: {refusal.cause}")
 
         for (holder, slot), turns in motions.items():
@@ -68,7 +70,11 @@ def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
         return []
     layout = read(scene).layout
     seats = (bones.seat(layout, part) for part in range(len(layout.nodes)))
-    return [obj for obj, seat in zip(layout.objects, seats, strict=True) if seat and seat[0] in armatures]
+    return [
+        obj
+        for obj, seat in zip(layout.objects, seats, strict=True)
+        if seat and seat[0] in armatures
+    ]
 
 
 def _sample(

@@ -45,7 +45,9 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
         }
         if data_of(obj.data).is_borrowed:
             *color, transparency = data_of(obj.data).look
-            fields["color"], fields["transparency"] = paint.rounded((tuple(map(round, color)), transparency))
+            fields["color"], fields["transparency"] = paint.rounded(
+                (tuple(map(round, color)), transparency)
+            )
         elif material := obj.active_material:
             fields["color"], fields["transparency"] = look(material)
         if form := forms.get(index):

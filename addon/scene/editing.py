@@ -103,7 +103,9 @@ def _write(changes: Transaction, layout: Layout, joint: Joint, record: Any = Non
     return record
 
 
-def _set_joint(changes: Transaction, reading: Reading, index: int, new: Joint) -> list[tuple[int, int]]:
+def _set_joint(
+    changes: Transaction, reading: Reading, index: int, new: Joint
+) -> list[tuple[int, int]]:
     """Returns the record to remove, if the joint has had to move to another object."""
     binding, layout, old = reading.bindings[index], reading.layout, reading.record(index)
     if new.part1 == binding.holder:
@@ -124,14 +126,18 @@ def _set_part(changes: Transaction, layout: Layout, part: int, field: str, value
     if field == "size":
         _resize(changes, layout, part, value)
     else:
-        setattr(changes.data(layout.objects[part]), {"name": "roblox_name"}.get(field, field), value)
+        setattr(
+            changes.data(layout.objects[part]), {"name": "roblox_name"}.get(field, field), value
+        )
 
 
 def _move(changes: Transaction, reading: Reading, cframes: Mapping[int, CFrame]) -> None:
     layout = reading.layout
     motions = dict.fromkeys(layout.nodes, EYE)
     moved = [cframe @ layout.parts[part].cframe.inverse() for part, cframe in cframes.items()]
-    motions |= zip((layout.nodes[part] for part in cframes), layout.units.matrices(moved), strict=True)
+    motions |= zip(
+        (layout.nodes[part] for part in cframes), layout.units.matrices(moved), strict=True
+    )
     placing.move(changes, layout.survey, motions)
 
 
@@ -153,7 +159,9 @@ def _resize(changes: Transaction, layout: Layout, part: int, size: Vector3) -> N
 
     undone = space.inverse(growth)
     for child in np.flatnonzero(survey.parents == node).tolist():
-        placing.set_parent_inverse(changes, survey.objects[child], undone @ survey.parent_inverse[child])
+        placing.set_parent_inverse(
+            changes, survey.objects[child], undone @ survey.parent_inverse[child]
+        )
     for holds in survey.holds.values():
         for constraint, target, _ in holds:
             if target == obj and constraint.type == "CHILD_OF":

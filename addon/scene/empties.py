@@ -32,7 +32,9 @@ def make(changes: Transaction, wanted: Sequence[tuple[str, str]]) -> list[Object
 def homes(scene: Any) -> dict[Object, Any]:
     """A collection of each object in the scene. `users_collection` searches the whole file."""
     collections = [*scene.collection.children_recursive, scene.collection]
-    return {obj: c for c in collections if is_editable(c) or c.is_embedded_data for obj in c.objects}
+    return {
+        obj: c for c in collections if is_editable(c) or c.is_embedded_data for obj in c.objects
+    }
 
 
 def retire(changes: Transaction, layout: Layout, nodes: Collection[int], parked: set[Any]) -> None:
@@ -46,7 +48,11 @@ def retire(changes: Transaction, layout: Layout, nodes: Collection[int], parked:
     for node, obj in enumerate(survey.objects):
         # Whatever else hangs from one of them moves up, and stays where it is.
         if obj.parent in leaving and obj not in leaving and is_editable(obj):
-            heir = heirs[node] if layout.part_above[node] == NONE else layout.nodes[layout.part_above[node]]
+            heir = (
+                heirs[node]
+                if layout.part_above[node] == NONE
+                else layout.nodes[layout.part_above[node]]
+            )
             if heir == NONE:
                 changes.parent(obj, None)
                 changes.set(obj, "matrix_basis", space.for_blender(survey.world[node]))

@@ -33,7 +33,9 @@ def of(reading: Reading, *, with_hierarchy: bool = True) -> SceneFacts:
             refusals[refusal.part] = refusal
         else:
             now = "no part" if actual == NONE else layout.parts[actual].label
-            wanted = "it is a root" if parent is None else f"{layout.parts[parent].label} carries it"
+            wanted = (
+                "it is a root" if parent is None else f"{layout.parts[parent].label} carries it"
+            )
             wrong[part] = f"hangs from {now} here, but in Roblox {wanted}"
     return facts._replace(
         out_of_sync=wrong,
@@ -58,7 +60,9 @@ def _out_of_size(reading: Reading) -> Iterator[tuple[int, str]]:
     for part, own in enumerate(layout.parts):
         if max(own.size) > MAX_SIDE * (1 + NOISE):
             yield part, f"is {max(own.size):,.0f} studs long"
-        elif min(own.size) <= MIN_SIDE * (1 + NOISE) and min(layout.objects[part].dimensions) < 1e-7:
+        elif (
+            min(own.size) <= MIN_SIDE * (1 + NOISE) and min(layout.objects[part].dimensions) < 1e-7
+        ):
             yield part, "is flat or empty"
 
 

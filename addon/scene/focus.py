@@ -40,7 +40,11 @@ def select(context: Any, objects: Iterable[Object], *, extend: bool = False) -> 
     """Select what can be selected, and make the first active. Returns how many that was."""
     layer = context.view_layer
     wanted = list(dict.fromkeys(objects))
-    present = set(layer.objects) if len(wanted) > 8 else {o for o in wanted if layer.objects.get(o.name) == o}
+    present = (
+        set(layer.objects)
+        if len(wanted) > 8
+        else {o for o in wanted if layer.objects.get(o.name) == o}
+    )
     wanted = [obj for obj in wanted if obj in present]
     if not extend:
         for obj in list(layer.objects.selected):

@@ -34,7 +34,9 @@ def import_scene(path: str) -> list[Object]:
 
 def cause_of(error: RuntimeError, path: str) -> str:
     """Blender's complaint, on one line and without the path."""
-    rows = [row for row in str(error).splitlines() if row.strip() and not row.startswith("Location")]
+    rows = [
+        row for row in str(error).splitlines() if row.strip() and not row.startswith("Location")
+    ]
     said = re.sub(rf"""^Error: |["']?{re.escape(path)}["']?""", "", rows[-1] if rows else "")
     return f"Blender cannot read it: {' '.join(said.split())}"
 

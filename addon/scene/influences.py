@@ -10,7 +10,9 @@ from . import curves, memo
 
 Motion = Literal["keys", "drivers", "constraints", "simulation", "armature"]
 
-_CHILD_OF_AXES = [f"use_{part}_{axis}" for part in ("location", "rotation", "scale") for axis in "xyz"]
+_CHILD_OF_AXES = [
+    f"use_{part}_{axis}" for part in ("location", "rotation", "scale") for axis in "xyz"
+]
 
 
 class Hold(NamedTuple):
@@ -116,7 +118,9 @@ def driving_bone(constraint: Any) -> Any:
 def skinning(obj: Object) -> Any:
     """The modifier by which an armature deforms ``obj``, if there is one."""
     modifiers: Any = obj.modifiers
-    return next((m for m in modifiers if m.type == "ARMATURE" and m.object and m.show_viewport), None)
+    return next(
+        (m for m in modifiers if m.type == "ARMATURE" and m.object and m.show_viewport), None
+    )
 
 
 def sole_bone(obj: Object, armature: Object) -> str | None:

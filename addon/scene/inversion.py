@@ -21,7 +21,11 @@ from .stored import data_of
 from .transaction import Transaction
 
 _KEPT = "rootpart.kept_location"
-_NEGATED = {"rotation_euler": (0, 1, 2), "rotation_quaternion": (1, 2, 3), "rotation_axis_angle": (0,)}
+_NEGATED = {
+    "rotation_euler": (0, 1, 2),
+    "rotation_quaternion": (1, 2, 3),
+    "rotation_axis_angle": (0,),
+}
 
 
 def invert(changes: Transaction, pivot: Object) -> None:
@@ -107,9 +111,7 @@ def _inverse_locations(pivot: Any, track: Track | None, path: str) -> tuple[list
     return frames, locations + 0.0
 
 
-def _replace_locations(
-    pivot: Any, track: Track, frames: list[float], locations: Array
-) -> None:
+def _replace_locations(pivot: Any, track: Track, frames: list[float], locations: Array) -> None:
     """Give a track, whose rotation is already inverted, the matching translation."""
     everything = track.curves()
     present = [curve for curve in everything if curve.data_path == "location"]

@@ -65,5 +65,8 @@ class Layout:
         """Where each pivot is unposed, and where it is now."""
         survey = self.survey
         nodes = [node for node, role in enumerate(survey.roles) if role == "PIVOT"]
-        rests, nows = self.units.cframes(survey.frame[nodes]), self.units.cframes(survey.world[nodes])
+        rests, nows = (
+            self.units.cframes(survey.frame[nodes]),
+            self.units.cframes(survey.world[nodes]),
+        )
         return dict(zip(nodes, zip(rests, nows, strict=True), strict=True))

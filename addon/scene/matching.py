@@ -27,7 +27,9 @@ def match(
     counts = (Counter(part_names), Counter(mesh_names))
     columns = {name: column for column, name in enumerate(mesh_names)}
     sure = {r: columns[n] for r, n in enumerate(part_names) if counts[0][n] == counts[1][n] == 1}
-    same_name = np.equal.outer(np.array(part_names, object), np.array(mesh_names, object)).astype(bool)
+    same_name = np.equal.outer(np.array(part_names, object), np.array(mesh_names, object)).astype(
+        bool
+    )
 
     def trial(alignment: Array) -> tuple[float, Array, Array]:
         found = _boxes(points, alignment)
@@ -38,7 +40,9 @@ def match(
         nearest[list(sure.values())] = costs[list(sure), list(sure.values())]
         return round(float(nearest.sum()), 3), alignment, costs
 
-    _, alignment, costs = min(map(trial, _alignments(centers, sides, points, sure)), key=lambda t: t[0])
+    _, alignment, costs = min(
+        map(trial, _alignments(centers, sides, points, sure)), key=lambda t: t[0]
+    )
     allowed = np.argwhere(same_name | (costs < _BY_POSITION_ALONE)).tolist()
     pairs: dict[int, int] = {}
     taken = set()
@@ -51,18 +55,25 @@ def match(
 
 def _boxes(points: Sequence[Array], matrix: Array) -> tuple[Array, Array]:
     moved = [own @ matrix[:3, :3].T + matrix[:3, 3] for own in points]
-    low, high = np.array([own.min(axis=0) for own in moved]), np.array([own.max(axis=0) for own in moved])
+    low, high = (
+        np.array([own.min(axis=0) for own in moved]),
+        np.array([own.max(axis=0) for own in moved]),
+    )
     return (low + high) / 2, high - low
 
 
-def _alignments(centers: Array, sides: Array, points: Sequence[Array], sure: dict[int, int]) -> Iterator[Array]:
+def _alignments(
+    centers: Array, sides: Array, points: Sequence[Array], sure: dict[int, int]
+) -> Iterator[Array]:
     """Quarter turns about the vertical, and the turn that best fits the names. Each is also moved and scaled."""
     yield EYE
     rows, columns = (list(sure), list(sure.values())) if sure else (slice(None), slice(None))
     turns = [np.array(Matrix.Rotation(quarter * np.pi / 2, 4, "Z")) for quarter in (0, 2, 1, 3)]
     if len(sure) > 2:
         own = _boxes(points, EYE)[0][columns]
-        left, _, right = np.linalg.svd((centers[rows] - centers[rows].mean(0)).T @ (own - own.mean(0)))
+        left, _, right = np.linalg.svd(
+            (centers[rows] - centers[rows].mean(0)).T @ (own - own.mean(0))
+        )
         left[:, 2] *= np.linalg.det(left @ right)
         turns.append(EYE.copy())
         turns[-1][:3, :3] = left @ right

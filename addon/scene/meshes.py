@@ -92,13 +92,20 @@ def redraw_shape(obj: Any) -> None:
     """After a change of class or shape, give a part that we drew the mesh of its new shape."""
     data = data_of(obj)
     shape = PARTS.get(data.class_name, "Mesh") or data.shape
-    if shape == "Mesh" or obj.type != "MESH" or not data_of(obj.data).is_stock or obj.mode != "OBJECT":
+    if (
+        shape == "Mesh"
+        or obj.type != "MESH"
+        or not data_of(obj.data).is_stock
+        or obj.mode != "OBJECT"
+    ):
         return
     center, sides = bounds.declared_box(obj.data)
     x, y, z = space.Space().sizes(sides * obj.scale)
     look = paint.look_of(obj.active_material) if obj.active_material else (Part().color, 0.0)
     with transaction() as changes:
-        mesh = Stock(changes).mesh_for(Part(size=(x, y, z), shape=shape, color=look[0], transparency=look[1]))
+        mesh = Stock(changes).mesh_for(
+            Part(size=(x, y, z), shape=shape, color=look[0], transparency=look[1])
+        )
         mesh.transform(Matrix.LocRotScale(center, None, sides))
         changes.set(obj, "data", mesh)
 

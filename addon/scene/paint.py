@@ -40,7 +40,10 @@ def look_of(found: Any) -> Look:
     rgba = found.diffuse_color[:]
     # People edit the shader and leave the viewport colour, so the shader wins.
     if (shader := _shader(found)) and not shader.inputs["Base Color"].is_linked:
-        base = (*shader.inputs["Base Color"].default_value[:3], shader.inputs["Alpha"].default_value)
+        base = (
+            *shader.inputs["Base Color"].default_value[:3],
+            shader.inputs["Alpha"].default_value,
+        )
         is_untouched = all(abs(a - b) < 1e-6 for a, b in zip(base, (0.8, 0.8, 0.8, 1), strict=True))
         rgba = rgba if is_untouched else base
     r, g, b = (round(255 * min(1, max(0, c))) for c in Color(rgba[:3]).from_scene_linear_to_srgb())

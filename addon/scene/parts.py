@@ -14,7 +14,7 @@ from ...core.model import Part
 from ...core.sizes import MIN_SIDE, NOISE, settled_side
 from . import bounds, curves, influences, names, space
 from .space import Array, Space
-from .stored import data_of
+from .stored import data_of, is_editable
 from .survey import Survey
 
 
@@ -33,8 +33,11 @@ def find(survey: Survey) -> tuple[list[int], list[int]]:
     orders = [data[node].order for node in nodes]
     if 0 in orders:
         # A scene lists its objects in the order they joined it, which no renaming changes.
-        fresh = iter(range(last_order(survey) + 1, 1 << 31))
-        orders = [order or next(fresh) for order in orders]
+        # Linked parts go last, where they stay once the others have stored their numbers.
+        fresh = [row for row, order in enumerate(orders) if not order]
+        fresh.sort(key=lambda row: not is_editable(objects[nodes[row]]))
+        for order, row in enumerate(fresh, last_order(survey) + 1):
+            orders[row] = order
     ranked = sorted(range(len(nodes)), key=orders.__getitem__)
     return [nodes[row] for row in ranked], [orders[row] for row in ranked]
 
@@ -80,7 +83,11 @@ def measure(survey: Survey, nodes: Sequence[int], units: Space) -> tuple[Array, 
     pairs = list(zip(measured[changed].tolist(), stored[changed].tolist(), strict=True))
     settled = {pair: settled_side(*pair) for pair in set(pairs)}
     sizes[changed] = [settled[pair] for pair in pairs]
-    return placed(survey, nodes, centers), centers, np.maximum(sizes, MIN_SIDE).astype(np.float32).astype(float)
+    return (
+        placed(survey, nodes, centers),
+        centers,
+        np.maximum(sizes, MIN_SIDE).astype(np.float32).astype(float),
+    )
 
 
 def read(

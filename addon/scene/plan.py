@@ -203,7 +203,9 @@ class Plan:
             elif old != new and (obj.rigid_body or influences.skinning(obj)):
                 yield self._at_stake(part, new if new != NONE else old)
             if node in survey.holds and survey.carriers[node] == survey.parents[node]:
-                for other in map(survey.nodes.__getitem__, (hold.target for hold in survey.holds[node])):
+                for other in map(
+                    survey.nodes.__getitem__, (hold.target for hold in survey.holds[node])
+                ):
                     if moves[other] or before[other] != NONE or old != NONE:
                         yield Refusal(part, f"{obj.name} is carried twice over", True)
             if motion in ("constraints", "drivers"):

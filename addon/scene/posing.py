@@ -16,7 +16,9 @@ def reset(reading: Reading, roots: Collection[int]) -> None:
     """Keys are left alone, so they take over again at the next change of frame."""
     forest, survey = reading.forest, reading.layout.survey
     joints = (forest.joint[part] for root in roots for part in forest.members[root])
-    motors = [at for at in joints if at is not None and forest.model.joints[at].class_name in MOTORS]
+    motors = [
+        at for at in joints if at is not None and forest.model.joints[at].class_name in MOTORS
+    ]
     with transaction() as changes:
         unsynced = []
         for index in motors:

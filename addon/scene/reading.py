@@ -65,7 +65,9 @@ class Reading:
 
 
 @in_bulk()
-def read(scene: Scene, objects: Iterable[Object] | None = None, *, at_rest: bool = False) -> Reading:
+def read(
+    scene: Scene, objects: Iterable[Object] | None = None, *, at_rest: bool = False
+) -> Reading:
     """Read a whole scene, or some objects that no joint ties to the rest of it."""
     members = scene.objects.values() if objects is None else objects
     return _read(scene, scene.collection, members, at_rest, {})
@@ -104,7 +106,9 @@ def _read(
     instances = _instances(survey, instanced)
     if instances:
         model = combined([model, *(_shown(units, *instance) for instance in instances)])
-    return Reading(model, layout, bindings, stale, holders.collections, point_holders, follow_ups, instances)
+    return Reading(
+        model, layout, bindings, stale, holders.collections, point_holders, follow_ups, instances
+    )
 
 
 def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
@@ -133,7 +137,9 @@ def _instances(
         if collection not in instanced:
             instanced[collection] = None  # Stops a collection that shows itself.
             members = collection.all_objects.values()
-            instanced[collection] = _read(survey.scene, collection, members, survey.at_rest, instanced)
+            instanced[collection] = _read(
+                survey.scene, collection, members, survey.at_rest, instanced
+            )
         if inner := instanced[collection]:
             offset = np.array(Matrix.Translation(-collection.instance_offset))
             found.append((obj, inner, survey.world[node] @ offset))

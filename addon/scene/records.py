@@ -115,7 +115,16 @@ def _binding(
     outdated = reframed or joint.enabled != stored.enabled
     outdated |= pivot is not None and _differ(pose.motion(joint), pose.motion(stored), IDENTITY)
     return Binding(
-        joint, "RECORD", record.order, part1, slot, None, pivot, outdated, reframed, record.made_from
+        joint,
+        "RECORD",
+        record.order,
+        part1,
+        slot,
+        None,
+        pivot,
+        outdated,
+        reframed,
+        record.made_from,
     )
 
 

@@ -107,7 +107,15 @@ def _send_home(changes: Transaction, survey: Survey, node: int) -> None:
         changes.parent(obj, home)
         obj.parent_type, obj.parent_bone = data.home_type, data.home_bone
         obj.matrix_parent_inverse = np.reshape(data.home_inverse, (4, 4)).tolist()
-    for field in ("home", "home_type", "home_bone", "home_inverse", "link", "is_synced", "carried_scale"):
+    for field in (
+        "home",
+        "home_type",
+        "home_bone",
+        "home_inverse",
+        "link",
+        "is_synced",
+        "carried_scale",
+    ):
         data.property_unset(field)
 
 

@@ -75,7 +75,9 @@ def _round(shape: Shape) -> Geometry:
     turns = np.arange(SEGMENTS) * 2 * np.pi / SEGMENTS
     tilts = np.linspace(0, np.pi, SEGMENTS // 2 + 1)[1:-1]
     rings = [(-np.cos(t), np.sin(t)) for t in tilts] if shape == "Ball" else [(-1, 1), (1, 1)]
-    points = [(x, radius * np.cos(turn), radius * np.sin(turn)) for x, radius in rings for turn in turns]
+    points = [
+        (x, radius * np.cos(turn), radius * np.sin(turn)) for x, radius in rings for turn in turns
+    ]
 
     def at(ring: int, step: int) -> int:
         return ring * SEGMENTS + step % SEGMENTS

@@ -40,7 +40,9 @@ _TURNS = _turns()
 
 
 def forms(scene: Scene, objects: Sequence[Object]) -> list[Form]:
-    asked = [(obj, ("form", bounds.shape_question(obj) if obj.modifiers else None)) for obj in objects]
+    asked = [
+        (obj, ("form", bounds.shape_question(obj) if obj.modifiers else None)) for obj in objects
+    ]
     unknown = {(obj.data, q): obj for obj, q in asked if q not in memo.about(obj.data)}
     with bounds.at_rest(scene, list(unknown.values())) as meshes:
         for (data, question), mesh in zip(unknown, meshes, strict=True):
@@ -82,7 +84,9 @@ def _solid(corners: Array) -> Solid | None:
     weights, sums = volumes / volume, corners.sum(axis=1)
     center = weights @ sums / 4
     spread = np.einsum("n,nki,nkj->ij", weights, corners, corners)
-    spread = (spread + np.einsum("n,ni,nj->ij", weights, sums, sums)) / 20 - np.outer(center, center)
+    spread = (spread + np.einsum("n,ni,nj->ij", weights, sums, sums)) / 20 - np.outer(
+        center, center
+    )
     inertia = Tensor(*spread[np.triu_indices(3)].tolist()).times(abs(volume)).inertia()
     # The engine measures its own convex pieces, not the mesh, so this stays an estimate.
     return Solid((1.0, 1.0, 1.0), abs(volume), tuple(center.tolist()), inertia, estimated=True)

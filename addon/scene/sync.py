@@ -16,7 +16,7 @@ from bpy.types import Object, Scene
 
 from ...core import pose
 from ...core.classes import MOTORS
-from . import curves, empties, inversion, meshes, placing, space, takeover
+from . import empties, inversion, meshes, placing, space, takeover
 from .plan import Plan, Refusal
 from .reading import Reading, read
 from .space import EYE, Array
@@ -71,7 +71,9 @@ def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | No
     for part in parts:
         if layout.objects[part].constraints:
             above = plan.forest.parent[part]
-            takeover.untarget(changes, layout.objects[part], None if above is None else layout.objects[above])
+            takeover.untarget(
+                changes, layout.objects[part], None if above is None else layout.objects[above]
+            )
     builder = _Builder(changes, plan, parts, slots)
     builder.build()
     builder.sweep(refused)
@@ -103,7 +105,10 @@ class _Builder:
         self.basis = self.survey.basis.copy()
         #: Object, new parent, the parent's world matrix, the object's frame.
         self.links: list[tuple[Object, Object, Array, Array]] = []
-        is_far = abs(self.basis[:, :3, 3]).max(axis=1, initial=0) > _FAR / self.layout.units.studs_per_unit
+        is_far = (
+            abs(self.basis[:, :3, 3]).max(axis=1, initial=0)
+            > _FAR / self.layout.units.studs_per_unit
+        )
         self.far = set(np.flatnonzero(is_far & (self.layout.part_at[:-1] != NONE)).tolist())
         self.in_use: set[Object] = set()
         self._homes: dict[Object, Any] | None = None
@@ -255,7 +260,9 @@ class _Builder:
                 carriers[part] = _Carrier(spacer, world, has_moved=True)
         return carriers
 
-    def _seats(self, carriers: dict[int, _Carrier], pivots: dict[int, Object]) -> dict[int, _Carrier]:
+    def _seats(
+        self, carriers: dict[int, _Carrier], pivots: dict[int, Object]
+    ) -> dict[int, _Carrier]:
         """Put each pivot in its place and pose."""
         survey, layout, forest = self.survey, self.layout, self.forest
         rests, turns = [], []
@@ -263,7 +270,10 @@ class _Builder:
             index = forest.joint[part] or 0
             joint, turn = forest.model.joints[index], cframe_in(self._record(index).pose)
             is_reversed = part == joint.part0
-            rests.append(layout.parts[forest.parent[part] or 0].cframe @ (joint.c1 if is_reversed else joint.c0))
+            rests.append(
+                layout.parts[forest.parent[part] or 0].cframe
+                @ (joint.c1 if is_reversed else joint.c0)
+            )
             if self.plan.reading.bindings[index].pivot is not None:
                 turn = pose.motion(joint)
             turns.append(turn.inverse() if is_reversed else turn)
@@ -271,14 +281,22 @@ class _Builder:
         worlds = frames @ poses
 
         seats = {}
-        for (part, pivot), frame, basis, world in zip(pivots.items(), frames, poses, worlds, strict=True):
+        for (part, pivot), frame, basis, world in zip(
+            pivots.items(), frames, poses, worlds, strict=True
+        ):
             index = forest.joint[part] or 0
             carrier = carriers[forest.parent[part] or 0]
             holder = layout.objects[forest.model.joints[index].part1 or 0]
             is_reversed = holder != layout.objects[part]
             node, data = survey.nodes.get(pivot, NONE), data_of(pivot)
-            is_sound = self.plan.reading.bindings[index].pivot == node and not is_disturbed(survey, node)
-            if is_sound and data.is_reversed == is_reversed and layout.part_above[node] == forest.parent[part]:
+            is_sound = self.plan.reading.bindings[index].pivot == node and not is_disturbed(
+                survey, node
+            )
+            if (
+                is_sound
+                and data.is_reversed == is_reversed
+                and layout.part_above[node] == forest.parent[part]
+            ):
                 self._hang(pivot, node, carrier, self.frame[node])
                 seats[part] = _Carrier(pivot, self.world[node])
                 continue
@@ -360,7 +378,9 @@ class _Builder:
                 carrier = survey.parent_frame(top)
                 changes.parent(obj, taken[part][0])
                 obj.parent_type, obj.parent_bone, obj.parent_vertices = taken[part][1:]
-                obj.matrix_parent_inverse = space.for_blender(space.inverse(carrier) @ self.frame[node])
+                obj.matrix_parent_inverse = space.for_blender(
+                    space.inverse(carrier) @ self.frame[node]
+                )
             elif not space.same(self.frame[node] @ self.basis[node], self.basis[node]):
                 placing.set_basis(changes, obj, self.frame[node] @ self.basis[node])
 
@@ -368,5 +388,7 @@ class _Builder:
             objects, parents, carriers, frames = zip(*self.links, strict=True)
             inverses = space.for_blender(space.inverse(np.array(carriers)) @ np.array(frames))
             # Blender walks up from each new parent, so this is fastest from the leaves.
-            for obj, parent, inverse in reversed(list(zip(objects, parents, inverses, strict=True))):
+            for obj, parent, inverse in reversed(
+                list(zip(objects, parents, inverses, strict=True))
+            ):
                 placing.hang(changes, obj, parent, inverse)

@@ -20,14 +20,19 @@ from .transaction import Transaction
 
 
 def store_parts(changes: Transaction, layout: Layout, parts: Collection[int]) -> None:
-    """Fix the creation order and the Size of these parts."""
+    """Fix the Size of these parts, and the creation order of all."""
+    if not parts:
+        return
+    # A part without a number sorts last, so numbering only some would reorder them.
+    for obj, node, order in zip(layout.objects, layout.nodes, layout.orders, strict=True):
+        if not layout.survey.data[node].order and is_editable(obj):
+            changes.data(obj).order = order
     for part in parts:
         obj, size = layout.objects[part], layout.parts[part].size
         data = layout.survey.data[layout.nodes[part]]
         if (not data.is_jointed or data.known_size[:] != size) and is_editable(obj):
             changes.data(obj)
-            data.version, data.is_jointed = FORMAT_VERSION, True
-            data.order, data.known_size = layout.orders[part], size
+            data.version, data.is_jointed, data.known_size = FORMAT_VERSION, True, size
     scene = layout.survey.scene
     if max(layout.orders, default=0) > data_of(scene).last_order and is_editable(scene):
         changes.data(scene).last_order = max(layout.orders)

@@ -42,7 +42,9 @@ def frozen_motor(subject: Subject) -> Iterator[Problem]:
                 continue
             keep = subject.expected_roots
             anchor = min(forest.root[joint.part1], forest.root[joint.part0], key=keep.__contains__)
-            remedy = Remedy(f"Unanchor {subject.name(anchor)}", (SetPart(anchor, "anchored", False),))
+            remedy = Remedy(
+                f"Unanchor {subject.name(anchor)}", (SetPart(anchor, "anchored", False),)
+            )
         elif welds:
             # The weld at the motor's own part is the likeliest to be the stray one.
             remedy = _removal(welds[-1], model.joints[welds[-1]])
@@ -63,7 +65,9 @@ def missing_part(subject: Subject) -> Iterator[Problem]:
     for index, joint in subject.joints("missing-part"):
         end = joint.part0 if joint.part1 is None else joint.part1
         # Scripts fill in the other end of a tool's motor when it is equipped.
-        is_loose = end is not None and not (subject.is_gear(end) or subject.model.parts[end].anchored)
+        is_loose = end is not None and not (
+            subject.is_gear(end) or subject.model.parts[end].anchored
+        )
         matters = joint.class_name in MOTORS and is_loose
         severity: Severity = "warning" if matters else "note"
         remedy = Remedy("Set the missing part, or remove the joint", (RemoveJoint(index),))
@@ -93,7 +97,9 @@ def duplicate_joint(subject: Subject) -> Iterator[Problem]:
         apart = pose.apart(pose.offset(joint), wanted)
         message, severity = _why(subject, index), "note"
         if not pose.is_small(apart):
-            message += f" They disagree by {explain.amount(apart)}, and Roblox does not say which wins."
+            message += (
+                f" They disagree by {explain.amount(apart)}, and Roblox does not say which wins."
+            )
             severity = "warning"
         phrase = "repeating another joint" if severity == "note" else "at odds with another joint"
         yield Problem(joint, message, _removal(index, joint), severity, _repeat(joint, phrase))  # type: ignore[arg-type]
@@ -120,7 +126,9 @@ def joint_offset(subject: Subject) -> Iterator[Problem]:
             ends = (model.parts[joint.part0 or 0].cframe, model.parts[joint.part1 or 0].cframe)
             side = int(moving == joint.part1)
             fit: tuple[Edit, ...] = ()
-            if math.isfinite(sum(ends[0]) + sum(ends[1]) + sum(joint.c1 if side == 0 else joint.c0)):
+            if math.isfinite(
+                sum(ends[0]) + sum(ends[1]) + sum(joint.c1 if side == 0 else joint.c0)
+            ):
                 fit = (SetJoint(index, pose.fitted(joint, *ends, side=side)),)
             yield Problem(
                 joint,
@@ -143,7 +151,10 @@ def split_assembly(subject: Subject) -> Iterator[Problem]:
                 joint,
                 f"{_why(subject, index)} Moving one of them will tear the parts apart here.",
                 Remedy(f"Unanchor {subject.name(anchor)}", (SetPart(anchor, "anchored", False),)),
-                repeat=("weld where anchors split an assembly", "welds where anchors split an assembly"),
+                repeat=(
+                    "weld where anchors split an assembly",
+                    "welds where anchors split an assembly",
+                ),
             )
 
 

@@ -215,7 +215,12 @@ def priority_overruled(subject: Subject) -> Iterator[Problem]:
         bar = max(0, legal_priority(root.root_priority))
         part = max(assembly.parts, key=lambda index: model.parts[index].root_priority)
         priority = legal_priority(model.parts[part].root_priority)
-        if priority > bar and not root.anchored and part not in wrong and model.parts[part].massless:
+        if (
+            priority > bar
+            and not root.anchored
+            and part not in wrong
+            and model.parts[part].massless
+        ):
             yield Problem(
                 model.parts[part],
                 f"{subject.name(part)} has RootPriority {priority}, but it is massless, "

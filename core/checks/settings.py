@@ -49,7 +49,9 @@ class Settings:
                 frozenset(_known(rule, RULES, "rule") for rule in _texts(table.get(key, []), key))
                 for key in ("select", "ignore")
             )
-            roots = {key: _texts(paths, f"roots.{key}") for key, paths in _table(table, "roots").items()}
+            roots = {
+                key: _texts(paths, f"roots.{key}") for key, paths in _table(table, "roots").items()
+            }
         except UnicodeDecodeError as error:
             raise ReadError(file, "it is not UTF-8, as TOML must be; save it as UTF-8") from error
         except (OSError, ValueError) as error:
@@ -62,7 +64,9 @@ class Settings:
         return [
             path
             for pattern, paths in self.roots.items()
-            if fnmatch.fnmatch(name, os.path.join(_literal(str(self.folder)), pattern.replace("\\", "/")))
+            if fnmatch.fnmatch(
+                name, os.path.join(_literal(str(self.folder)), pattern.replace("\\", "/"))
+            )
             for path in paths
         ]
 

@@ -33,7 +33,9 @@ def _stock() -> Contender:
 
 def _contender(subject: Subject, root: int) -> Contender:
     (standing,) = standings(subject.model, [root], subject.forest.score)
-    return Contender(subject.model.path(subject.model.parts[root]), subject.name(root), standing[:4])
+    return Contender(
+        subject.model.path(subject.model.parts[root]), subject.name(root), standing[:4]
+    )
 
 
 def tools_in(subject: Subject) -> dict[int, Contender]:
@@ -63,7 +65,10 @@ def _clash(tool: Contender, characters: Iterable[Contender]) -> tuple[str, str] 
     holder = next((character for character in characters if tool.rank >= character.rank), None)
     if holder is None:
         return None
-    (anchored, has_mass, priority, score), (_, holder_has_mass, bar, holder_score) = tool[2], holder[2]
+    (anchored, has_mass, priority, score), (_, holder_has_mass, bar, holder_score) = (
+        tool[2],
+        holder[2],
+    )
     fix = "Make the tool's parts massless"
     if anchored:
         why, fix = "it is anchored", f"Unanchor {tool.name}"

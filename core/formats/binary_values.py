@@ -249,7 +249,9 @@ def _one_by_one(read: Callable[[Cursor], Any], write: Callable[[Any], bytes]) ->
 
 def _keypoints(width: int) -> _Codec:
     return _one_by_one(
-        lambda cursor: tuple(np.frombuffer(cursor.take(cursor.count() * width * 4), "<f4").tolist()),
+        lambda cursor: tuple(
+            np.frombuffer(cursor.take(cursor.count() * width * 4), "<f4").tolist()
+        ),
         lambda value: struct.pack(f"<I{len(value)}f", len(value) // width, *value),
     )
 

@@ -64,7 +64,10 @@ def _containers(
         rigs |= {document.parents[instance]: ("Custom", 0.0) for instance in table.instances}
     for table in document.tables_of({"Humanoid"}):
         for instance, is_r15, height in zip(
-            table.instances, table.read(ENUM, "RigType"), table.read(FLOAT, "HipHeight"), strict=True
+            table.instances,
+            table.read(ENUM, "RigType"),
+            table.read(FLOAT, "HipHeight"),
+            strict=True,
         ):
             rigs[document.parents[instance]] = ("R15" if is_r15 else "R6", height)
 
@@ -191,4 +194,6 @@ class _JointReader:
 def _enabled(table: Table) -> list[bool]:
     if table.column(BOOL, "Enabled", "EnabledInternal"):
         return table.read(BOOL, "Enabled", "EnabledInternal")
-    return [bool(state & STATE_ENABLED) for state in table.read(INT, "State", default=STATE_ENABLED)]
+    return [
+        bool(state & STATE_ENABLED) for state in table.read(INT, "State", default=STATE_ENABLED)
+    ]

@@ -65,7 +65,9 @@ class Owners:
         self.mechanisms = mechanisms(forest)
         firsts = {roots[0]: roots for roots in self.mechanisms.values()}
         parts = forest.model.parts
-        self._held = {first for first, roots in firsts.items() if any(parts[r].anchored for r in roots)}
+        self._held = {
+            first for first, roots in firsts.items() if any(parts[r].anchored for r in roots)
+        }
 
     def of(self, part: int) -> Ownership:
         root = self._forest.root[part]
@@ -77,7 +79,9 @@ class Owners:
         roots = self.mechanisms.get(root, alone)
         text = "It can be given to a player"
         if roots[0] in self._held:
-            return Ownership("automatic", True, alone, f"{text}, by itself: its mechanism is anchored.")
+            return Ownership(
+                "automatic", True, alone, f"{text}, by itself: its mechanism is anchored."
+            )
         if len(roots) > 1:
             text += f", with the {counted(len(roots) - 1, 'assembly', 'assemblies')} linked to it"
         return Ownership("automatic", True, roots, f"{text}.")

@@ -35,7 +35,9 @@ def svg(forest: Forest, assembly: Assembly) -> str:
     outlines = {}
     for part, cframe in seen.items():
         x, y, z = legal_size(model.parts[part].size)
-        outlines[part] = _hull([cframe.point_to_world((x * u, y * v, z * w))[:2] for u, v, w in _CORNERS])
+        outlines[part] = _hull(
+            [cframe.point_to_world((x * u, y * v, z * w))[:2] for u, v, w in _CORNERS]
+        )
     xs, ys = zip(*(point for outline in outlines.values() for point in outline), strict=True)
     zoom = (_SIDE - 2 * _MARGIN) / max(max(xs) - min(xs), max(ys) - min(ys), 1e-6)
     middle = ((max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2)

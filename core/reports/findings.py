@@ -73,7 +73,9 @@ def json(run: Run) -> str:
         {
             "file": report.file,
             "error": report.error,
-            "findings": [{name: getattr(found, name) for name in fields} for found in report.findings],
+            "findings": [
+                {name: getattr(found, name) for name in fields} for found in report.findings
+            ],
         }
         for report in run.files
     ]

@@ -58,7 +58,9 @@ def _root(forest: Forest, index: int) -> Iterator[str]:
     yield f"  {explain.why_root(forest, assembly)}"
     if closeness := explain.how_close(forest, assembly):
         yield f"  {closeness}"
-    yield from (f"  {note.basis.title()}: {note.text}" for note in explain.caveats(forest, assembly))
+    yield from (
+        f"  {note.basis.title()}: {note.text}" for note in explain.caveats(forest, assembly)
+    )
     if index != assembly.root:
         try:
             yield f"  To make {name_of(part)} the root: {make_root(forest, index).text}."
@@ -85,7 +87,8 @@ def _joints(forest: Forest, index: int) -> Iterator[str]:
     for at in joints[:_MOST_JOINTS]:
         joint, moving = model.joints[at], forest.moving_side(at)
         ends = " to ".join(
-            "nil" if end is None else name_of(model.parts[end]) for end in (joint.part0, joint.part1)
+            "nil" if end is None else name_of(model.parts[end])
+            for end in (joint.part0, joint.part1)
         )
         if moving is None:
             effect = f"inactive [{forest.reason[at]}]. {explain.why_inactive(forest, at)}"

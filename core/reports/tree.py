@@ -67,7 +67,9 @@ def _text(forest: Forest, title: str) -> Iterator[str]:
         yield f"{model.path(model.parts[assembly.root])}  ({heading(forest, assembly)})"
         sentences = (explain.why_root(forest, assembly), explain.how_close(forest, assembly))
         yield from (f"  {sentence}" for sentence in sentences if sentence)
-        yield from (f"  {note.basis.title()}: {note.text}" for note in explain.caveats(forest, assembly))
+        yield from (
+            f"  {note.basis.title()}: {note.text}" for note in explain.caveats(forest, assembly)
+        )
         yield from _branches(forest, assembly.root)
 
     lone = [root for root, parts in forest.members.items() if len(parts) == 1]
@@ -101,7 +103,9 @@ def _branches(forest: Forest, root: int) -> Iterator[str]:
             continue
         is_last = forest.children[parent][-1] == part
         del rails[depth - 1 :]
-        indent = "".join(rails[:_DEEPEST_INDENT]) + (f"({depth}) " if depth > _DEEPEST_INDENT else "")
+        indent = "".join(rails[:_DEEPEST_INDENT]) + (
+            f"({depth}) " if depth > _DEEPEST_INDENT else ""
+        )
         yield f"  {indent}{'└─' if is_last else '├─'} {name}  ({held_by(forest, part)})"
         rails.append("   " if is_last else "│  ")
 
@@ -140,7 +144,9 @@ def json(forest: Forest, title: str) -> str:
         _assembly(forest, assembly, owners) | {"mechanism": numbers.get(assembly.root)}
         for assembly in forest.assemblies
     ]
-    return as_json({"parts": parts, "joints": joints, "assemblies": assemblies, "mechanisms": linked})
+    return as_json(
+        {"parts": parts, "joints": joints, "assemblies": assemblies, "mechanisms": linked}
+    )
 
 
 def _assembly(forest: Forest, assembly: Assembly, owners: physics.Owners) -> dict[str, Any]:

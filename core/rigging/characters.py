@@ -70,7 +70,10 @@ class Cast:
         if joint.class_name not in MOTORS:
             return (None, None)
         name = f"{joint.name}RigAttachment"
-        return (self.attachments.get((joint.part0, name)), self.attachments.get((joint.part1, name)))
+        return (
+            self.attachments.get((joint.part0, name)),
+            self.attachments.get((joint.part1, name)),
+        )
 
     def _nearest(self, wanted: Callable[[Container], bool]) -> dict[int | None, int]:
         found: dict[int | None, int] = {}

@@ -18,7 +18,9 @@ def meeting_point(a: Part, b: Part) -> Vector3:
     relative = large.cframe.inverse() @ small.cframe
     x, y, z = (
         (max(low, -side / 2) + min(high, side / 2)) / 2
-        for (low, high), side in zip(_bounds(small._replace(cframe=relative)), large.size, strict=True)
+        for (low, high), side in zip(
+            _bounds(small._replace(cframe=relative)), large.size, strict=True
+        )
     )
     return large.cframe.point_to_world((x, y, z))
 
@@ -26,7 +28,9 @@ def meeting_point(a: Part, b: Part) -> Vector3:
 def touching(parts: Sequence[Part], reach: float) -> Iterator[tuple[int, int]]:
     """Each pair of parts whose boxes are within ``reach`` of each other."""
     bounds = [_bounds(part, reach / 2) for part in parts]
-    spans = sorted(max(high - low for low, high in box) for box in bounds if math.isfinite(box[0][0]))
+    spans = sorted(
+        max(high - low for low, high in box) for box in bounds if math.isfinite(box[0][0])
+    )
     if not spans:
         return
     # A grid of cells that fit most parts. The few much larger ones are tried against everything.
@@ -37,7 +41,9 @@ def touching(parts: Sequence[Part], reach: float) -> Iterator[tuple[int, int]]:
         if not all(high - low <= 4 * cell for low, high in box):
             pairs.update((min(index, i), max(index, i)) for i in range(len(parts)) if i != index)
             continue
-        for key in itertools.product(*(range(int(lo // cell), int(hi // cell) + 1) for lo, hi in box)):
+        for key in itertools.product(
+            *(range(int(lo // cell), int(hi // cell) + 1) for lo, hi in box)
+        ):
             pairs.update((other, index) for other in grid.setdefault(key, []))
             grid[key].append(index)
     for a, b in sorted(pairs):

@@ -50,7 +50,12 @@ def what_if(forest: Forest, character: int, situation: Situation, item: int | No
     # The root of an assembly does not depend on which two of its parts the weld is between.
     model = combined([excerpt(forest.model, own), other])
     model = replace(model, joints=[*model.joints, Joint("Weld", 0, len(own))])
-    after = solve(replace(model, containers=[c._replace(class_name=_plain(c.class_name)) for c in model.containers]))
+    after = solve(
+        replace(
+            model,
+            containers=[c._replace(class_name=_plain(c.class_name)) for c in model.containers],
+        )
+    )
     before = own.index(forest.root[character])
     assembly = after.assembly_of(before)
     text = explain.why_root(after, assembly)
@@ -93,7 +98,14 @@ def equipped(forest: Forest, character: int, item: int, class_name: str) -> list
         for index in forest.joints_at.get(hand, ())
         if model.joints[index].name == RIGHT_GRIP and model.joints[index].part0 == hand
     ]
-    loose = solve(replace(model, joints=[j._replace(enabled=j.enabled and i not in held) for i, j in enumerate(model.joints)]))
+    loose = solve(
+        replace(
+            model,
+            joints=[
+                j._replace(enabled=j.enabled and i not in held) for i, j in enumerate(model.joints)
+            ],
+        )
+    )
     if loose.root[item] == loose.root[hand]:
         raise RootPartError(f"{explain.name_of(model.parts[item])} is part of the character")
     handle = named_in(loose, item, HANDLE)
@@ -101,6 +113,8 @@ def equipped(forest: Forest, character: int, item: int, class_name: str) -> list
     tool = Cast(model).gear_of.get(model.parts[handle].container)
     grip = IDENTITY if tool is None else model.containers[tool].grip
     motion = model.parts[hand].cframe @ c0 @ grip.inverse() @ model.parts[handle].cframe.inverse()
-    joint = Joint(class_name, hand, handle, c0, grip, name=RIGHT_GRIP, container=model.parts[hand].container)
+    joint = Joint(
+        class_name, hand, handle, c0, grip, name=RIGHT_GRIP, container=model.parts[hand].container
+    )
     moved = {part: motion @ model.parts[part].cframe for part in loose.members[loose.root[handle]]}
     return [*map(RemoveJoint, held), AddJoint(joint), MoveParts(moved)]

@@ -31,7 +31,9 @@ def new_joint(
     first, second = model.parts[part0], model.parts[part1]
     is_motor = class_name in MOTORS
     if pivot is None:
-        pivot = second.cframe.at(contact.meeting_point(first, second)) if is_motor else second.cframe
+        pivot = (
+            second.cframe.at(contact.meeting_point(first, second)) if is_motor else second.cframe
+        )
     c1 = IDENTITY if pivot is second.cframe else second.cframe.inverse() @ pivot
     name = second.name if is_motor else class_name
     c0 = first.cframe.inverse() @ pivot
@@ -47,14 +49,18 @@ def join(forest: Forest, class_name: str, part0: int, others: Iterable[int]) -> 
         if between:
             old = forest.model.joints[between[0]]
             if old.class_name in MOTORS and class_name in MOTORS:
-                edits.append(SetJoint(between[0], old._replace(class_name=class_name, enabled=True)))
+                edits.append(
+                    SetJoint(between[0], old._replace(class_name=class_name, enabled=True))
+                )
                 continue
             edits.append(RemoveJoint(between[0]))
         edits.append(AddJoint(new_joint(forest.model, class_name, part0, part)))
     return edits
 
 
-def weld_touching(forest: Forest, parts: Sequence[int], class_name: str, reach: float) -> list[Edit]:
+def weld_touching(
+    forest: Forest, parts: Sequence[int], class_name: str, reach: float
+) -> list[Edit]:
     """The fewest welds that make touching parts one assembly. It freezes no motor."""
     model = forest.model
     leader: dict[int, int] = {}
@@ -68,7 +74,9 @@ def weld_touching(forest: Forest, parts: Sequence[int], class_name: str, reach: 
 
     edits: list[Edit] = []
     pairs = contact.touching([model.parts[part] for part in parts], reach)
-    ends = [sorted((parts[a], parts[b]), key=forest.score.__getitem__, reverse=True) for a, b in pairs]
+    ends = [
+        sorted((parts[a], parts[b]), key=forest.score.__getitem__, reverse=True) for a, b in pairs
+    ]
     for large, small in sorted(ends, key=lambda pair: -forest.score[pair[0]]):
         if group(large) != group(small):
             leader[group(small)] = group(large)
@@ -135,7 +143,9 @@ def other_side(name: str) -> str:
 
     def swapped(found: re.Match[str]) -> str:
         other = _OTHER_SIDE[found[0].lower()]
-        return other.upper() if found[0].isupper() else other.title() if found[0].istitle() else other
+        return (
+            other.upper() if found[0].isupper() else other.title() if found[0].istitle() else other
+        )
 
     return _SIDES.sub(swapped, name)
 

@@ -58,7 +58,9 @@ def hip_height(model: Model, body: Body) -> float:
     """From the soles to the bottom of the HumanoidRootPart. R6 counts its legs by itself."""
     if body.kind == "R6":
         return 0.0
-    return round(_extent(model, body, [ROOT_PART])[0][1] - _extent(model, body, body.parts)[0][1], 3)
+    return round(
+        _extent(model, body, [ROOT_PART])[0][1] - _extent(model, body, body.parts)[0][1], 3
+    )
 
 
 def motors(model: Model, body: Body, bones: Mapping[str, Vector3]) -> list[Joint]:
@@ -76,7 +78,9 @@ def motors(model: Model, body: Body, bones: Mapping[str, Vector3]) -> list[Joint
         elif limb.name in bones:
             position = bones[limb.name]
         else:
-            position = _usual_place(model, body, limb.name, limb.parent, limb.c1.position, limb.size)
+            position = _usual_place(
+                model, body, limb.name, limb.parent, limb.c1.position, limb.size
+            )
         pivot = (body.facing @ limb.c0).at(position)
         joints.append(new_joint(model, "Motor6D", *ends, pivot)._replace(name=limb.joint))
     return joints
@@ -87,12 +91,19 @@ def _usual_place(
 ) -> Vector3:
     low, high = _extent(model, body, [name])
     sides = [b - a for a, b in zip(low, high, strict=True)]
-    x, y, z = (a + side * (0.5 + at / stock) for a, side, at, stock in zip(low, sides, offset, size, strict=True))
+    x, y, z = (
+        a + side * (0.5 + at / stock)
+        for a, side, at, stock in zip(low, sides, offset, size, strict=True)
+    )
     place = body.facing.point_to_world((x, y, z))
     # An arm that is held out, as in a T-pose, meets its parent at the side and not at the top.
     limb, holder = model.parts[body.parts[name]], model.parts[body.parts[parent]]
     out = body.facing.inverse().vector_to_world(
-        (limb.cframe.x - holder.cframe.x, limb.cframe.y - holder.cframe.y, limb.cframe.z - holder.cframe.z)
+        (
+            limb.cframe.x - holder.cframe.x,
+            limb.cframe.y - holder.cframe.y,
+            limb.cframe.z - holder.cframe.z,
+        )
     )
     is_arm = "Arm" in name or "Hand" in name
     is_held_out = sides[0] > 1.2 * sides[1] if "Torso" in parent else abs(out[0]) > abs(out[1]) / 2

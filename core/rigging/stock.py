@@ -45,7 +45,9 @@ def _r6() -> Iterator[Limb]:
             ("Shoulder", "Arm", (x, 0.5, 0), (-0.5 * x, 0.5, 0)),
             ("Hip", "Leg", (x, -1, 0), (0.5 * x, 1, 0)),
         ):
-            yield Limb(f"{side} {joint}", "Torso", f"{side} {limb}", (1, 2, 1), turn.at(c0), turn.at(c1))
+            yield Limb(
+                f"{side} {joint}", "Torso", f"{side} {limb}", (1, 2, 1), turn.at(c0), turn.at(c1)
+            )
 
 
 def _r15() -> Iterator[Limb]:
@@ -69,7 +71,8 @@ LIMBS: dict[Standard, list[Limb]] = {"R6": list(_r6()), "R15": list(_r15())}
 #: The end of each limb that accessories and tools go on: part, attachment, share of its height.
 _HEAD_FITTINGS = [("Head", "HatAttachment", 0.5), ("Head", "HairAttachment", 0.5)]
 FITTINGS: dict[str, list[tuple[str, str, float]]] = {
-    kind: [(side + hand, f"{side}GripAttachment", -0.5) for side in ("Right", "Left")] + _HEAD_FITTINGS
+    kind: [(side + hand, f"{side}GripAttachment", -0.5) for side in ("Right", "Left")]
+    + _HEAD_FITTINGS
     for kind, hand in (("R6", " Arm"), ("R15", "Hand"))
 }
 
@@ -102,7 +105,9 @@ def stock_rig(kind: Standard) -> Model:
     joints = []
     for limb in LIMBS[kind]:
         parent = [part.name for part in parts].index(limb.parent)
-        joints.append(Joint("Motor6D", parent, len(parts), limb.c0, limb.c1, name=limb.joint, container=0))
+        joints.append(
+            Joint("Motor6D", parent, len(parts), limb.c0, limb.c1, name=limb.joint, container=0)
+        )
         is_leg = any(word in limb.name for word in ("Leg", "Foot"))
         color = _SHIRT if "Torso" in limb.name else _TROUSERS if is_leg else _SKIN
         parts.append(Part(limb.name, limb.size, container=0, color=color))

@@ -6,6 +6,7 @@ import pytest
 import scenes
 from hypothesis import given, note
 from hypothesis import strategies as st
+
 from rootpart.addon.scene.plan import Plan
 from rootpart.core import pose
 
@@ -28,7 +29,9 @@ RECORDS = ["WELD", "WELD_CONSTRAINT", "MOTOR6D", "MOTOR6D"]
 
 def layouts(kinds):
     ties = st.tuples(st.sampled_from(kinds), picks, picks)
-    return st.tuples(st.lists(boxes, min_size=2, max_size=7), st.lists(ties, min_size=1, max_size=8))
+    return st.tuples(
+        st.lists(boxes, min_size=2, max_size=7), st.lists(ties, min_size=1, max_size=8)
+    )
 
 
 def build(layout):
@@ -75,7 +78,11 @@ def check_sync():
     """Sync, and hold it to its promises."""
     before, sizes, tree = scenes.vertices(), scenes.sizes(), scenes.tree()
     meshes = {m: [v.co[:] for v in m.vertices] for m in bpy.data.meshes if not m.rootpart.is_stock}
-    others = {o: o.parent for o in bpy.context.scene.objects if o.type != "MESH" and o.rootpart.role == "NONE"}
+    others = {
+        o: o.parent
+        for o in bpy.context.scene.objects
+        if o.type != "MESH" and o.rootpart.role == "NONE"
+    }
     plan = Plan(scenes.reading())
     excused = {
         plan.layout.objects[part].name
@@ -100,7 +107,9 @@ def check_sync():
 
 def unmet():
     found = scenes.reading()
-    active = [joint for joint, why in zip(found.model.joints, found.forest.reason, strict=True) if not why]
+    active = [
+        joint for joint, why in zip(found.model.joints, found.forest.reason, strict=True) if not why
+    ]
     return {joint.label for joint in active if not pose.is_small(pose.gap(found.model, joint))}
 
 
@@ -117,7 +126,12 @@ def test_restore_undoes_sync_even_after_a_change_of_root(layout, pick):
     parts[pick % len(parts)].rootpart.root_priority = 0
 
     def native():
-        switches = [c for obj in bpy.data.objects for c in (*obj.constraints, obj.rigid_body_constraint) if c]
+        switches = [
+            c
+            for obj in bpy.data.objects
+            for c in (*obj.constraints, obj.rigid_body_constraint)
+            if c
+        ]
         return {obj.name: obj.parent for obj in bpy.data.objects}, [c.enabled for c in switches]
 
     before, links, joints = scenes.vertices(), native(), scenes.joints()

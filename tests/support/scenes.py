@@ -4,6 +4,7 @@ import itertools
 
 import bpy
 import numpy as np
+
 from rootpart.addon.scene.reading import read
 
 CORNERS = list(itertools.product((-0.5, 0.5), repeat=3))
@@ -39,7 +40,9 @@ def parent(child, holder):
     update()
     world = child.matrix_world.copy()
     child.parent = holder
-    child.matrix_parent_inverse = holder.matrix_world.inverted() @ world @ child.matrix_basis.inverted()
+    child.matrix_parent_inverse = (
+        holder.matrix_world.inverted() @ world @ child.matrix_basis.inverted()
+    )
     update()
 
 
@@ -85,7 +88,9 @@ def on_bone(obj, skeleton, bone):
     world = obj.matrix_world.copy()
     obj.parent, obj.parent_type, obj.parent_bone = skeleton, "BONE", bone
     update()
-    obj.matrix_parent_inverse = obj.matrix_basis @ obj.matrix_world.inverted() @ world @ obj.matrix_basis.inverted()
+    obj.matrix_parent_inverse = (
+        obj.matrix_basis @ obj.matrix_world.inverted() @ world @ obj.matrix_basis.inverted()
+    )
     update()
 
 
@@ -174,7 +179,10 @@ def tree():
     """Each part's tree parent, by name."""
     found = reading()
     labels = [part.label for part in found.model.parts]
-    return {a: None if b is None else labels[b] for a, b in zip(labels, found.forest.parent, strict=True)}
+    return {
+        a: None if b is None else labels[b]
+        for a, b in zip(labels, found.forest.parent, strict=True)
+    }
 
 
 def hierarchy():
@@ -187,7 +195,12 @@ def joints():
     found = reading()
     label = [part.label for part in found.model.parts]
     return [
-        (joint.class_name, None if joint.part0 is None else label[joint.part0], label[joint.part1], reason)
+        (
+            joint.class_name,
+            None if joint.part0 is None else label[joint.part0],
+            label[joint.part1],
+            reason,
+        )
         for joint, reason in zip(found.model.joints, found.forest.reason, strict=True)
     ]
 
@@ -206,11 +219,23 @@ def state():
         if isinstance(value, bpy.types.PropertyGroup):
             names = [name for name in value.bl_rna.properties.keys() if name != "rna_type"]  # noqa: SIM118
             return {name: plain(getattr(value, name)) for name in names}
-        return [*map(plain, value)] if hasattr(value, "__len__") and not isinstance(value, str | bytes) else value
+        return (
+            [*map(plain, value)]
+            if hasattr(value, "__len__") and not isinstance(value, str | bytes)
+            else value
+        )
 
-    fields = ("parent", "data", "matrix_parent_inverse", "matrix_basis", "rootpart", "users_collection")
+    fields = (
+        "parent",
+        "data",
+        "matrix_parent_inverse",
+        "matrix_basis",
+        "rootpart",
+        "users_collection",
+    )
     found = {
-        obj.name: [plain(getattr(obj, field)) for field in fields] + [c.enabled for c in obj.constraints]
+        obj.name: [plain(getattr(obj, field)) for field in fields]
+        + [c.enabled for c in obj.constraints]
         for obj in bpy.data.objects
     }
     blocks = (bpy.data.meshes, bpy.data.materials, bpy.data.collections, bpy.data.actions)
