@@ -33,7 +33,8 @@ def convert(file: str, target: str, *, animations: bool) -> list[str]:
     try:
         if animations:
             return clip_export.export_all(scene, target)
-        return exporting.export(scene, target).notes
+        errors, notes = exporting.export(scene, target)
+        return [f"error[{found.rule}] {found.path}: {found.message}" for found in errors] + notes
     except RootPartError as error:
         raise ReadError(file, str(error)) from error
 

@@ -18,7 +18,7 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Context, Object, PropertyGroup, Text
 
 from ..core.cframe import IDENTITY
 from ..core.classes import PARTS
@@ -211,7 +211,7 @@ class ObjectData(PropertyGroup):
     #: A `core.model.Solid`, flattened. Its volume is zero where there is none.
     solid: FloatVectorProperty(size=14)
     #: Which imported file it came from, and its instance there.
-    document: IntProperty()
+    document: PointerProperty(type=Text)
     source: IntProperty(default=-1)
     is_jointed: BoolProperty()
     is_synced: BoolProperty()
@@ -297,9 +297,13 @@ class CollectionData(PropertyGroup):
     )
     grip: _cframe()
     scale: FloatProperty(default=1)
-    document: IntProperty()
+    #: As for a part. With a document but no source, it stands for the whole file.
+    document: PointerProperty(type=Text)
     source: IntProperty(default=-1)
-    #: The imported file, byte for byte.
+
+
+class TextData(PropertyGroup):
+    #: An imported file, byte for byte.
     source_file: StringProperty(subtype="BYTE_STRING")
 
 
@@ -327,6 +331,7 @@ _OWNERS: dict[Any, Any] = {
     bpy.types.Mesh: MeshData,
     bpy.types.Collection: CollectionData,
     bpy.types.Scene: SceneData,
+    bpy.types.Text: TextData,
 }
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     (JointRecord, AttachmentRecord, MutedConstraint, *_OWNERS.values())

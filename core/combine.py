@@ -79,7 +79,7 @@ def transformed(model: Model, cframe: CFrame, scale: float = 1.0, label_prefix: 
             for j in model.joints
         ],
         model.containers,
-        [link._replace(label=named(link.label)) for link in model.links],
+        [k._replace(c0=grown(k.c0), c1=grown(k.c1), label=named(k.label)) for k in model.links],
         [point._replace(cframe=grown(point.cframe)) for point in model.attachments],
     )
 
@@ -104,7 +104,8 @@ def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
     points = [
         point._replace(cframe=seen_from(point.part, point.cframe)) for point in model.attachments
     ]
-    return replace(model, parts=parts, joints=joints, attachments=points)
+    links = [k._replace(c0=seen_from(k.part0, k.c0), c1=seen_from(k.part1, k.c1)) for k in model.links]
+    return replace(model, parts=parts, joints=joints, links=links, attachments=points)
 
 
 def _shift(by: int) -> _Renumber:

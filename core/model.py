@@ -2,7 +2,8 @@
 
 Everything here is immutable, and refers to everything else by index into the `Model`'s tuples.
 Those are in file order, which decides ties. ``source`` is the instance's number in the document
-that it was read from, and ``label`` replaces the dotted path where a front end has its own names.
+that it was read from; where a model mixes several, ``document`` tells which. ``label`` replaces the
+dotted path where a front end has its own names.
 """
 
 from __future__ import annotations
@@ -66,6 +67,7 @@ class Part(NamedTuple):
     #: The user expects this part to be its assembly's root. The engine knows nothing of it.
     pinned: bool = False
     label: str | None = None
+    document: int | None = None
     source: int | None = None
 
 
@@ -101,6 +103,9 @@ class Link(NamedTuple):
     container: int | None = None
     label: str | None = None
     source: int | None = None
+    #: Its Attachments' frames, in each part's own.
+    c0: CFrame = IDENTITY
+    c1: CFrame = IDENTITY
 
 
 class Attachment(NamedTuple):
@@ -130,6 +135,7 @@ class Container(NamedTuple):
     grip: CFrame = IDENTITY
     scale: float = 1.0
     source: int | None = None
+    document: int | None = None
 
 
 class ClipSummary(NamedTuple):

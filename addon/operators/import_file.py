@@ -44,6 +44,7 @@ class ROOTPART_FH_roblox(FileHandler):
     bl_idname = "ROOTPART_FH_roblox"
     bl_label = "Roblox"
     bl_import_operator = ROOTPART_OT_import_file.bl_idname
+    bl_export_operator = "rootpart.export_file"
     bl_file_extensions = ";".join(ROBLOX_SUFFIXES)
 
     @classmethod

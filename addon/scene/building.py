@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-import secrets
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object, Scene
+from bpy.types import Collection, Object, Scene, Text
 
 from ...core import pose
 from ...core.cframe import IDENTITY, ZERO, CFrame
 from ...core.classes import PARTS
 from ...core.errors import RootPartError
 from ...core.forest import Forest
+from ...core.legal import made_legal
 from ...core.model import PLACE, Joint, Link, Model, Part
 from ...core.sizes import legal_size
 from ...core.solver import solve
 from ...core.worlds import STORAGE, container_worlds, joint_world
-from . import attachments, names, records, space
+from . import attachments, names, records, sources, space
 from .meshes import Stock
 from .plan import MAX_DEPTH, Refusal
 from .reading import read
@@ -37,21 +37,6 @@ class Built(NamedTuple):
     refusals: list[Refusal]
 
 
-def as_placed(model: Model, *, as_saved: bool = False) -> Forest:
-    """``model`` with each part where the engine puts it on loading, and a legal Size."""
-    parts = [
-        part if part.cframe.is_finite() else part._replace(cframe=IDENTITY) for part in model.parts
-    ]
-    joints = [
-        joint if joint.c0.is_finite() and joint.c1.is_finite() and joint.transform.is_finite()
-        else joint._replace(c0=IDENTITY, c1=IDENTITY, transform=IDENTITY)
-        for joint in model.joints
-    ]  # fmt: skip
-    return solve(
-        Model(parts, joints, model.containers, model.links, model.attachments), as_saved=as_saved
-    )
-
-
 def build(
     scene: Scene,
     model: Model,
@@ -62,10 +47,10 @@ def build(
 ) -> Built:
     """Add ``model`` to the scene, synced. ``source`` is the file that it came from, if any."""
     with transaction() as changes:
-        forest = as_placed(model, as_saved=data_of(scene).as_saved)
+        forest = solve(made_legal(model), as_saved=data_of(scene).as_saved)
         model = forest.model
         _check_chains(model)
-        document = secrets.randbelow(2**31 - 1) + 1 if source else 0
+        document = sources.pack(changes, name, source) if source else None
         count = len(model.parts) + len(model.joints) + len(model.links)
         first_order = reserve_orders(changes, scene, count)
 
@@ -79,9 +64,7 @@ def build(
             _describe(obj, part, order, document)
         progress(0.6)
         jointed = _join(model, objects, first_order + len(objects))
-        top = _gather(changes, scene, model, objects, name, document, has_own_top=bool(source))
-        if source:
-            data_of(top).source_file = source
+        top = _gather(changes, scene, model, objects, name, document)
         progress(0.8)
         outcome = mirror(changes, read(scene, jointed), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
@@ -92,7 +75,7 @@ def add_part(changes: Transaction, scene: Scene, part: Part, collection: Any) ->
     (obj,) = names.new_objects([part.name], [Stock(changes).mesh_for(part)])
     changes.link(changes.made(obj), collection)
     _place([obj], Model([part]), [part.cframe], Space.of(scene))
-    _describe(obj, part, reserve_orders(changes, scene, 1), 0)
+    _describe(obj, part, reserve_orders(changes, scene, 1), None)
     return obj
 
 
@@ -123,7 +106,7 @@ def _check_chains(model: Model) -> None:
 def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Space) -> None:
     matrices = units.matrices(cframes)
     turns = space.eulers(space.rotations(matrices)).tolist()
-    sizes = np.array([legal_size(part.size) for part in model.parts]).reshape(-1, 3)
+    sizes = np.array([part.size for part in model.parts]).reshape(-1, 3)
     locations, scales = matrices[:, :3, 3].tolist(), units.dimensions(sizes).tolist()
     for obj, location, turn, scale, size in zip(
         objects, locations, turns, scales, sizes.tolist(), strict=True
@@ -134,7 +117,7 @@ def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Space
         data_of(obj).known_size = size
 
 
-def _describe(obj: Object, part: Part, order: int, document: int) -> None:
+def _describe(obj: Object, part: Part, order: int, document: Text | None) -> None:
     """Store a part's properties. Those with update callbacks go by key, which skips them."""
     data = data_of(obj)
     data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
@@ -200,9 +183,7 @@ def _gather(
     model: Model,
     objects: list[Object],
     name: str,
-    document: int,
-    *,
-    has_own_top: bool,
+    document: Text | None,
 ) -> Collection:
     """Make a collection for each container that holds parts and is not a part itself."""
     holders = {part.container for part in model.parts}
@@ -216,7 +197,7 @@ def _gather(
 
     tops = [index for index in needed if model.containers[index].parent is None]
     is_wrapped = len(tops) == 1 and tops[0] in made and None not in holders
-    if is_wrapped and not (has_own_top and model.containers[tops[0]].class_name != PLACE):
+    if is_wrapped and not (document and model.containers[tops[0]].class_name != PLACE):
         top = made[tops[0]]
     else:
         top = made[None] = changes.made(bpy.data.collections.new(name))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bpy.types import Collection, Object
 
 from ...core.model import Container
 from . import names
-from .stored import cframe_in, data_of
+from .stored import cframe_in, data_of, document_in, source_in
 
 
 class Containers(NamedTuple):
@@ -18,11 +19,11 @@ class Containers(NamedTuple):
     of_object: dict[Object, int]
 
 
-def read(top: Collection, part_of: dict[Object, int]) -> Containers:
-    """The collections in ``top`` that have a Roblox class. The others are only Blender's order."""
+def read(tops: Sequence[Collection], part_of: dict[Object, int]) -> Containers:
+    """The collections in ``tops`` that have a Roblox class. The others are only Blender's order."""
     result = Containers([], [], {})
     seen = set()
-    pending: list[tuple[Collection, int | None]] = [(top, None)]
+    pending: list[tuple[Collection, int | None]] = [(top, None) for top in reversed(tops)]
     while pending:
         collection, index = pending.pop()
         if collection in seen:
@@ -40,6 +41,8 @@ def read(top: Collection, part_of: dict[Object, int]) -> Containers:
                     data.hip_height,
                     cframe_in(data.grip),
                     data.scale,
+                    source_in(data),
+                    document_in(data),
                 )
             )
             result.collections.append(collection)

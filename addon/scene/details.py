@@ -16,7 +16,7 @@ from ...core.sizes import NOISE, round_size
 from . import paint, solids
 from .reading import Reading
 from .solids import Form
-from .stored import data_of
+from .stored import data_of, document_in, source_in
 
 
 @in_bulk()
@@ -26,7 +26,7 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
     A primitive that lies otherwise than Roblox's, such as Blender's upright cylinder, has its
     part's frame turned to match.
     """
-    parts, sources = list(reading.model.parts), _sources(reading)
+    parts, sources = list(reading.model.parts), mesh_objects(reading)
     chosen = list(range(len(parts)) if only is None else only)
     measured = [part for part in chosen if _needs_measuring(sources[part], parts[part])]
     found = solids.forms(reading.layout.survey.scene, [sources[part] for part in measured])
@@ -42,6 +42,8 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
             "can_collide": data.can_collide,
             "velocity": data.velocity[:],
             "angular_velocity": data.angular_velocity[:],
+            "document": document_in(data),
+            "source": source_in(data),
         }
         if data_of(obj.data).is_borrowed:
             *color, transparency = data_of(obj.data).look
@@ -61,9 +63,9 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
     return turned(replace(reading.model, parts=parts), turns)
 
 
-def _sources(reading: Reading) -> list[Any]:
+def mesh_objects(reading: Reading) -> list[Any]:
     """The mesh object of each part, also of those in collection instances."""
-    inner = [obj for _, shown, _ in reading.instances for obj in _sources(shown)]
+    inner = [obj for _, shown, _ in reading.instances for obj in mesh_objects(shown)]
     return [*reading.layout.objects, *inner]
 
 

@@ -23,6 +23,8 @@ _LINK_CLASSES = {
     "GENERIC": "UniversalConstraint",
     "GENERIC_SPRING": "SpringConstraint",
 }
+#: Blender's hinges turn about their Z, which is Roblox's Y. Roblox's turn about X.
+_HINGE_TURN = CFrame(r00=0, r01=-1, r10=1, r11=0)
 
 
 def joined(
@@ -116,7 +118,10 @@ def rigid_bodies(layout: Layout) -> Iterator[Binding | Link]:
         if constraint.type != "FIXED":
             class_name = _LINK_CLASSES[constraint.type]
             container = layout.parts[part1].container
-            yield Link(class_name, part0, part1, enabled, name, container, obj.name)
+            frame = layout.units.cframe(survey.world[survey.nodes[obj]])
+            frame @= _HINGE_TURN if constraint.type == "HINGE" else IDENTITY
+            c0, c1 = (layout.parts[part].cframe.inverse() @ frame for part in (part0, part1))
+            yield Link(class_name, part0, part1, enabled, name, container, obj.name, None, c0, c1)
             continue
         found = joined(
             layout, "RIGID_BODY", part0, part1, class_name="WeldConstraint", name=name, via=obj

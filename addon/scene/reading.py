@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -66,16 +66,20 @@ class Reading:
 
 @in_bulk()
 def read(
-    scene: Scene, objects: Iterable[Object] | None = None, *, at_rest: bool = False
+    scene: Scene,
+    objects: Iterable[Object] | None = None,
+    *,
+    tops: Sequence[Collection] | None = None,
+    at_rest: bool = False,
 ) -> Reading:
-    """Read a whole scene, or some objects that no joint ties to the rest of it."""
+    """Read a whole scene, or only some objects and the containers in ``tops``."""
     members = scene.objects.values() if objects is None else objects
-    return _read(scene, scene.collection, members, at_rest, {})
+    return _read(scene, [scene.collection] if tops is None else tops, members, at_rest, {})
 
 
 def _read(
     scene: Scene,
-    top: Collection,
+    tops: Sequence[Collection],
     members: Iterable[Any],
     at_rest: bool,
     instanced: dict[Collection, Reading | None],
@@ -84,7 +88,7 @@ def _read(
     units = Space.of(scene)
     nodes, orders = parts.find(survey)
     part_of = {survey.objects[node]: part for part, node in enumerate(nodes)}
-    holders = containers.read(top, part_of)
+    holders = containers.read(tops, part_of)
     placed, centers, sizes = parts.measure(survey, nodes, units)
     found = parts.read(survey, nodes, placed, sizes, holders.of_object, units)
     layout = Layout(survey, units, nodes, orders, found, centers, part_of)
@@ -137,8 +141,7 @@ def _instances(
         if collection not in instanced:
             instanced[collection] = None  # Stops a collection that shows itself.
             members = collection.all_objects.values()
-            instanced[collection] = _read(
-                survey.scene, collection, members, survey.at_rest, instanced
+            instanced[collection] = _read(survey.scene, [collection], members, survey.at_rest, instanced
             )
         if inner := instanced[collection]:
             offset = np.array(Matrix.Translation(-collection.instance_offset))

@@ -18,7 +18,7 @@ from ...core.model import Joint, Link
 from . import curves
 from .bindings import Binding
 from .layout import Layout
-from .stored import cframe_in, data_of
+from .stored import cframe_in, data_of, source_in
 from .survey import NONE, is_disturbed
 
 #: The value of a record's `moving_side` while it is inactive.
@@ -44,7 +44,8 @@ def read(layout: Layout, storage: int) -> Records:
                 found.stale.append((part, slot))
             elif record.is_link:
                 link = Link(record.class_name, part0, part, record.enabled, record.name, container)
-                found.links.append(link)
+                frames = {"c0": cframe_in(record.c0), "c1": cframe_in(record.c1)}
+                found.links.append(link._replace(source=source_in(record), **frames))
             elif binding := _binding(layout, record, part0, part, slot, container):
                 found.bindings.append(binding)
             else:
@@ -60,10 +61,9 @@ def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
     # By key, so that the property's update callback does not run.
     record["enabled"] = joint.enabled
     record.is_link = isinstance(joint, Link) or joint.class_name not in JOINT_TURNS
-    if isinstance(joint, Joint):
-        record.c0, record.c1 = joint.c0, joint.c1
-        if joint.class_name in MOTORS:
-            record.pose = pose.motion(joint)
+    record.c0, record.c1 = joint.c0, joint.c1
+    if isinstance(joint, Joint) and joint.class_name in MOTORS:
+        record.pose = pose.motion(joint)
 
 
 def note_side(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
@@ -85,7 +85,7 @@ def _binding(
     label = f"{layout.parts[part1].label}.{name or class_name}"
     stored = joint = Joint(
         class_name, part0, part1, cframe_in(record.c0), cframe_in(record.c1), record.enabled, name,
-        IDENTITY, 0.0, container, label,
+        IDENTITY, 0.0, container, label, source_in(record),
     )  # fmt: skip
     pivot = None
     if part0 is None:

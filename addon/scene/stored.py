@@ -22,6 +22,17 @@ def cframe_in(field: Any) -> CFrame:
     return tuple.__new__(CFrame, field[:])
 
 
+def source_in(data: Any) -> int | None:
+    """The instance, in an imported file, that something was made from."""
+    source: int = data.source
+    return source if source >= 0 else None
+
+
+def document_in(data: Any) -> int | None:
+    """A number for the imported file that a part or collection came from."""
+    return int(text.session_uid) if (text := data.document) else None
+
+
 def is_editable(block: ID) -> bool:
     """False for linked data and library overrides, which are analysed but never changed."""
     return block.library is None and block.override_library is None

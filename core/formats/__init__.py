@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..bulk import in_bulk
-from ..errors import FormatError, ReadError
-from ..files import read_bytes
+from ..errors import FormatError, ReadError, RootPartError
+from ..files import BINARY_SUFFIXES, PLACE_SUFFIXES, ROBLOX_SUFFIXES, read_bytes, replacing, suffix_of
 from ..model import Model
 from . import binary_reader, limits
 from .document import Document
 from .extract import extract
+from .kinds import NIL
+
+__all__ = ["Document", "blamed_on", "extract", "parse", "read_document", "read_model", "write"]
 
 
 def read_model(path: str | os.PathLike[str]) -> Model:
@@ -36,6 +39,38 @@ def parse(data: bytes) -> Document:
     from . import xml_reader
 
     return xml_reader.read(data)
+
+
+@in_bulk()
+def write(document: Document, path: str | os.PathLike[str]) -> None:
+    """Write the format that the suffix names, or raise `RootPartError` and leave the file as it was."""
+    # Reading alone should not pay for importing these.
+    from . import binary_writer, xml_writer
+
+    suffix = suffix_of(path)
+    try:
+        if suffix not in ROBLOX_SUFFIXES:
+            raise FormatError(f"its name must end in one of {', '.join(ROBLOX_SUFFIXES)}")
+        if document.is_place and suffix not in PLACE_SUFFIXES:
+            raise FormatError("a model cannot hold the services of a place; write .rbxl or .rbxlx")
+        if suffix in PLACE_SUFFIXES and not document.is_place:
+            document = _in_workspace(document)
+        data = (binary_writer if suffix in BINARY_SUFFIXES else xml_writer).write(document)
+    except FormatError as error:
+        raise RootPartError(f"{path}: cannot write it: {error}") from error
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
+
+
+def _in_workspace(model: Document) -> Document:
+    from .draft import Draft
+
+    draft = Draft()
+    copy = draft.graft(model)
+    workspace = draft.add("Workspace", "Workspace")
+    for top in model.children[NIL]:
+        draft.move(copy[top], workspace)
+    return draft.finish()[0]
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import FormatError
 from . import binary_values, chunks, kinds, limits
 from .binary_values import Cursor
-from .document import Column, Document, Table
+from .document import Column, Document, Table, depth_first
 from .kinds import NIL, Kind, Values
 
 MAGIC = b"<roblox!"
@@ -119,7 +119,7 @@ class _File:
         children, parents = position_of(children), position_of(parents)
         if not np.array_equal(np.sort(children), np.arange(self.count)):
             raise FormatError("it is damaged: not every instance has exactly one parent")
-        order = _depth_first(children.tolist(), parents.tolist())
+        order = depth_first(children.tolist(), parents.tolist())
         if len(order) != self.count:
             raise FormatError("it is damaged: some instances are their own ancestors")
 
@@ -132,8 +132,8 @@ class _File:
         number[order] = np.arange(self.count)
         parent_of = np.empty(self.count, int)
         parent_of[number[children]] = number[parents]
-        tables = list(self.tables.values())
-        return Document("binary", tables, parent_of.tolist(), self.meta, self.shared, self.foreign)
+        tables = [table for _, table in sorted(self.tables.items())]
+        return Document("binary", tables, parent_of.tolist(), self.meta, self.foreign)
 
 
 def read(data: bytes) -> Document:
@@ -159,19 +159,3 @@ def _name(cursor: Cursor) -> str:
     return cursor.string().decode()
 
 
-def _depth_first(children: list[int], parents: list[int]) -> list[int]:
-    below: dict[int, list[int]] = {}
-    for child, parent in zip(children, parents, strict=True):
-        below.setdefault(parent, []).append(child)
-    order = []
-    levels = [iter(below.get(NIL, ()))]
-    while levels:
-        for instance in levels[-1]:
-            order.append(instance)
-            if instance in below:
-                levels.append(iter(below[instance]))
-                limits.check_nesting(len(levels))
-                break
-        else:
-            levels.pop()
-    return order

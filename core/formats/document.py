@@ -13,10 +13,11 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ..errors import FormatError
+from . import limits
 from .kinds import NIL, STRING, Kind, Values
 
 # A place has some of these at its top; a model has none.
-_SERVICES = frozenset({
+SERVICES = frozenset({
     "Workspace", "Lighting", "Players", "ReplicatedFirst", "ReplicatedStorage",
     "ServerScriptService", "ServerStorage", "StarterGui", "StarterPack", "StarterPlayer",
 })  # fmt: skip
@@ -101,8 +102,7 @@ class Document:
     #: The parent of each instance, or `NIL`.
     parents: list[int] = field(default_factory=list)
     meta: dict[bytes, bytes] = field(default_factory=dict)
-    #: Binary only: the shared strings in file order, and whole chunks that we do not know.
-    shared: list[bytes] = field(default_factory=list)
+    #: Binary only: whole chunks that we do not know.
     foreign_chunks: list[bytes] = field(default_factory=list)
     #: XML only: each instance's referent.
     referents: list[str] = field(default_factory=list)
@@ -111,7 +111,8 @@ class Document:
         return [table for table in self.tables if table.class_name in classes]
 
     @cached_property
-    def _places(self) -> tuple[list[Table], list[int]]:
+    def places(self) -> tuple[list[Table], list[int]]:
+        """The table and the row of each instance."""
         tables: list[Any] = [None] * len(self.parents)
         rows = [0] * len(self.parents)
         for table in self.tables:
@@ -121,10 +122,10 @@ class Document:
         return tables, rows
 
     def table_of(self, instance: int) -> Table:
-        return self._places[0][instance]
+        return self.places[0][instance]
 
     def row_of(self, instance: int) -> int:
-        return self._places[1][instance]
+        return self.places[1][instance]
 
     def class_of(self, instance: int) -> str:
         return self.table_of(instance).class_name
@@ -147,7 +148,35 @@ class Document:
             children.setdefault(parent, []).append(instance)
         return children
 
+    def span(self, top: int) -> range:
+        """An instance and all in it, which are numbered in one run. For `NIL`, every instance."""
+        if top == NIL:
+            return range(len(self.parents))
+        last = top
+        while last in self.children:
+            last = self.children[last][-1]
+        return range(top, last + 1)
+
     @cached_property
     def is_place(self) -> bool:
-        services = self.tables_of(_SERVICES)
+        services = self.tables_of(SERVICES)
         return any(self.parents[i] == NIL for table in services for i in table.instances)
+
+
+def depth_first(children: list[int], parents: list[int]) -> list[int]:
+    """The ``children`` that lead up to the top level, in file order. Siblings keep their order."""
+    below: dict[int, list[int]] = {}
+    for child, parent in zip(children, parents, strict=True):
+        below.setdefault(parent, []).append(child)
+    order = []
+    levels = [iter(below.get(NIL, ()))]
+    while levels:
+        for instance in levels[-1]:
+            order.append(instance)
+            if instance in below:
+                levels.append(iter(below[instance]))
+                limits.check_nesting(len(levels))
+                break
+        else:
+            levels.pop()
+    return order

@@ -31,11 +31,11 @@ class XmlColumn(Column):
         super().__init__(class_name, name, kind, f"<{first.tag}>")
         self._file, self._rows, self._at = file, rows, at
 
-    def element(self, row: int) -> Element:
-        return self._rows[row][self._at]
+    def elements(self) -> list[Element]:
+        return [row[self._at] for row in self._rows]
 
     def _decode(self, kind: Kind) -> Values:
-        values = [xml_values.decode(kind, row[self._at]) for row in self._rows]
+        values = [xml_values.decode(kind, element) for element in self.elements()]
         if kind is kinds.REF:
             values = [self._file.numbers.get(referent, NIL) for referent in values]
         elif kind.type_id == kinds.SHARED.type_id:

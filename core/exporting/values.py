@@ -1,0 +1,158 @@
+"""Writing the properties of parts and containers: all of a new one, and only the edits of an old."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .. import pose
+from ..cframe import IDENTITY
+from ..classes import ACCESSORIES, MODELS, PARTS, TOOLS
+from ..explain import listed, name_of
+from ..forest import Forest
+from ..formats import defaults, kinds
+from ..formats.draft import Draft
+from ..formats.extract_parts import SHAPES
+from ..formats.kinds import NIL, Kind
+from ..materials import MATERIALS
+from ..model import Container, Part
+from ..rigging.characters import Cast
+from ..sizes import NOISE, legal_size
+from .originals import is_moved
+from .placement import Placed, Placement, saved_class
+
+#: Friction, elasticity and their weights, which a custom density must be saved with: Plastic's.
+_SURFACE = (0.3, 0.5, 1.0, 1.0)
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+#: A part's field, and how it is saved.
+_FIELDS: dict[str, tuple[Kind, str, Callable[[Any], Any]]] = {
+    "name": (kinds.STRING, "Name", str.encode),
+    "size": (kinds.VECTOR3, "size Size", legal_size),
+    "anchored": (kinds.BOOL, "Anchored", _same),
+    "massless": (kinds.BOOL, "Massless", _same),
+    "root_priority": (kinds.INT, "RootPriority", _same),
+    "material": (kinds.ENUM, "Material", lambda name: MATERIALS[name].value),
+    "can_collide": (kinds.BOOL, "CanCollide", _same),
+    "color": (kinds.COLOR3_UINT8, "Color3uint8", _same),
+    "transparency": (kinds.FLOAT, "Transparency", _same),
+    "velocity": (kinds.VECTOR3, "Velocity AssemblyLinearVelocity", _same),
+    "angular_velocity": (kinds.VECTOR3, "RotVelocity AssemblyAngularVelocity", _same),
+}
+_POSITIONS = {field: Part._fields.index(field) for field in _FIELDS}
+
+
+def write_parts(placement: Placement, forest: Forest) -> list[str]:
+    draft, resurfaced = placement.draft, []
+    for index, (part, placed) in enumerate(zip(forest.model.parts, placement.parts, strict=True)):
+        instance, old = placed.instance, placed.old
+        for field in _edited(part, old) if old else _FIELDS:
+            kind, spellings, saved = _FIELDS[field]
+            draft.set(instance, kind, spellings, saved(getattr(part, field)))
+        if old is None or _has_moved(part, placed, is_root=forest.root[index] == index):
+            draft.set(instance, kinds.CFRAME, "CFrame", tuple(part.cframe))
+        if old is None or (old.class_name, old.shape) != (part.class_name, part.shape):
+            _write_shape(draft, placed, part)
+        if _write_density(draft, placed, part):
+            resurfaced.append(name_of(part))
+    if not resurfaced:
+        return []
+    return [f"A custom density also sets friction and elasticity: Plastic's, on {listed(resurfaced)}."]
+
+
+def _edited(part: Part, old: Part) -> Iterator[str]:
+    for field, at in _POSITIONS.items():
+        new: Any = part[at]
+        was: Any = old[at]
+        if new == was or repr(new) == repr(was):  # NaN is not equal to itself.
+            continue
+        if field == "size" and all(math.isclose(*sides, rel_tol=NOISE) for sides in zip(new, was, strict=True)):
+            continue
+        # A material holds less of a transparency than a file does.
+        if field == "transparency" and abs(new - min(1.0, max(0.0, was))) < 1e-4:
+            continue
+        yield field
+
+
+def _has_moved(part: Part, placed: Placed, *, is_root: bool) -> bool:
+    assert placed.original is not None
+    saved = placed.old.cframe
+    if not is_moved(part.cframe, saved):
+        return False
+    # The engine places the other parts from the root, wherever the file has them.
+    misplaces_others = is_root and not pose.is_small(pose.apart(part.cframe, saved))
+    return misplaces_others or is_moved(part.cframe, placed.original.placed[placed.old.source])
+
+
+def _write_shape(draft: Draft, placed: Placed, part: Part) -> None:
+    instance = placed.instance
+    if placed.old and placed.old.class_name != part.class_name:
+        draft.reclass(instance, saved_class(part), {*defaults.INSTANCE, *defaults.PART})
+    if PARTS[part.class_name] is None:
+        draft.set(instance, kinds.ENUM, "shape Shape", SHAPES.index(part.shape))
+    elif part.shape == "Mesh":
+        draft.set(instance, kinds.VECTOR3, "InitialSize", legal_size(part.size))
+    if placed.old is None and part.shape != "Truss":
+        # Smooth, as Studio inserts a part. The engine's own default has studs.
+        draft.set(instance, kinds.ENUM, "TopSurface", 0)
+        draft.set(instance, kinds.ENUM, "BottomSurface", 0)
+
+
+def _write_density(draft: Draft, placed: Placed, part: Part) -> bool:
+    """Returns whether that has changed how the part's surface behaves."""
+    if part.density == (placed.old.density if placed.old else None):
+        return False
+    spelling = "CustomPhysicalProperties"
+    saved = draft.get(placed.instance, kinds.PHYSICS, spelling)
+    value = (0,) if part.density is None else (saved[0] | 1 if saved[1:] else 1, part.density, *(saved[2:] or _SURFACE))
+    draft.set(placed.instance, kinds.PHYSICS, spelling, value)
+    return part.density is not None and not saved[1:] and part.material != "Plastic"
+
+
+def write_containers(placement: Placement) -> None:
+    draft, model = placement.draft, placement.model
+    cast = Cast(model)
+    for index, placed in placement.containers.items():
+        if index is None or placed.instance == NIL:
+            continue
+        new, instance = model.containers[index], placed.instance
+        old: Container = placed.old or Container(new.name, new.class_name)
+        if new.class_name != old.class_name:
+            draft.reclass(instance, new.class_name, defaults.INSTANCE)
+            old = old._replace(grip=IDENTITY)
+        if new.name != old.name and old.name and "\0" not in old.name:
+            draft.set(instance, kinds.STRING, "Name", new.name.encode())
+        if new.class_name in MODELS:
+            primary = NIL if new.primary_part is None else placement.parts[new.primary_part].instance
+            if primary != draft.get(instance, kinds.REF, "PrimaryPart"):
+                draft.set(instance, kinds.REF, "PrimaryPart", primary)
+        if new.class_name in TOOLS | ACCESSORIES and (placed.old is None or is_moved(new.grip, old.grip)):
+            name = "Grip" if new.class_name in TOOLS else "AttachmentPoint"
+            draft.set(instance, kinds.CFRAME, name, tuple(new.grip))
+        if new.class_name in TOOLS and placed.old is None:
+            draft.set(instance, kinds.BOOL, "RequiresHandle", cast.handle_of(index) is not None)
+        if (new.rig, new.hip_height) != (old.rig, old.hip_height):
+            _write_rig(draft, placed, new, old)
+
+
+def _write_rig(draft: Draft, placed: Placed, new: Container, old: Container) -> None:
+    """Give a model the Humanoid or AnimationController that it should have, and no other."""
+    wanted = None if new.rig is None else "AnimationController" if new.rig == "Custom" else "Humanoid"
+    controller = NIL
+    if copy := placed.copy:
+        for child in map(copy.__getitem__, copy.document.children.get(placed.old.source, ())):
+            if draft.class_of(child) == wanted:
+                controller = child
+            elif new.rig != old.rig and draft.class_of(child) in ("AnimationController", "Humanoid"):
+                draft.remove(child)
+    if wanted and controller == NIL:
+        controller = draft.add(wanted, wanted, placed.instance)
+        draft.add("Animator", "Animator", controller)
+    if wanted == "Humanoid":
+        draft.set(controller, kinds.ENUM, "RigType", int(new.rig == "R15"))
+        draft.set(controller, kinds.FLOAT, "HipHeight", new.hip_height)

@@ -1,0 +1,124 @@
+"""Writes .rbxm and .rbxl. A column that nothing has touched is copied as it was packed."""
+
+from __future__ import annotations
+
+import hashlib
+import struct
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..errors import FormatError
+from . import binary_values, chunks, defaults, dialects, kinds
+from .binary_reader import HEADER, MAGIC, SIGNATURE, BinaryColumn
+from .binary_values import string
+from .document import Column, Document, Table
+from .draft import DraftColumn
+from .kinds import NIL, Kind, Values
+
+_U32 = struct.Struct("<I")
+_USE_XML = "write .rbxmx or .rbxlx instead"
+
+
+def write(document: Document) -> bytes:
+    classes: dict[str, list[Table]] = {}
+    for table in document.tables:
+        classes.setdefault(table.class_name, []).append(table)
+    shared: dict[bytes, int] = {}
+    properties = [
+        chunk
+        for class_id, tables in enumerate(classes.values())
+        for chunk in _properties(class_id, tables, shared)
+    ]
+    pieces = [HEADER.pack(MAGIC, SIGNATURE, 0, len(classes), len(document.parents))]
+    if document.meta:
+        entries = [string(key) + string(value) for key, value in document.meta.items()]
+        pieces.append(chunks.pack(b"META", b"".join([_U32.pack(len(entries)), *entries])))
+    if shared:
+        entries = [hashlib.md5(value, usedforsecurity=False).digest() + string(value) for value in shared]
+        pieces.append(chunks.pack(b"SSTR", b"".join([bytes(4), _U32.pack(len(entries)), *entries])))
+    pieces += [_instances(document, *numbered) for numbered in enumerate(classes.values())]
+    pieces += [*properties, _parents(document), *document.foreign_chunks]
+    return b"".join([*pieces, chunks.pack(chunks.END, b"</roblox>")])
+
+
+def _refs(instances: list[int] | Values) -> bytes:
+    return binary_values.encode(kinds.REF, np.array(instances, np.int32))
+
+
+def _instances(document: Document, class_id: int, tables: list[Table]) -> bytes:
+    class_name = tables[0].class_name
+    instances = [instance for table in tables for instance in table.instances]
+    is_service = tables[0].is_service
+    if document.format == "xml" and document.is_place and class_name != "Instance":
+        is_service = all(document.parents[instance] == NIL for instance in instances)
+    head = _U32.pack(class_id) + string(class_name.encode()) + bytes([is_service])
+    marks = bytes(document.parents[instance] == NIL for instance in instances) if is_service else b""
+    return chunks.pack(b"INST", head + _U32.pack(len(instances)) + _refs(instances) + marks)
+
+
+def _parents(document: Document) -> bytes:
+    """Children come before their parents, as Studio writes them."""
+    order, above = [], [NIL]
+    for instance, parent in enumerate(document.parents):
+        while above[-1] != parent:
+            order.append(above.pop())
+        above.append(instance)
+    order += above[:0:-1]
+    parents = np.array(document.parents, np.int32)[order]
+    return chunks.pack(b"PRNT", b"\0" + _U32.pack(len(order)) + _refs(order) + _refs(parents))
+
+
+def _properties(class_id: int, tables: list[Table], shared: dict[bytes, int]) -> Iterator[bytes]:
+    merged: dict[str, dict[Table, Column]] = {}
+    for table in tables:
+        for name, column in table.columns.items():
+            usual = defaults.usual_spelling(table.class_name, name)
+            merged.setdefault(name if usual in table.columns else usual, {})[table] = column
+    for columns in merged.values():
+        first = next(iter(columns.values()))
+        saved = first.base if isinstance(first, DraftColumn) else first
+        is_as_saved = len(tables) == 1 and first.kind not in (kinds.REF, kinds.SHARED)
+        if isinstance(saved, BinaryColumn) and (not saved.type_byte or (is_as_saved and saved is first)):
+            if saved.class_id == class_id:
+                yield bytes(saved.chunk.raw)
+            else:
+                yield chunks.pack(b"PROP", _U32.pack(class_id) + saved.chunk.unpack()[4:])
+            continue
+        kind, values = _joined(first, tables, columns)
+        if kind.type_id == kinds.SHARED.type_id:
+            values = np.array([shared.setdefault(value, len(shared)) for value in values], np.uint32)
+        head = _U32.pack(class_id) + string(first.name.encode()) + bytes([kind.type_id])
+        try:
+            yield chunks.pack(b"PROP", head + binary_values.encode(kind, values))
+        except (struct.error, OverflowError) as error:
+            raise FormatError(f"{first} holds a value that a binary file cannot: {error}") from error
+
+
+def _joined(first: Column, tables: list[Table], columns: dict[Table, Column]) -> tuple[Kind, Values]:
+    """One property for all instances of a class, with the default where they lack it."""
+    for column in columns.values():
+        if column.kind is None:
+            raise FormatError(
+                f"{column} has the unknown type {column.type_name}, which can only be kept in a file "
+                f"of its own format, and in a binary one only with the same {column.class_name}s"
+            )
+        if first.kind and not first.kind.accepts(column.kind):
+            raise FormatError(f"{column} is both {first.type_name} and {column.type_name}; {_USE_XML}")
+    assert first.kind is not None
+    kind = dialects.binary_kind(first, first.kind)
+    pieces = []
+    for table in tables:
+        own = columns.get(table)
+        count = len(table.instances)
+        has_gaps = own is None or (isinstance(own, DraftColumn) and not own.base and len(own.changes) < count)
+        # A default Color3uint8 would override the colour that an old file saves another way.
+        overrides = first.name == "Color3uint8" and not {"BrickColor", "Color"}.isdisjoint(table.columns)
+        if has_gaps and (overrides or not defaults.is_known(table.class_name, first.name)):
+            raise FormatError(
+                f"only some {table.class_name}s have {first.name}, but a binary file needs it for all, "
+                f"and its default is not known; {_USE_XML}"
+            )
+        own = own or DraftColumn(table.class_name, first.name, kind, count, {})
+        pieces.append(own.values.astype(kind.dtype, copy=False))
+    return kind, np.concatenate(pieces)

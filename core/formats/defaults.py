@@ -1,0 +1,126 @@
+"""What the engine gives a property that a file does not mention.
+
+A binary file stores every property for every instance of a class. Adding an instance, or joining two
+files, therefore means filling gaps, and a wrong filler is a silent change. So only the classes
+listed here are filled in. Whatever of theirs is not listed starts at its type's zero.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from ..classes import ACCESSORIES, JOINT_INSTANCES, MODELS, PARTS, TOOLS
+from ..materials import MATERIALS
+from ..model import Part
+from .kinds import COLOR3, Kind
+
+_Values = dict[str, Any]
+
+FACES = ("Back", "Bottom", "Front", "Left", "Right", "Top")
+
+#: What every instance has.
+INSTANCE: _Values = dict.fromkeys(
+    "Name AttributesSerialize Capabilities DefinesCapabilities HistoryId Sandboxed Tags UniqueId".split()
+) | {"Archivable": True, "archivable": True, "SourceAssetId": -1}
+
+#: What every BasePart has.
+PART: _Values = (
+    dict.fromkeys(
+        "Anchored CFrame CollisionGroupId CustomPhysicalProperties Locked Massless MaterialVariant "
+        "MaterialVariantSerialized PivotOffset Reflectance RootPriority RotVelocity Transparency "
+        "Velocity".split()
+    )
+    | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
+    | dict.fromkeys(
+        "AudioCanCollide CanCollide CanQuery CanTouch CastShadow EnableFluidForces".split(), True
+    )
+    | {f"{face}ParamA": -0.5 for face in FACES}
+    | {f"{face}ParamB": 0.5 for face in FACES}
+    | {"size": Part().size, "Size": Part().size, "Color3uint8": Part().color}
+    | {"Material": MATERIALS["Plastic"].value, "CollisionGroup": b"Default"}
+    | {"Elasticity": 0.5, "Friction": 0.3, "BrickColor": None}
+)
+
+_WHITE = (1, 1, 1)
+_STUDDED = {"TopSurface": 3, "BottomSurface": 4}
+_SIZED = _STUDDED | dict.fromkeys(("shape", "Shape", "formFactorRaw", "FormFactor", "formFactor"), 1)
+# With these the engine works the figures out itself. Its own defaults would weigh nothing.
+_MESH = {"UnscaledVolume": math.nan} | dict.fromkeys(
+    ("UnscaledCofm", "UnscaledVolInertiaDiags", "UnscaledVolInertiaOffDiags"), (math.nan,) * 3
+)
+_CONSTRAINT = {"Enabled": True, "Color": 1009}
+_HINGE = {"AngularResponsiveness": 45, "LowerAngle": -45, "UpperAngle": 45}
+_SLIDER = {"LinearResponsiveness": 45, "Size": 0.15, "UpperLimit": 5, "MotorMaxAcceleration": math.inf}
+_PLAIN = (
+    "Animation AnimationController Attachment Bone BoolValue Configuration Folder IntValue Keyframe "
+    "KeyframeMarker LocalScript ModuleScript NumberValue ObjectValue Script StringValue "
+    "Vector3Value WrapTarget"
+)
+
+_CLASSES: dict[str, _Values] = {
+    **{name: {} for name in (*_PLAIN.split(), *ACCESSORIES)},
+    **{name: {"ScaleFactor": 1} for name in MODELS - TOOLS - {"ProceduralModel"}},
+    **{name: {"Enabled": True} for name in JOINT_INSTANCES},
+    **{name: PART | _SIZED for name in ("Part", "Seat", "WedgePart")},
+    "CornerWedgePart": PART,
+    "MeshPart": PART | _STUDDED | _MESH,
+    "UnionOperation": PART | _MESH | {"FormFactor": 3},
+    "TrussPart": PART | {f"{face}Surface": 5 for face in FACES} | {"size": (2, 2, 2)},
+    "SpawnLocation": PART | _SIZED | {"Duration": 10, "Enabled": True, "Neutral": True, "TeamColor": 194},
+    "VehicleSeat": PART | _STUDDED | {"HeadsUpDisplay": True, "MaxSpeed": 25, "Torque": 10, "TurnSpeed": 1},
+    "Tool": {"ScaleFactor": 1} | dict.fromkeys(("CanBeDropped", "Enabled", "RequiresHandle"), True),
+    "WeldConstraint": {"State": 3, "Enabled": True, "EnabledInternal": True},
+    "RigidConstraint": _CONSTRAINT | {"Color": 194},
+    "AnimationConstraint": _CONSTRAINT
+    | {"Color": 23, "MaxForce": 10_000, "MaxTorque": 10_000}
+    | {axis + name: 1 for axis in ("Angular", "Linear") for name in ("Damping", "Strength")},
+    "BallSocketConstraint": _CONSTRAINT
+    | {"Radius": 0.15, "TwistLowerAngle": -45, "TwistUpperAngle": 45, "UpperAngle": 45},
+    "HingeConstraint": _CONSTRAINT | _HINGE | {"MotorMaxAcceleration": 500_000, "Radius": 0.15},
+    "PrismaticConstraint": _CONSTRAINT | _SLIDER,
+    "CylindricalConstraint": _CONSTRAINT | _HINGE | _SLIDER | {"MotorMaxAngularAcceleration": 500_000},
+    "UniversalConstraint": _CONSTRAINT | {"MaxAngle": 45, "Radius": 0.2},
+    "SpringConstraint": _CONSTRAINT
+    | {"Color": 200, "Coils": 3, "FreeLength": 1, "MaxForce": math.inf, "MaxLength": 5}
+    | {"Radius": 0.4, "Thickness": 0.1},
+    "Humanoid": dict.fromkeys(
+        "AutoJumpEnabled AutoRotate AutomaticScalingEnabled BreakJointsOnDeath "
+        "EvaluateStateMachine RequiresNeck UseJumpPower".split(),
+        True,
+    )
+    | dict.fromkeys(("HealthDisplayDistance", "Health_XML", "MaxHealth", "NameDisplayDistance"), 100)
+    | {"InternalBodyScale": (1, 1, 1), "InternalHeadScale": 1, "JumpHeight": 7.2, "JumpPower": 50}
+    | {"MaxSlopeAngle": 89, "NameOcclusion": 2, "WalkSpeed": 16},
+    "Animator": {"PreferLodEnabled": True},
+    "KeyframeSequence": {"AuthoredHipHeight": 2, "GuidBinaryString": bytes(16), "Loop": True, "Priority": 2},
+    "Pose": {"Weight": 1},
+    "Decal": {"AutoLocalize": True, "Color3": _WHITE, "Face": 5, "UVScale": (1, 1), "ZIndex": 1},
+    "SpecialMesh": {"Scale": (1, 1, 1), "VertexColor": (1, 1, 1)},
+    "Shirt": {"Color3": _WHITE},
+    "Pants": {"Color3": _WHITE},
+}  # fmt: skip
+
+CLASSES = frozenset(_CLASSES)
+
+_PART_SPELLINGS = {"Size": "size", "Shape": "shape", "MaterialVariant": "MaterialVariantSerialized"}
+_JOINT_SPELLINGS = {"Part0Internal": "Part0", "Part1Internal": "Part1", "part1": "Part1"}
+
+
+def is_known(class_name: str, name: str) -> bool:
+    return class_name in _CLASSES or name in INSTANCE
+
+
+def default(class_name: str, name: str, kind: Kind) -> Any:
+    """The value of a property that `is_known`."""
+    if name == "Name":
+        return class_name.encode()
+    if class_name in PARTS and kind is COLOR3:
+        return tuple(channel / 255 for channel in Part().color)
+    value = _CLASSES.get(class_name, {}).get(name, INSTANCE.get(name))
+    return kind.zero if value is None else value
+
+
+def usual_spelling(class_name: str, name: str) -> str:
+    """One name for a property that files have saved under several."""
+    return (_PART_SPELLINGS if class_name in PARTS else _JOINT_SPELLINGS).get(name, name)

@@ -1,0 +1,51 @@
+"""Types that one format tells apart and the other does not, so that only a name can tell."""
+
+from __future__ import annotations
+
+from . import kinds
+from .document import Column
+from .kinds import Kind
+
+_ADDRESSES = """
+    ActivatedCursorIcon AnimationId Asset AssetId BottomImage CageMeshId CameraButtonIcon ColorMap
+    CursorIcon FallbackImage Graphic HSRAssetId HoverImage Icon Image LinkedSource MeshID MeshId
+    MetalnessMap MidImage MoonTextureId MouseIcon NormalMap PackageId PackageIdSerialize
+    PantsTemplate PressedImage ReferenceMeshId RoughnessMap ShirtTemplate SkyboxBk SkyboxDn SkyboxFt
+    SkyboxLf SkyboxRt SkyboxUp SoundId SunTextureId TemporaryCageMeshId TemporaryReferenceId Texture
+    TextureID TextureId TexturePack TopImage Video
+"""
+_BLOBS = """
+    AngleAttenuation AttributesSerialize AuroraScriptBindingsSerialize BinaryStringValue.Value
+    ChildData CollisionGroupData ConditionsSerialize Data DistanceAttenuation GuidBinaryString HSRData
+    HSRMeshIdData HiddenServices ImageData InputPinData InternalOverrideFACSData LODData
+    MaterialColors MeshData PhysicsData PhysicsGrid PropertiesSerialize PropertyTransitionsSerialize
+    RawJoinData SerializedDefaultAttributes SerializedEmulatedPolicyInfo SmoothGrid Tags
+    ValuesAndTimes VisibleServices WaveformData label name parent postTransform preTransform transform
+"""
+_STRINGS = (
+    dict.fromkeys(_ADDRESSES.split(), kinds.CONTENT_ID)
+    | dict.fromkeys(_BLOBS.split(), kinds.BLOB)
+    | {"Source": kinds.SOURCE}
+)
+_BRICK_COLORS = {"BrickColor", "brickColor", "Color", "SkinColor", "TeamColor", "BrickColorValue.Value"}
+
+
+def xml_kind(column: Column, kind: Kind) -> Kind:
+    """How XML spells a column of a binary file."""
+    if kind is kinds.SHARED and column.name == "SolidMeshHolder":
+        return kinds.NET_ASSET
+    if kind is not kinds.STRING:
+        return kind
+    named = _STRINGS.get(str(column)) or _STRINGS.get(column.name)
+    return named or (kind if all(map(_is_text, set(column.values.tolist()))) else kinds.BLOB)
+
+
+def binary_kind(column: Column, kind: Kind) -> Kind:
+    """How a binary file stores a column of an XML file."""
+    is_color = kind is kinds.INT and not _BRICK_COLORS.isdisjoint((column.name, str(column)))
+    is_color |= kind is kinds.INT and column.class_name == "BodyColors"
+    return kinds.BRICK_COLOR if is_color else kind
+
+
+def _is_text(value: bytes) -> bool:
+    return b"\0" not in value and value.decode("utf-8", "replace").encode() == value
