@@ -20,6 +20,7 @@ from bpy.props import (
 )
 from bpy.types import Context, Object, PropertyGroup, Text
 
+from ..core.animation.clip import PRIORITIES
 from ..core.cframe import IDENTITY
 from ..core.classes import PARTS
 from ..core.materials import MATERIALS
@@ -117,6 +118,8 @@ class MutedConstraint(PropertyGroup):
 class ObjectData(PropertyGroup):
     version: IntProperty()
     role: EnumProperty(items=_items(["NONE", "PIVOT", "SPACER"]), default="NONE")
+    #: An armature that Build Armature made.
+    is_built: BoolProperty()
 
     # A part, as the user sets it.
     is_part: BoolProperty(
@@ -248,6 +251,45 @@ class ObjectData(PropertyGroup):
     has_made_locations: BoolProperty()
 
 
+class BoneData(PropertyGroup):
+    """A bone that Build Armature made, for a motor or for one of Roblox's Bones."""
+
+    is_built: BoolProperty()
+    #: Which of `scene.space.QUARTER_TURNS` takes the joint's axes to the bone's, unless reversed.
+    twist: IntProperty()
+    #: The part and the name of the Bone that it stands for.
+    part: PointerProperty(type=Object)
+    roblox_name: StringProperty()
+    # As for a pivot.
+    is_reversed: BoolProperty()
+    kept_location: FloatVectorProperty()
+    has_made_locations: BoolProperty()
+
+
+class MarkerRecord(PropertyGroup):
+    """What an imported marker had that Blender's, with this name and near this frame, cannot hold."""
+
+    frame: FloatProperty()
+    roblox_name: StringProperty()
+    value: StringProperty()
+    is_keyframe: BoolProperty()
+
+
+class ActionData(PropertyGroup):
+    loop: BoolProperty(name="Loop", description="Play it again and again", default=True, **_FIXED)
+    priority: EnumProperty(
+        name="Priority",
+        description="Which animation wins where two move the same joint",
+        items=_items(PRIORITIES),
+        default="Action",
+        **_FIXED,
+    )
+    hip_height: FloatProperty(default=-1)
+    markers: CollectionProperty(type=MarkerRecord)
+    #: The name of the armature that it was imported for.
+    armature: StringProperty()
+
+
 class MeshData(PropertyGroup):
     #: RootPart made it, so it may be swapped for a copy of another size.
     is_stock: BoolProperty()
@@ -328,13 +370,15 @@ class SceneData(PropertyGroup):
 
 _OWNERS: dict[Any, Any] = {
     bpy.types.Object: ObjectData,
+    bpy.types.PoseBone: BoneData,
+    bpy.types.Action: ActionData,
     bpy.types.Mesh: MeshData,
     bpy.types.Collection: CollectionData,
     bpy.types.Scene: SceneData,
     bpy.types.Text: TextData,
 }
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (JointRecord, AttachmentRecord, MutedConstraint, *_OWNERS.values())
+    (JointRecord, AttachmentRecord, MutedConstraint, MarkerRecord, *_OWNERS.values())
 )
 
 

@@ -104,7 +104,9 @@ def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
     points = [
         point._replace(cframe=seen_from(point.part, point.cframe)) for point in model.attachments
     ]
-    links = [k._replace(c0=seen_from(k.part0, k.c0), c1=seen_from(k.part1, k.c1)) for k in model.links]
+    links = [
+        k._replace(c0=seen_from(k.part0, k.c0), c1=seen_from(k.part1, k.c1)) for k in model.links
+    ]
     return replace(model, parts=parts, joints=joints, links=links, attachments=points)
 
 

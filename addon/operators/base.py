@@ -55,6 +55,10 @@ class Command(Operator):
             self.report({"INFO"}, message)
         return {"FINISHED"}
 
+    def warn(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.report({"WARNING"}, note)
+
     def warn_of(self, refusals: Iterable[Refusal]) -> None:
         """Say which assemblies Sync left alone."""
         found = list(dict.fromkeys(refusals))

@@ -61,8 +61,7 @@ class FileExport(Command, ExportHelper):
         return str(self.filepath if is_named else f"{self.filepath}.{self.format.lower()}")
 
     def tell(self, notes: list[str]) -> str:
-        for note in notes:
-            self.report({"WARNING"}, note)
+        self.warn(notes)
         return "" if notes else f"Wrote {Path(self.target()).name}"
 
 
@@ -79,7 +78,9 @@ class ROOTPART_OT_export_file(FileExport):
         description="Only the Model or Tool of each selected part, or its assembly if it is in none",
     )
     collection: StringProperty(
-        name="Collection", description="Export only this collection", options={"HIDDEN", "SKIP_SAVE"}
+        name="Collection",
+        description="Export only this collection",
+        options={"HIDDEN", "SKIP_SAVE"},
     )
 
     def draw(self, context: Any) -> None:
@@ -99,7 +100,9 @@ class ROOTPART_OT_export_file(FileExport):
             scope = Scope.of_selection(context.scene, selected_objects(context))
         with progress_cursor(context):
             errors, notes = exporting.export(context.scene, self.target(), scope)
-        return self.tell([f"Exported with an error in {e.path}: {e.message}" for e in errors] + notes)
+        return self.tell(
+            [f"Exported with an error in {e.path}: {e.message}" for e in errors] + notes
+        )
 
 
 CLASSES = (ROOTPART_OT_export_file,)

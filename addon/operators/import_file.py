@@ -7,10 +7,11 @@ from bpy.props import CollectionProperty, StringProperty
 from bpy.types import FileHandler, OperatorFileListElement
 from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
 
-from ...core.explain import counted
+from ...core.explain import counted, listed
 from ...core.files import ROBLOX_SUFFIXES
+from ..scene import clip_import
 from ..scene.importing import import_file
-from .base import Command, progress_cursor
+from .base import Command, active_object, progress_cursor
 
 ROBLOX_GLOB = ";".join(f"*{suffix}" for suffix in ROBLOX_SUFFIXES)
 
@@ -31,13 +32,22 @@ class ROOTPART_OT_import_file(Command, ImportHelper):
 
     def run(self, context: Any) -> str:
         paths = [str(Path(self.directory, file.name)) for file in self.files if file.name]
-        count = 0
+        parts = actions = saved = 0
         for path in paths or [self.filepath]:
             with progress_cursor(context) as progress:
-                built = import_file(context.scene, path, progress)
-            self.warn_of(built.refusals)
-            count += len(built.objects)
-        return f"Imported {counted(count, 'part')}"
+                built, clips = import_file(context.scene, path, progress)
+                if built is None:
+                    imported = clip_import.from_file(context.scene, active_object(context), path)
+                    actions += len(imported.actions)
+                    self.warn(imported.notes)
+                else:
+                    parts, saved = parts + len(built.objects), saved + clips
+                    self.warn_of(built.refusals)
+        made = listed(
+            counted(*count) for count in ((parts, "part"), (actions, "action")) if count[0]
+        )
+        offer = f". Load Saved Animations brings in its {counted(saved, 'clip')}" if saved else ""
+        return f"Imported {made}{offer}"
 
 
 class ROOTPART_FH_roblox(FileHandler):

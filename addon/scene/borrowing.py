@@ -6,7 +6,6 @@ import re
 from collections.abc import Collection
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
@@ -18,18 +17,6 @@ from .reading import read
 from .space import Array
 from .stored import data_of, is_editable
 from .transaction import Transaction, transaction
-
-_KINDS = (
-    "objects",
-    "meshes",
-    "armatures",
-    "actions",
-    "cameras",
-    "lights",
-    "collections",
-    "materials",
-    "images",
-)
 
 
 def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[int, list[str]]:
@@ -67,27 +54,7 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
 
 
 def _import(changes: Transaction, path: str) -> list[Any]:
-    """The file's mesh objects. All that it brings is removed again, but for materials in use."""
-    before = {kind: set(getattr(bpy.data, kind)) for kind in _KINDS}
-    layer: Any = bpy.context.view_layer
-    selected, active = list(layer.objects.selected), layer.objects.active
-    scene: Any = bpy.context.scene
-    timing = (scene.render.fps, scene.render.fps_base)
-    try:
-        found = foreign.import_scene(path)
-    except RuntimeError as error:
-        raise ReadError(path, foreign.cause_of(error, path)) from error
-    finally:
-        for kind in _KINDS:
-            for block in set(getattr(bpy.data, kind)) - before[kind]:
-                changes.made(block)
-                if kind not in ("materials", "images"):
-                    changes.remove(block)
-        for obj in selected:
-            obj.select_set(True)
-        layer.objects.active = active
-        scene.render.fps, scene.render.fps_base = timing
-    layer.update()
+    found, _ = foreign.borrow(changes, path)
     shapes = {bone.custom_shape for obj in found if obj.pose for bone in obj.pose.bones}
     meshes: list[Any] = [obj for obj in found if obj.type == "MESH" and obj not in shapes]
     return [obj for obj in meshes if names.is_part_name(obj.name) and len(obj.data.vertices)]

@@ -13,10 +13,8 @@ from ...core import pose
 from ...core.cframe import IDENTITY, ZERO, CFrame
 from ...core.classes import PARTS
 from ...core.errors import RootPartError
-from ...core.forest import Forest
 from ...core.legal import made_legal
 from ...core.model import PLACE, Joint, Link, Model, Part
-from ...core.sizes import legal_size
 from ...core.solver import solve
 from ...core.worlds import STORAGE, container_worlds, joint_world
 from . import attachments, names, records, sources, space

@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import Any
 
-import numpy as np
 from bpy.types import Object, Scene
 
 from ...core import pose
@@ -17,13 +16,23 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.classes import MOTORS
 from ...core.errors import RootPartError
 from ...core.model import Joint
-from . import bones, curves, influences, keying, names, parts, placing, records, space, takeover
+from . import (
+    bones,
+    curves,
+    filming,
+    influences,
+    keying,
+    names,
+    placing,
+    records,
+    space,
+    takeover,
+)
 from .layout import Layout
 from .plan import Plan
 from .reading import Reading, read
 from .space import Array
 from .stored import data_of, is_editable
-from .survey import Survey
 from .sync import mirror
 from .transaction import Transaction, transaction
 
@@ -41,7 +50,8 @@ def convert(
         if not all(is_editable(layout.objects[part]) for part in members):
             raise RootPartError("Linked parts cannot be converted")
         frames = list(range(scene.frame_start, scene.frame_end + 1))
-        paths = dict(zip(members, _sample(layout, members, frames, progress), strict=True))
+        film = filming.film(layout, members, [], frames, progress)
+        paths = {part: layout.units.cframes(path) for part, path in film.parts.items()}
 
         motions = _write_joints(changes, rest, paths)
         for part in members:
@@ -75,25 +85,6 @@ def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
         for obj, seat in zip(layout.objects, seats, strict=True)
         if seat and seat[0] in armatures
     ]
-
-
-def _sample(
-    layout: Layout, members: list[int], frames: list[int], progress: Callable[[float], None]
-) -> list[list[CFrame]]:
-    """Each part's CFrame on each frame."""
-    scene, objects = layout.survey.scene, [layout.objects[part] for part in members]
-    resting = space.scales(layout.survey.world[[layout.nodes[part] for part in members]])
-    rows = []
-    with keying.frames_visited(scene, frames, progress) as visits:
-        for _ in visits:
-            survey = Survey(scene, objects)
-            placed = parts.placed(survey, range(len(objects)), layout.centers[members])
-            scaled = ~np.isclose(space.scales(placed), resting, rtol=1e-3).all(axis=1)
-            if scaled.any():
-                name = objects[int(scaled.argmax())].name
-                raise RootPartError(f"{name} changes scale, which no Roblox joint can do")
-            rows.append(layout.units.cframes(placed))
-    return [list(path) for path in zip(*rows, strict=True)]
 
 
 def _write_joints(

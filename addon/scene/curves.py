@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 from bpy.types import Action, FCurve, Object
-from mathutils import Euler, Matrix, Quaternion
 
+from ...core.animation import rotations
+from . import space
 from .space import Array
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
@@ -86,9 +87,18 @@ def animated_paths(obj: Object) -> set[str]:
     return {curve.data_path for curve in (*all_curves(obj), *drivers(obj))}
 
 
-def new_track(obj: Object, name: str) -> Track:
-    """A new action, with a slot for ``obj``. It is not assigned."""
-    action = bpy.data.actions.new(name)
+def has_strips(obj: Object) -> bool:
+    """Whether the NLA has a say, so that the active action's curves are not the whole story."""
+    animation = obj.animation_data
+    if animation is None:
+        return False
+    is_blended = animation.action_blend_type != "REPLACE" or animation.action_influence < 1
+    layers = animation.nla_tracks if animation.use_nla else ()
+    return is_blended or any(layer.strips and not layer.mute for layer in layers)
+
+
+def new_track(obj: Object, action: Action) -> Track:
+    """A new slot for ``obj`` in an action. It is not assigned."""
     return Track(action, action.slots.new("OBJECT", obj.name) if HAS_SLOTS else None)
 
 
@@ -103,6 +113,20 @@ def points(curve: FCurve, field: str = "co") -> Array:
     found = np.empty((len(curve.keyframe_points), 2), np.float32)
     curve.keyframe_points.foreach_get(field, found.ravel())
     return found
+
+
+def has_steps(curve: FCurve) -> bool:
+    modes = np.empty(len(curve.keyframe_points), np.int32)
+    curve.keyframe_points.foreach_get("interpolation", modes)
+    return bool((modes[:-1] == CONSTANT).any()) or any(
+        own.type == "STEPPED" for own in curve.modifiers
+    )
+
+
+def negate(curve: Any) -> None:
+    for field in ("co", "handle_left", "handle_right"):
+        negated = points(curve, field) * np.array([1, -1], np.float32)
+        curve.keyframe_points.foreach_set(field, negated.ravel())
 
 
 def write(
@@ -129,33 +153,61 @@ def rotation_path(owner: Any) -> str:
     return named.get(owner.rotation_mode, "rotation_euler")
 
 
+def path_prefix(owner: Any) -> str:
+    """What comes before a property's name in the curves of an object or pose bone."""
+    return "" if isinstance(owner, Object) else f"{owner.path_from_id()}."
+
+
 def sampled(owner: Any, name: str, curves: Any, frames: Any, path: str | None = None) -> Array:
     """A vector property at each frame: from its curves, and as it stands where it has none."""
     values = np.tile(np.array(getattr(owner, name), float), (len(frames), 1))
+    path = path_prefix(owner) + (path or name)
     for curve in curves:
-        if curve.data_path == (path or name) and curve.array_index < values.shape[1]:
-            values[:, curve.array_index] = list(map(curve.evaluate, frames))
+        if curve.data_path == path and curve.array_index < values.shape[1]:
+            keys = points(curve) if len(curve.keyframe_points) == len(frames) else None
+            is_baked = (
+                keys is not None and not curve.modifiers and np.array_equal(keys[:, 0], frames)
+            )
+            values[:, curve.array_index] = (
+                keys[:, 1] if is_baked and keys is not None else list(map(curve.evaluate, frames))
+            )
     return values
 
 
-def rotation_matrix(mode: str, value: Any) -> Matrix:
+def rotation_matrices(mode: str, values: Array) -> Array:
+    """The rotation that each value of a rotation property stands for."""
     if mode == "QUATERNION":
-        return Quaternion(value).normalized().to_matrix()
+        return rotations.matrices(values)
     if mode == "AXIS_ANGLE":
-        return Quaternion(value[1:], value[0]).to_matrix()
-    return Euler(value, mode).to_matrix()  # type: ignore[arg-type]
+        vectors = rotations.normalised(values[:, 1:]) * values[:, :1]
+        return rotations.matrices(rotations.from_vectors(vectors))
+    turns = rotations.matrices(rotations.from_vectors(values[:, :, None] * np.eye(3)))
+    first, second, third = (turns[:, "XYZ".index(axis)] for axis in mode)
+    product: Array = third @ second @ first
+    return product
+
+
+def bases(owner: Any, curves: Any, frames: Any) -> Array:
+    """The local transform that some curves give an object or pose bone at each frame."""
+
+    def value(name: str) -> Array:
+        return sampled(owner, name, curves, frames)
+
+    mode, path = owner.rotation_mode, rotation_path(owner)
+    turns, locations, scales = (
+        rotation_matrices(mode, value(path)),
+        value("location"),
+        value("scale"),
+    )
+    if isinstance(owner, Object):
+        locations, scales = locations + value("delta_location"), scales * value("delta_scale")
+        if mode != "AXIS_ANGLE":
+            turns = rotation_matrices(mode, value(f"delta_{path}")) @ turns
+    return space.rigid(turns * scales[:, None, :], locations)
 
 
 def basis_at(obj: Object, frame: float) -> Array:
     """The local transform that the active action gives ``obj`` at a frame."""
     track = track_of(obj.animation_data)
-    curves = track.playing() if track else []
-
-    def value(name: str) -> Any:
-        return sampled(obj, name, curves, [frame])[0]
-
-    turn = rotation_matrix(obj.rotation_mode, value(rotation_path(obj)))
-    if obj.rotation_mode != "AXIS_ANGLE":
-        turn = rotation_matrix(obj.rotation_mode, value(f"delta_{rotation_path(obj)}")) @ turn
-    location = value("location") + value("delta_location")
-    return np.array(Matrix.LocRotScale(location, turn, value("scale") * value("delta_scale")))
+    basis: Array = bases(obj, track.playing() if track else [], [frame])[0]
+    return basis

@@ -45,7 +45,9 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
 
     whole = sources.whole_in(scope.tops) if suffix in ROBLOX_SUFFIXES else []
     model = details.detailed(reading)
-    documents = sources.documents([*whole, *(item.document for item in (*model.parts, *model.containers))])
+    documents = sources.documents(
+        [*whole, *(item.document for item in (*model.parts, *model.containers))]
+    )
     whole = [number for number in whole if number in documents]
     if not (suffix in PLACE_SUFFIXES or any(documents[number].is_place for number in whole)):
         model = packaging.without_services(model)
@@ -54,12 +56,16 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
     if suffix in mesh_export.SUFFIXES:
         meshes = [at for at, part in enumerate(forest.model.parts) if part.shape == "Mesh"]
         if not meshes:
-            raise RootPartError("Every part is a primitive, so there is no mesh to import; write .rbxm")
+            raise RootPartError(
+                "Every part is a primitive, so there is no mesh to import; write .rbxm"
+            )
         return Outcome(errors, [_for_importer(reading, forest, meshes, path, is_alone=True)])
     document, meshes, notes = compose(forest, documents, whole)
     formats.write(document, path)
     if meshes:
-        notes.append(_for_importer(reading, forest, meshes, path.with_suffix(".meshes.glb"), is_alone=False))
+        notes.append(
+            _for_importer(reading, forest, meshes, path.with_suffix(".meshes.glb"), is_alone=False)
+        )
     return Outcome(errors, notes)
 
 

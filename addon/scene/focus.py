@@ -12,7 +12,9 @@ from .stored import data_of
 
 
 def part_object(obj: Object | None) -> Any:
-    """The part that an object stands for: itself, or the one that a pivot or its handle is for."""
+    """The part that an object stands for, if it is a pivot, a handle or a built armature."""
+    if obj is not None and obj.pose and data_of(obj).is_built and (root := obj.parent):
+        return root.parent if data_of(root).role == "SPACER" else root
     if obj is None or obj.type != "EMPTY":
         return obj
     data = data_of(obj)

@@ -10,8 +10,21 @@ from bpy.types import Object
 
 from ...core.errors import ReadError
 from ...core.files import ensure_readable, suffix_of
+from .transaction import Transaction
 
 SUFFIXES = (".fbx", ".glb", ".gltf", ".obj")
+
+_KINDS = (
+    "objects",
+    "meshes",
+    "armatures",
+    "actions",
+    "cameras",
+    "lights",
+    "collections",
+    "materials",
+    "images",
+)
 
 
 def import_scene(path: str) -> list[Object]:
@@ -30,6 +43,32 @@ def import_scene(path: str) -> list[Object]:
         case _:
             raise ReadError(path, f"it is not one of {', '.join(SUFFIXES)}")
     return [obj for obj in bpy.data.objects if obj not in before]
+
+
+def borrow(changes: Transaction, path: str) -> tuple[list[Any], float]:
+    """A file's objects and frame rate. All it brings but materials goes when ``changes`` ends."""
+    before = {kind: set(getattr(bpy.data, kind)) for kind in _KINDS}
+    layer: Any = bpy.context.view_layer
+    selected, active = list(layer.objects.selected), layer.objects.active
+    scene: Any = bpy.context.scene
+    timing = (scene.render.fps, scene.render.fps_base)
+    try:
+        found = import_scene(path)
+        rate = scene.render.fps / scene.render.fps_base
+    except RuntimeError as error:
+        raise ReadError(path, cause_of(error, path)) from error
+    finally:
+        for kind in _KINDS:
+            for block in set(getattr(bpy.data, kind)) - before[kind]:
+                changes.made(block)
+                if kind not in ("materials", "images"):
+                    changes.remove(block)
+        for obj in selected:
+            obj.select_set(True)
+        layer.objects.active = active
+        scene.render.fps, scene.render.fps_base = timing
+    layer.update()
+    return found, rate
 
 
 def cause_of(error: RuntimeError, path: str) -> str:

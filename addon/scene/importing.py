@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Scene
@@ -15,15 +16,27 @@ from ...core.formats import limits
 from .building import Built, build
 
 
-def import_file(scene: Scene, path: str, progress: Callable[[float], None]) -> Built:
+class Imported(NamedTuple):
+    #: None for a file that has animations and nothing else.
+    built: Built | None
+    clips: int
+
+
+def import_file(scene: Scene, path: str, progress: Callable[[float], None]) -> Imported:
     """Build the file's parts, and pack the file itself so that export can keep all else in it."""
     path = bpy.path.abspath(path)
     data = read_bytes(path, limits.FILE_BYTES)
     with formats.blamed_on(path):
-        model = formats.extract(formats.parse(data))
+        document = formats.parse(data)
+        model = formats.extract(document)
+    clips = sum(
+        len(table.instances) for table in document.tables_of({"KeyframeSequence", "CurveAnimation"})
+    )
+    if clips and not model.parts:
+        return Imported(None, clips)
     if not model.parts:
         raise ReadError(path, "it has no parts")
     try:
-        return build(scene, model, Path(path).name, source=data, progress=progress)
+        return Imported(build(scene, model, Path(path).name, source=data, progress=progress), clips)
     except RootPartError as error:
         raise ReadError(path, str(error)) from error

@@ -108,13 +108,6 @@ def watched(obj: Object) -> list[Object]:
     return [other for other in found if isinstance(other, Object) and other != obj]
 
 
-def driving_bone(constraint: Any) -> Any:
-    """The pose bone whose own transform a constraint copies, as Build Armature's do."""
-    armature = constraint.target if constraint.type == "COPY_TRANSFORMS" else None
-    is_local = armature and armature.pose and constraint.owner_space == "LOCAL"
-    return armature.pose.bones.get(constraint.subtarget) if is_local else None
-
-
 def skinning(obj: Object) -> Any:
     """The modifier by which an armature deforms ``obj``, if there is one."""
     modifiers: Any = obj.modifiers

@@ -6,12 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import bpy
 from bpy.types import Object, Scene
 
 from . import curves, placing, space
 from .curves import Track
 from .space import Array
 from .transaction import Transaction
+
+#: Blender takes keys that are closer than this for the same key.
+SAME_FRAME = 0.011
+#: Blender's frame numbers end at about a million.
+MOST_FRAMES = 100_000
 
 
 @contextmanager
@@ -37,7 +43,7 @@ def key_transforms(
     track: Track, owner: Any, frames: Any, matrices: Array, interpolation: Any = curves.LINEAR
 ) -> None:
     """Key the location and rotation of an object or pose bone."""
-    prefix = "" if isinstance(owner, Object) else owner.path_from_id() + "."
+    prefix = curves.path_prefix(owner)
     turns = placing.rotation_values(owner.rotation_mode, space.rotations(matrices))
     curves.write(track, prefix + "location", frames, matrices[:, :3, 3], interpolation)
     curves.write(track, prefix + curves.rotation_path(owner), frames, turns, interpolation)
@@ -45,7 +51,6 @@ def key_transforms(
 
 def key_object(changes: Transaction, obj: Object, frames: Any, matrices: Array) -> None:
     """Give a new object an action that moves it through ``matrices``."""
-    track = curves.new_track(obj, f"{obj.name}Action")
-    changes.made(track.action)
+    track = curves.new_track(obj, changes.made(bpy.data.actions.new(f"{obj.name}Action")))
     key_transforms(track, obj, frames, matrices)
     curves.assign(obj.animation_data_create(), track)

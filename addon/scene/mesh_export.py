@@ -71,7 +71,9 @@ def _kept(made: list[Any], block: Any) -> Any:
 def _names_freed(labels: Sequence[str]) -> Iterator[None]:
     """The importer goes by name, and the user's own objects often have the very names it wants."""
     wanted = set(labels)
-    holders = [(obj, obj.name) for obj in bpy.data.objects if obj.name in wanted and not obj.library]
+    holders = [
+        (obj, obj.name) for obj in bpy.data.objects if obj.name in wanted and not obj.library
+    ]
     try:
         for obj, name in holders:
             obj.name = names.HELPER_MARK + name
@@ -82,7 +84,11 @@ def _names_freed(labels: Sequence[str]) -> Iterator[None]:
 
 
 def _rigid_copies(
-    made: list[Any], scene: Scene, objects: Sequence[Any], parts: Sequence[Part], skinned: Sequence[bool]
+    made: list[Any],
+    scene: Scene,
+    objects: Sequence[Any],
+    parts: Sequence[Part],
+    skinned: Sequence[bool],
 ) -> dict[int, Any]:
     rigid = [index for index, is_bent in enumerate(skinned) if not is_bent]
     with bounds.at_rest(scene, [objects[index] for index in rigid]) as shapes:
@@ -131,7 +137,9 @@ def _skinned_copy(made: list[Any], scene: Scene, obj: Any, skeletons: dict[Any, 
 def _write(path: str, collection: str) -> None:
     exporters: Any = bpy.ops.export_scene
     if suffix_of(path) == ".glb":
-        exporters.gltf(filepath=path, collection=collection, export_apply=True, export_animations=False)
+        exporters.gltf(
+            filepath=path, collection=collection, export_apply=True, export_animations=False
+        )
     else:
         exporters.fbx(
             filepath=path,

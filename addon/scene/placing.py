@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Object
-from mathutils import Matrix
 
+from ...core.animation import rotations
 from . import curves, space
 from .space import EYE, Array
 from .stored import data_of
@@ -26,7 +26,7 @@ def set_basis(changes: Transaction, obj: Any, basis: Array) -> None:
     turn = space.rotations((basis @ space.inverse(space.scaling(scale)))[None])[0]
     mode, path = obj.rotation_mode, curves.rotation_path(obj)
     if mode != "AXIS_ANGLE":
-        turn = np.array(curves.rotation_matrix(mode, getattr(obj, f"delta_{path}"))).T @ turn
+        turn = curves.rotation_matrices(mode, np.array([getattr(obj, f"delta_{path}")]))[0].T @ turn
 
     changes.set(obj, "location", basis[:3, 3] - obj.delta_location)
     changes.set(obj, path, rotation_values(mode, turn[None])[0])
@@ -38,13 +38,13 @@ def rotation_values(mode: str, turns: Array) -> Array:
     """What a rotation property of this mode must hold for each rotation, with no sudden flips."""
     if len(mode) == 3:
         return np.unwrap(space.eulers(turns, mode), axis=0)
-    quaternions = [Matrix(turn).to_quaternion() for turn in turns.tolist()]
-    for last, quaternion in zip(quaternions, quaternions[1:], strict=False):
-        if last.dot(quaternion) < 0:
-            quaternion.negate()
+    quaternions = rotations.quaternions(turns)
+    flips = np.where((quaternions[1:] * quaternions[:-1]).sum(axis=1) < 0, -1, 1)
+    quaternions[1:] *= np.cumprod(flips)[:, None]
     if mode == "QUATERNION":
-        return np.array(quaternions)
-    return np.array([(quaternion.angle, *quaternion.axis) for quaternion in quaternions])
+        return quaternions
+    vectors = rotations.to_vectors(quaternions)
+    return np.column_stack([np.linalg.norm(vectors, axis=1), rotations.normalised(vectors)])
 
 
 def hang(changes: Transaction, obj: Object, parent: Object, inverse: Any) -> None:

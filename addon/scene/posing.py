@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ...core.cframe import IDENTITY
 from ...core.classes import MOTORS
 from ...core.edits import reshaped
-from . import editing, influences, placing, space
+from . import driving, editing, placing, space
 from .reading import Reading, read
 from .transaction import transaction
 
@@ -28,7 +28,7 @@ def reset(reading: Reading, roots: Collection[int]) -> None:
                 continue
             obj = survey.objects[pivot]
             placing.set_basis(changes, obj, space.scaling(space.scales(survey.basis[pivot])))
-            for bone in filter(None, map(influences.driving_bone, obj.constraints)):
+            if bone := driving.bone_of(obj):
                 changes.set(bone, "matrix_basis", space.EYE.tolist())
         if unsynced:
             reading = read(survey.scene)

@@ -141,7 +141,8 @@ def _instances(
         if collection not in instanced:
             instanced[collection] = None  # Stops a collection that shows itself.
             members = collection.all_objects.values()
-            instanced[collection] = _read(survey.scene, [collection], members, survey.at_rest, instanced
+            instanced[collection] = _read(
+                survey.scene, [collection], members, survey.at_rest, instanced
             )
         if inner := instanced[collection]:
             offset = np.array(Matrix.Translation(-collection.instance_offset))

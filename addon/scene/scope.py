@@ -29,7 +29,10 @@ class Scope(NamedTuple):
         wholes, roots = set(), set()
         for part in (part for part, obj in enumerate(reading.layout.objects) if obj in objects):
             holders = model.ancestors(model.parts[part].container)
-            whole = next((at for at in holders if model.containers[at].class_name in MODELS | ACCESSORIES), None)
+            whole = next(
+                (at for at in holders if model.containers[at].class_name in MODELS | ACCESSORIES),
+                None,
+            )
             if whole is None:
                 roots.add(forest.root[part])
             else:

@@ -30,13 +30,7 @@ class Form(NamedTuple):
     solid: Solid | None
 
 
-def _turns() -> list[CFrame]:
-    quarters = [0, math.pi / 2, math.pi, -math.pi / 2]
-    turns = (CFrame.angles(x, y, z) for z in quarters for x in quarters for y in quarters)
-    return list(dict.fromkeys(CFrame(*(round(n) + 0.0 for n in turn)) for turn in turns))
-
-
-_TURNS = _turns()
+_TURNS = [CFrame(0.0, 0.0, 0.0, *turn.ravel().tolist()) for turn in space.QUARTER_TURNS]
 
 
 def forms(scene: Scene, objects: Sequence[Object]) -> list[Form]:

@@ -6,6 +6,7 @@ Matrices are numpy arrays of doubles, by rows, alone or stacked.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -25,6 +26,18 @@ _ORDER = [0, 2, 1]
 _SIGNS = np.array([-1.0, 1.0, 1.0])
 
 
+def _quarter_turns() -> Array:
+    signs = itertools.product((1, -1), repeat=3)
+    turns = [
+        np.eye(3)[:, order] * sign for sign in signs for order in itertools.permutations(range(3))
+    ]
+    return np.array([turn + 0.0 for turn in turns if np.linalg.det(turn) > 0])
+
+
+#: The 24 rotations that take axes to axes, starting with none.
+QUARTER_TURNS = _quarter_turns()
+
+
 class Space(NamedTuple):
     """Conversions for one scene."""
 
@@ -36,13 +49,20 @@ class Space(NamedTuple):
 
     def cframes(self, matrices: Array) -> list[CFrame]:
         """The position and rotation of each matrix, without its scale, shear or mirror."""
+        return list(map(partial(tuple.__new__, CFrame), self.rows(matrices).tolist()))
+
+    def rows(self, matrices: Array) -> Array:
+        """`cframes`, as an array."""
         rows = np.empty((len(matrices), 12))
         rows[:, :3] = self.to_studs(matrices[:, :3, 3])
         rows[:, 3:] = _swap_rotations(rotations(matrices)).reshape(-1, 9)
-        return list(map(partial(tuple.__new__, CFrame), rows.tolist()))
+        return rows
 
-    def matrices(self, cframes: Sequence[CFrame]) -> Array:
-        rows = np.array([*map(tuple, cframes)], float).reshape(-1, 12)
+    def matrices(self, cframes: Sequence[CFrame] | Array) -> Array:
+        rows = (
+            cframes if isinstance(cframes, np.ndarray) else np.array([*map(tuple, cframes)], float)
+        )
+        rows = rows.reshape(-1, 12)
         matrices = np.tile(EYE, (len(rows), 1, 1))
         matrices[:, :3, 3] = self.to_units(rows[:, :3])
         matrices[:, :3, :3] = _swap_rotations(rows[:, 3:].reshape(-1, 3, 3))
@@ -134,6 +154,13 @@ def scaling(factors: Any) -> Array:
     """A scale matrix for each three factors."""
     factors = np.asarray(factors, float)
     matrices: Array = np.concatenate([factors, np.ones_like(factors[..., :1])], -1)[..., None] * EYE
+    return matrices
+
+
+def rigid(turns: Array, positions: Any = 0.0) -> Array:
+    """A matrix for each rotation and position."""
+    matrices = np.tile(EYE, (*turns.shape[:-2], 1, 1))
+    matrices[..., :3, :3], matrices[..., :3, 3] = turns, positions
     return matrices
 
 

@@ -14,8 +14,8 @@ from ...core.errors import RootPartError
 #: Raise this, and add a migration, whenever a stored field changes its name or meaning.
 FORMAT_VERSION = 1
 
-#: The stored data of an object, mesh, collection or scene.
-data_of: Callable[[ID], Any] = attrgetter("rootpart")
+#: The stored data of a data-block or a pose bone.
+data_of: Callable[[Any], Any] = attrgetter("rootpart")
 
 
 def cframe_in(field: Any) -> CFrame:

@@ -123,8 +123,9 @@ class Subject:
         """Whether an Animator is likely to turn an assembly's motors, and not only scripts."""
         part = self.model.parts[root]
         is_character = self.rig_at(root) is not None or part.name in NAME_MULTIPLIERS
-        is_in_blender = part.label is not None
-        return root in self.motors and (is_character or is_in_blender or bool(self.model.clips))
+        motors = [self.model.joints[index] for index in self.motors.get(root, ())]
+        is_new = any(motor.label is not None and motor.source is None for motor in motors)
+        return bool(motors) and (is_character or is_new or bool(self.model.clips))
 
     def joints(self, *reasons: Reason | None) -> Iterator[tuple[int, Joint]]:
         """The joints that are inactive for one of these reasons. None selects the active ones."""

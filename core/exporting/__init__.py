@@ -40,7 +40,9 @@ def compose(
     document, tie_notes = ties.finish(placement, forest)
     new_meshes = [
         index
-        for index, (part, placed) in enumerate(zip(forest.model.parts, placement.parts, strict=True))
+        for index, (part, placed) in enumerate(
+            zip(forest.model.parts, placement.parts, strict=True)
+        )
         if part.shape == "Mesh" and (placed.old is None or placed.old.class_name != part.class_name)
     ]
     return Export(document, new_meshes, notes + tie_notes)

@@ -36,7 +36,11 @@ def write_joints(placement: Placement) -> list[str]:
 
     pairs = zip(placement.connections, placement.joints, strict=True)
     bare = [joint.name for joint, placed in pairs if isinstance(joint, Link) and not placed.old]
-    return [f"Limits, motors and springs are not exported: set them on {listed(bare)}."] if bare else []
+    return (
+        [f"Limits, motors and springs are not exported: set them on {listed(bare)}."]
+        if bare
+        else []
+    )
 
 
 def _write_attachments(placement: Placement) -> _Points:
@@ -49,7 +53,10 @@ def _write_attachments(placement: Placement) -> _Points:
         instance = holder.copy[point.source] if holder.copy and point.source is not None else NIL
         if old is None or instance == NIL:
             parent = holder.instance if point.parent is None else instances[point.parent]
-            old, instance = None, draft.add("Bone" if point.is_bone else "Attachment", point.name, parent)
+            old, instance = (
+                None,
+                draft.add("Bone" if point.is_bone else "Attachment", point.name, parent),
+            )
         if old is None or is_moved(point.cframe, old.cframe):
             local = point.cframe
             if point.parent is not None:
@@ -106,7 +113,9 @@ def _write_weld_constraint(placement: Placement, placed: Placed, joint: Joint | 
         draft.set(instance, kinds.INT, "State", state | STATE_ENABLED * joint.enabled)
 
 
-def _write_constraint(placement: Placement, placed: Placed, joint: Joint | Link, points: _Points) -> None:
+def _write_constraint(
+    placement: Placement, placed: Placed, joint: Joint | Link, points: _Points
+) -> None:
     """Each end uses an attachment that is already in the right place, or else a new one."""
     draft = placement.draft
     for side, holder, frame in _sides(placement, joint):

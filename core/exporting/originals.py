@@ -18,7 +18,9 @@ class Original:
     def __init__(self, document: Document) -> None:
         self.document = document
         model = made_legal(extract(document))
-        model = replace(model, joints=[joint._replace(transform=IDENTITY) for joint in model.joints])
+        model = replace(
+            model, joints=[joint._replace(transform=IDENTITY) for joint in model.joints]
+        )
         self.model = model
         #: Where import put each part, by instance, with the motors at rest.
         self.placed = dict(
@@ -28,11 +30,21 @@ class Original:
         shown = {index for holder in holders for index in model.ancestors(holder)}
         items: list[Any] = [
             *model.parts,
-            *(c for i, c in enumerate(model.containers) if i in shown and c.class_name not in PARTS),
-            *(j for j in (*model.joints, *model.links) if j.part0 is not None and j.part1 is not None),
+            *(
+                c
+                for i, c in enumerate(model.containers)
+                if i in shown and c.class_name not in PARTS
+            ),
+            *(
+                j
+                for j in (*model.joints, *model.links)
+                if j.part0 is not None and j.part1 is not None
+            ),
         ]
         #: By instance, all that a scene shows. What is missing from the scene has been deleted.
-        self.shown: dict[int, Any] = {item.source: item for item in items if item.source is not None}
+        self.shown: dict[int, Any] = {
+            item.source: item for item in items if item.source is not None
+        }
         self.attachments = {point.source: point for point in model.attachments}
 
 

@@ -10,7 +10,7 @@ from ..combine import excerpt
 from ..errors import RootPartError
 from ..forest import Forest
 from ..formats.document import SERVICES
-from ..model import Container, Model
+from ..model import PLACE, Container, Model
 from ..rigging import standard
 from ..rigging.characters import ROOT_PART, Cast
 
@@ -24,7 +24,9 @@ def packaged(forest: Forest, name: str) -> Forest:
         holder = next((at for at in holders if containers[at].class_name == "Model"), None)
         if holder is not None and holder not in cast.rig_of and holder not in cast.gear_of:
             containers[holder] = _rigged(containers[holder], forest, root)
-    for root in sorted(forest.members, key=lambda root: (root not in cast.root_parts, -len(forest.members[root]))):
+    for root in sorted(
+        forest.members, key=lambda root: (root not in cast.root_parts, -len(forest.members[root]))
+    ):
         holder = model.parts[root].container
         if holder is not None and (own := containers[holder]).source is None:
             if own.primary_part is None and own.class_name == "Model":
@@ -34,11 +36,14 @@ def packaged(forest: Forest, name: str) -> Forest:
 
 def without_services(model: Model) -> Model:
     """Some of a place, fit for a model file: services become Folders, and Terrain is left out."""
-    if SERVICES.isdisjoint(container.class_name for container in model.containers):
+    services = SERVICES | {PLACE}
+    if services.isdisjoint(container.class_name for container in model.containers):
         return model
-    model = excerpt(model, [at for at, part in enumerate(model.parts) if part.class_name != "Terrain"])
+    model = excerpt(
+        model, [at for at, part in enumerate(model.parts) if part.class_name != "Terrain"]
+    )
     containers = [
-        Container(own.name, "Folder", own.parent) if own.class_name in SERVICES else own
+        Container(own.name, "Folder", own.parent) if own.class_name in services else own
         for own in model.containers
     ]
     return replace(model, containers=containers)
@@ -63,7 +68,9 @@ def _wrapped(forest: Forest, name: str) -> Model:
             continue
         # In an Accessory it would become massless.
         holders = (parts[at].container for at in members)
-        home = next((at for at in holders if at is not None and at not in model.accessory_containers), None)
+        home = next(
+            (at for at in holders if at is not None and at not in model.accessory_containers), None
+        )
         if home is None:
             key = root if root in rigs and len(rigs) > 1 else None
             if key not in homes:

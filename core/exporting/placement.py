@@ -31,7 +31,9 @@ class Placed(NamedTuple):
 class Placement:
     """`parts` is indexed like the model's. `joints` has its joints and then its links."""
 
-    def __init__(self, model: Model, documents: Mapping[int, Document], whole: Collection[int]) -> None:
+    def __init__(
+        self, model: Model, documents: Mapping[int, Document], whole: Collection[int]
+    ) -> None:
         self.model = model
         self.draft = Draft()
         places = [key for key in whole if documents[key].is_place]
@@ -39,7 +41,9 @@ class Placement:
             raise RootPartError("the scene holds two places; export the collection of one of them")
         self._originals = {key: Original(documents[key]) for key in (*places, *documents)}
         self._copies: dict[tuple[Original, int], list[Copy]] = {}
-        self._wholes = {original: self._graft(original, NIL) for original in self._originals.values()}
+        self._wholes = {
+            original: self._graft(original, NIL) for original in self._originals.values()
+        }
         self._taken: set[int] = set()
         self.connections: list[Joint | Link] = [
             joint
@@ -77,7 +81,9 @@ class Placement:
                 if step not in self.containers and container.class_name == PLACE:
                     self.containers[step] = Placed(NIL)
                 elif step not in self.containers:
-                    self.containers[step] = self._place(container, [self.containers[container.parent]])
+                    self.containers[step] = self._place(
+                        container, [self.containers[container.parent]]
+                    )
         return self.containers[index]
 
     def _place(self, item: Part | Container | Joint | Link, near: list[Placed]) -> Placed:
@@ -124,7 +130,9 @@ class Placement:
         draft = self.draft
         for placed, holder in self._holders():
             instance = placed.instance
-            around = (above for above in draft.ancestors(instance) if draft.class_of(above) not in PARTS)
+            around = (
+                above for above in draft.ancestors(instance) if draft.class_of(above) not in PARTS
+            )
             if placed.old and (next(around, NIL) != holder or draft.is_removed(instance)):
                 draft.move(instance, holder)
         for joint, placed in zip(self.connections, self.joints, strict=True):
@@ -142,8 +150,19 @@ class Placement:
         """Only a place's own services can stand at its top."""
         draft = self.draft
         own = {place[top] for top in place.document.children[NIL]}
-        strays = [number for number, parent in enumerate(draft.parents) if parent == NIL and number not in own]
-        workspace = next((top for top in own if draft.class_of(top) == "Workspace" and not draft.is_removed(top)), NIL)
+        strays = [
+            number
+            for number, parent in enumerate(draft.parents)
+            if parent == NIL and number not in own
+        ]
+        workspace = next(
+            (
+                top
+                for top in own
+                if draft.class_of(top) == "Workspace" and not draft.is_removed(top)
+            ),
+            NIL,
+        )
         if strays and workspace == NIL:
             workspace = draft.add("Workspace", "Workspace")
         for number in strays:

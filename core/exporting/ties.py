@@ -19,12 +19,20 @@ _SURPLUS = ("loop", "duplicate", "between-anchors")
 def finish(placement: Placement, forest: Forest) -> tuple[Document, list[str]]:
     draft = placement.draft
     document, numbers = draft.finish()
-    tied = [a.root for a in map(forest.assembly_of, {forest.root[p] for p in forest.children}) if a.decided_by == "tie"]
+    tied = [
+        a.root
+        for a in map(forest.assembly_of, {forest.root[p] for p in forest.children})
+        if a.decided_by == "tie"
+    ]
     if not draft.is_restructured or not (tied or any(why in _SURPLUS for why in forest.reason)):
         return document, []
 
     written = solve(extract(document), as_saved=forest.as_saved)
-    roots = {part.source for index, part in enumerate(written.model.parts) if written.root[index] == index}
+    roots = {
+        part.source
+        for index, part in enumerate(written.model.parts)
+        if written.root[index] == index
+    }
     lost = [root for root in sorted(tied) if numbers[placement.parts[root].instance] not in roots]
     notes = []
     for root in lost:
@@ -35,8 +43,16 @@ def finish(placement: Placement, forest: Forest) -> tuple[Document, list[str]]:
         name = name_of(forest.model.parts[root])
         notes.append(f"{remedy.text} in the file, or {name} would have lost a tie there.")
 
-    active = {joint.source for joint, why in zip(written.model.joints, written.reason, strict=True) if not why}
-    whole = (why for joint, why in zip(forest.model.joints, forest.reason, strict=True) if None not in (joint.part0, joint.part1))
+    active = {
+        joint.source
+        for joint, why in zip(written.model.joints, written.reason, strict=True)
+        if not why
+    }
+    whole = (
+        why
+        for joint, why in zip(forest.model.joints, forest.reason, strict=True)
+        if None not in (joint.part0, joint.part1)
+    )
     joints = [(placed.instance, why) for placed, why in zip(placement.joints, whole, strict=False)]
     is_misread = any(why in _SURPLUS and numbers[instance] in active for instance, why in joints)
     if is_misread:

@@ -62,7 +62,9 @@ def write_parts(placement: Placement, forest: Forest) -> list[str]:
             resurfaced.append(name_of(part))
     if not resurfaced:
         return []
-    return [f"A custom density also sets friction and elasticity: Plastic's, on {listed(resurfaced)}."]
+    return [
+        f"A custom density also sets friction and elasticity: Plastic's, on {listed(resurfaced)}."
+    ]
 
 
 def _edited(part: Part, old: Part) -> Iterator[str]:
@@ -71,7 +73,9 @@ def _edited(part: Part, old: Part) -> Iterator[str]:
         was: Any = old[at]
         if new == was or repr(new) == repr(was):  # NaN is not equal to itself.
             continue
-        if field == "size" and all(math.isclose(*sides, rel_tol=NOISE) for sides in zip(new, was, strict=True)):
+        if field == "size" and all(
+            math.isclose(*sides, rel_tol=NOISE) for sides in zip(new, was, strict=True)
+        ):
             continue
         # A material holds less of a transparency than a file does.
         if field == "transparency" and abs(new - min(1.0, max(0.0, was))) < 1e-4:
@@ -109,7 +113,11 @@ def _write_density(draft: Draft, placed: Placed, part: Part) -> bool:
         return False
     spelling = "CustomPhysicalProperties"
     saved = draft.get(placed.instance, kinds.PHYSICS, spelling)
-    value = (0,) if part.density is None else (saved[0] | 1 if saved[1:] else 1, part.density, *(saved[2:] or _SURFACE))
+    value = (
+        (0,)
+        if part.density is None
+        else (saved[0] | 1 if saved[1:] else 1, part.density, *(saved[2:] or _SURFACE))
+    )
     draft.set(placed.instance, kinds.PHYSICS, spelling, value)
     return part.density is not None and not saved[1:] and part.material != "Plastic"
 
@@ -128,10 +136,14 @@ def write_containers(placement: Placement) -> None:
         if new.name != old.name and old.name and "\0" not in old.name:
             draft.set(instance, kinds.STRING, "Name", new.name.encode())
         if new.class_name in MODELS:
-            primary = NIL if new.primary_part is None else placement.parts[new.primary_part].instance
+            primary = (
+                NIL if new.primary_part is None else placement.parts[new.primary_part].instance
+            )
             if primary != draft.get(instance, kinds.REF, "PrimaryPart"):
                 draft.set(instance, kinds.REF, "PrimaryPart", primary)
-        if new.class_name in TOOLS | ACCESSORIES and (placed.old is None or is_moved(new.grip, old.grip)):
+        if new.class_name in TOOLS | ACCESSORIES and (
+            placed.old is None or is_moved(new.grip, old.grip)
+        ):
             name = "Grip" if new.class_name in TOOLS else "AttachmentPoint"
             draft.set(instance, kinds.CFRAME, name, tuple(new.grip))
         if new.class_name in TOOLS and placed.old is None:
@@ -142,13 +154,18 @@ def write_containers(placement: Placement) -> None:
 
 def _write_rig(draft: Draft, placed: Placed, new: Container, old: Container) -> None:
     """Give a model the Humanoid or AnimationController that it should have, and no other."""
-    wanted = None if new.rig is None else "AnimationController" if new.rig == "Custom" else "Humanoid"
+    wanted = (
+        None if new.rig is None else "AnimationController" if new.rig == "Custom" else "Humanoid"
+    )
     controller = NIL
     if copy := placed.copy:
         for child in map(copy.__getitem__, copy.document.children.get(placed.old.source, ())):
             if draft.class_of(child) == wanted:
                 controller = child
-            elif new.rig != old.rig and draft.class_of(child) in ("AnimationController", "Humanoid"):
+            elif new.rig != old.rig and draft.class_of(child) in (
+                "AnimationController",
+                "Humanoid",
+            ):
                 draft.remove(child)
     if wanted and controller == NIL:
         controller = draft.add(wanted, wanted, placed.instance)

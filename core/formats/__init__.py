@@ -8,7 +8,14 @@ from contextlib import contextmanager
 
 from ..bulk import in_bulk
 from ..errors import FormatError, ReadError, RootPartError
-from ..files import BINARY_SUFFIXES, PLACE_SUFFIXES, ROBLOX_SUFFIXES, read_bytes, replacing, suffix_of
+from ..files import (
+    BINARY_SUFFIXES,
+    PLACE_SUFFIXES,
+    ROBLOX_SUFFIXES,
+    read_bytes,
+    replacing,
+    suffix_of,
+)
 from ..model import Model
 from . import binary_reader, limits
 from .document import Document

@@ -157,5 +157,3 @@ def read(data: bytes) -> Document:
 
 def _name(cursor: Cursor) -> str:
     return cursor.string().decode()
-
-

@@ -35,7 +35,9 @@ def write(document: Document) -> bytes:
         entries = [string(key) + string(value) for key, value in document.meta.items()]
         pieces.append(chunks.pack(b"META", b"".join([_U32.pack(len(entries)), *entries])))
     if shared:
-        entries = [hashlib.md5(value, usedforsecurity=False).digest() + string(value) for value in shared]
+        entries = [
+            hashlib.md5(value, usedforsecurity=False).digest() + string(value) for value in shared
+        ]
         pieces.append(chunks.pack(b"SSTR", b"".join([bytes(4), _U32.pack(len(entries)), *entries])))
     pieces += [_instances(document, *numbered) for numbered in enumerate(classes.values())]
     pieces += [*properties, _parents(document), *document.foreign_chunks]
@@ -53,7 +55,9 @@ def _instances(document: Document, class_id: int, tables: list[Table]) -> bytes:
     if document.format == "xml" and document.is_place and class_name != "Instance":
         is_service = all(document.parents[instance] == NIL for instance in instances)
     head = _U32.pack(class_id) + string(class_name.encode()) + bytes([is_service])
-    marks = bytes(document.parents[instance] == NIL for instance in instances) if is_service else b""
+    marks = (
+        bytes(document.parents[instance] == NIL for instance in instances) if is_service else b""
+    )
     return chunks.pack(b"INST", head + _U32.pack(len(instances)) + _refs(instances) + marks)
 
 
@@ -79,7 +83,9 @@ def _properties(class_id: int, tables: list[Table], shared: dict[bytes, int]) ->
         first = next(iter(columns.values()))
         saved = first.base if isinstance(first, DraftColumn) else first
         is_as_saved = len(tables) == 1 and first.kind not in (kinds.REF, kinds.SHARED)
-        if isinstance(saved, BinaryColumn) and (not saved.type_byte or (is_as_saved and saved is first)):
+        if isinstance(saved, BinaryColumn) and (
+            not saved.type_byte or (is_as_saved and saved is first)
+        ):
             if saved.class_id == class_id:
                 yield bytes(saved.chunk.raw)
             else:
@@ -87,15 +93,21 @@ def _properties(class_id: int, tables: list[Table], shared: dict[bytes, int]) ->
             continue
         kind, values = _joined(first, tables, columns)
         if kind.type_id == kinds.SHARED.type_id:
-            values = np.array([shared.setdefault(value, len(shared)) for value in values], np.uint32)
+            values = np.array(
+                [shared.setdefault(value, len(shared)) for value in values], np.uint32
+            )
         head = _U32.pack(class_id) + string(first.name.encode()) + bytes([kind.type_id])
         try:
             yield chunks.pack(b"PROP", head + binary_values.encode(kind, values))
         except (struct.error, OverflowError) as error:
-            raise FormatError(f"{first} holds a value that a binary file cannot: {error}") from error
+            raise FormatError(
+                f"{first} holds a value that a binary file cannot: {error}"
+            ) from error
 
 
-def _joined(first: Column, tables: list[Table], columns: dict[Table, Column]) -> tuple[Kind, Values]:
+def _joined(
+    first: Column, tables: list[Table], columns: dict[Table, Column]
+) -> tuple[Kind, Values]:
     """One property for all instances of a class, with the default where they lack it."""
     for column in columns.values():
         if column.kind is None:
@@ -104,16 +116,22 @@ def _joined(first: Column, tables: list[Table], columns: dict[Table, Column]) ->
                 f"of its own format, and in a binary one only with the same {column.class_name}s"
             )
         if first.kind and not first.kind.accepts(column.kind):
-            raise FormatError(f"{column} is both {first.type_name} and {column.type_name}; {_USE_XML}")
+            raise FormatError(
+                f"{column} is both {first.type_name} and {column.type_name}; {_USE_XML}"
+            )
     assert first.kind is not None
     kind = dialects.binary_kind(first, first.kind)
     pieces = []
     for table in tables:
         own = columns.get(table)
         count = len(table.instances)
-        has_gaps = own is None or (isinstance(own, DraftColumn) and not own.base and len(own.changes) < count)
+        has_gaps = own is None or (
+            isinstance(own, DraftColumn) and not own.base and len(own.changes) < count
+        )
         # A default Color3uint8 would override the colour that an old file saves another way.
-        overrides = first.name == "Color3uint8" and not {"BrickColor", "Color"}.isdisjoint(table.columns)
+        overrides = first.name == "Color3uint8" and not {"BrickColor", "Color"}.isdisjoint(
+            table.columns
+        )
         if has_gaps and (overrides or not defaults.is_known(table.class_name, first.name)):
             raise FormatError(
                 f"only some {table.class_name}s have {first.name}, but a binary file needs it for all, "

@@ -21,19 +21,17 @@ FACES = ("Back", "Bottom", "Front", "Left", "Right", "Top")
 
 #: What every instance has.
 INSTANCE: _Values = dict.fromkeys(
-    "Name AttributesSerialize Capabilities DefinesCapabilities HistoryId Sandboxed Tags UniqueId".split()
+    ["Name", "AttributesSerialize", "Capabilities", "DefinesCapabilities", "HistoryId", "Sandboxed", "Tags", "UniqueId"]
 ) | {"Archivable": True, "archivable": True, "SourceAssetId": -1}
 
 #: What every BasePart has.
 PART: _Values = (
     dict.fromkeys(
-        "Anchored CFrame CollisionGroupId CustomPhysicalProperties Locked Massless MaterialVariant "
-        "MaterialVariantSerialized PivotOffset Reflectance RootPriority RotVelocity Transparency "
-        "Velocity".split()
+        ["Anchored", "CFrame", "CollisionGroupId", "CustomPhysicalProperties", "Locked", "Massless", "MaterialVariant", "MaterialVariantSerialized", "PivotOffset", "Reflectance", "RootPriority", "RotVelocity", "Transparency", "Velocity"]
     )
     | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
     | dict.fromkeys(
-        "AudioCanCollide CanCollide CanQuery CanTouch CastShadow EnableFluidForces".split(), True
+        ["AudioCanCollide", "CanCollide", "CanQuery", "CanTouch", "CastShadow", "EnableFluidForces"], True
     )
     | {f"{face}ParamA": -0.5 for face in FACES}
     | {f"{face}ParamB": 0.5 for face in FACES}
@@ -44,14 +42,21 @@ PART: _Values = (
 
 _WHITE = (1, 1, 1)
 _STUDDED = {"TopSurface": 3, "BottomSurface": 4}
-_SIZED = _STUDDED | dict.fromkeys(("shape", "Shape", "formFactorRaw", "FormFactor", "formFactor"), 1)
+_SIZED = _STUDDED | dict.fromkeys(
+    ("shape", "Shape", "formFactorRaw", "FormFactor", "formFactor"), 1
+)
 # With these the engine works the figures out itself. Its own defaults would weigh nothing.
 _MESH = {"UnscaledVolume": math.nan} | dict.fromkeys(
     ("UnscaledCofm", "UnscaledVolInertiaDiags", "UnscaledVolInertiaOffDiags"), (math.nan,) * 3
 )
 _CONSTRAINT = {"Enabled": True, "Color": 1009}
 _HINGE = {"AngularResponsiveness": 45, "LowerAngle": -45, "UpperAngle": 45}
-_SLIDER = {"LinearResponsiveness": 45, "Size": 0.15, "UpperLimit": 5, "MotorMaxAcceleration": math.inf}
+_SLIDER = {
+    "LinearResponsiveness": 45,
+    "Size": 0.15,
+    "UpperLimit": 5,
+    "MotorMaxAcceleration": math.inf,
+}
 _PLAIN = (
     "Animation AnimationController Attachment Bone BoolValue Configuration Folder IntValue Keyframe "
     "KeyframeMarker LocalScript ModuleScript NumberValue ObjectValue Script StringValue "
@@ -62,7 +67,7 @@ _CLASSES: dict[str, _Values] = {
     **{name: {} for name in (*_PLAIN.split(), *ACCESSORIES)},
     **{name: {"ScaleFactor": 1} for name in MODELS - TOOLS - {"ProceduralModel"}},
     **{name: {"Enabled": True} for name in JOINT_INSTANCES},
-    **{name: PART | _SIZED for name in ("Part", "Seat", "WedgePart")},
+    **dict.fromkeys(("Part", "Seat", "WedgePart"), PART | _SIZED),
     "CornerWedgePart": PART,
     "MeshPart": PART | _STUDDED | _MESH,
     "UnionOperation": PART | _MESH | {"FormFactor": 3},
@@ -85,8 +90,7 @@ _CLASSES: dict[str, _Values] = {
     | {"Color": 200, "Coils": 3, "FreeLength": 1, "MaxForce": math.inf, "MaxLength": 5}
     | {"Radius": 0.4, "Thickness": 0.1},
     "Humanoid": dict.fromkeys(
-        "AutoJumpEnabled AutoRotate AutomaticScalingEnabled BreakJointsOnDeath "
-        "EvaluateStateMachine RequiresNeck UseJumpPower".split(),
+        ["AutoJumpEnabled", "AutoRotate", "AutomaticScalingEnabled", "BreakJointsOnDeath", "EvaluateStateMachine", "RequiresNeck", "UseJumpPower"],
         True,
     )
     | dict.fromkeys(("HealthDisplayDistance", "Health_XML", "MaxHealth", "NameDisplayDistance"), 100)

@@ -27,7 +27,14 @@ _STRINGS = (
     | dict.fromkeys(_BLOBS.split(), kinds.BLOB)
     | {"Source": kinds.SOURCE}
 )
-_BRICK_COLORS = {"BrickColor", "brickColor", "Color", "SkinColor", "TeamColor", "BrickColorValue.Value"}
+_BRICK_COLORS = {
+    "BrickColor",
+    "brickColor",
+    "Color",
+    "SkinColor",
+    "TeamColor",
+    "BrickColorValue.Value",
+}
 
 
 def xml_kind(column: Column, kind: Kind) -> Kind:

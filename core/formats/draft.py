@@ -45,6 +45,15 @@ class DraftColumn(Column):
         return values
 
 
+class _Given(Column):
+    def __init__(self, class_name: str, name: str, kind: Kind, values: Values) -> None:
+        super().__init__(class_name, name, kind, kind.name)
+        self._given = values
+
+    def _decode(self, kind: Kind) -> Values:
+        return self._given
+
+
 @dataclass(eq=False)
 class Copy:
     """A run of a document's instances that was put in a draft, starting at the number ``first``."""
@@ -146,6 +155,24 @@ class Draft:
         self.is_restructured = True
         return number
 
+    def add_many(
+        self, class_name: str, parents: Sequence[int], values: Mapping[str, tuple[Kind, Values]]
+    ) -> range:
+        """Add an instance to each of ``parents``, with a value from each column. None is a Ref."""
+        numbers = range(len(self.parents), len(self.parents) + len(parents))
+        columns: dict[str, Column] = {
+            name: _Given(class_name, name, *column) for name, column in values.items()
+        }
+        table = Table(class_name, list(numbers), columns)
+        piece = _Piece(class_name, list(numbers), columns, list(range(len(parents))), None, table)
+        self._pieces.append(piece)
+        self._piece_of += [piece] * len(parents)
+        self._row_of += piece.rows
+        self._referents += [""] * len(parents)
+        self.parents += parents
+        self.is_restructured = True
+        return numbers
+
     def remove(self, instance: int) -> None:
         """Remove an instance, and whatever is still in it at the end."""
         self._removed.add(instance)
@@ -196,7 +223,9 @@ class Draft:
             yield instance
 
     def is_removed(self, instance: int) -> bool:
-        return bool(self._removed) and not self._removed.isdisjoint([instance, *self.ancestors(instance)])
+        return bool(self._removed) and not self._removed.isdisjoint(
+            [instance, *self.ancestors(instance)]
+        )
 
     def finish(self) -> tuple[Document, list[int]]:
         """The document, and the number that each of the draft's instances has there, or `NIL`."""
@@ -257,7 +286,9 @@ class Draft:
                 continue
             refs = renumbered if is_ref else None
             own = changes.pop(name, {})
-            table.columns[name] = DraftColumn(class_name, name, base.kind, count, own, base, rows, refs)
+            table.columns[name] = DraftColumn(
+                class_name, name, base.kind, count, own, base, rows, refs
+            )
         for name, own in changes.items():
             table.columns[name] = DraftColumn(class_name, name, new_kinds[name], count, own)
         return table

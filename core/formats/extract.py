@@ -171,7 +171,9 @@ class _JointReader:
         ):
             container = self._container_of[self._parents[instance]]
             if not (rigid and class_name in JOINT_TURNS):
-                yield Link(class_name, part0, part1, enabled, name, container, None, instance, c0, c1)
+                yield Link(
+                    class_name, part0, part1, enabled, name, container, None, instance, c0, c1
+                )
                 continue
             if class_name == "WeldConstraint" and part0 is not None and part1 is not None:
                 if not state & STATE_CURRENT or "CFrame0" not in table.columns:

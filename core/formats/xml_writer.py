@@ -79,17 +79,26 @@ class _Writer:
         is_indirect = kind in (kinds.REF, kinds.SHARED, kinds.NET_ASSET)
         if isinstance(saved, XmlColumn) and not is_indirect:
             elements = saved.elements()
-            cells = [_spelled(elements[row]) for row in (draft.rows if draft else range(len(elements)))]
+            cells = [
+                _spelled(elements[row]) for row in (draft.rows if draft else range(len(elements)))
+            ]
         elif kind is None:
-            raise FormatError(f"{column} has the unknown type {column.type_name}, which XML cannot hold")
+            raise FormatError(
+                f"{column} has the unknown type {column.type_name}, which XML cannot hold"
+            )
         elif saved is None and draft:
             cells = [""] * len(draft.rows)
         else:
             kind = dialects.xml_kind(column, kind) if isinstance(saved, BinaryColumn) else kind
             values = column.values.tolist()
             # Zero and minus zero are equal, so values that hold floats are told apart by their bytes.
-            keys = column.values.view(f"V{kind.dtype.itemsize}").tolist() if kind.numbers else values
-            known = {key: self._cell(column, kind, value) for key, value in dict(zip(keys, values, strict=True)).items()}
+            keys = (
+                column.values.view(f"V{kind.dtype.itemsize}").tolist() if kind.numbers else values
+            )
+            known = {
+                key: self._cell(column, kind, value)
+                for key, value in dict(zip(keys, values, strict=True)).items()
+            }
             return [known[key] for key in keys]
         for row, value in changes.items():
             assert kind is not None
@@ -124,8 +133,12 @@ def _spelled(top: Element) -> str:
         if isinstance(element, str):
             pieces.append(element)
             continue
-        attributes = "".join([f' {key}="{xml_text.escaped(value)}"' for key, value in element.items()])
+        attributes = "".join(
+            [f' {key}="{xml_text.escaped(value)}"' for key, value in element.items()]
+        )
         text = element.text or ""
-        pieces.append(f"<{element.tag}{attributes}>{xml_text.escaped(text.strip() if len(element) else text)}")
+        pieces.append(
+            f"<{element.tag}{attributes}>{xml_text.escaped(text.strip() if len(element) else text)}"
+        )
         pending += [f"</{element.tag}>", *reversed(element)]
     return "".join(pieces)

@@ -9,7 +9,8 @@ from typing import Any
 from ..cframe import CFrame
 
 _ESCAPES = [
-    chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:03}" for byte in range(256)
+    chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:03}"
+    for byte in range(256)
 ]
 
 

@@ -99,10 +99,20 @@ def _root_cases() -> Iterator[Row]:
     yield _case("3. Who wins a tie?", "root", tie)
     data = binary_writer.write(compose(solve(tie)).document)
     yield _case("3. Who wins a tie in a loaded file?", "root", tie, file=data)
-    yield contest("Does a 0.7 x 1 face score 35?", plate("35 or 34", (0.7, 1, 0.1)), plate("34", (0.69, 1, 0.1)))
-    yield contest("Do the multipliers of a Seat named Torso stack?", _cube("Torso", 1, "Seat"), _cube("Cube", 6))
+    yield contest(
+        "Does a 0.7 x 1 face score 35?",
+        plate("35 or 34", (0.7, 1, 0.1)),
+        plate("34", (0.69, 1, 0.1)),
+    )
+    yield contest(
+        "Do the multipliers of a Seat named Torso stack?",
+        _cube("Torso", 1, "Seat"),
+        _cube("Cube", 6),
+    )
     yield contest("Does letter case matter?", _cube("torso", 2), _cube("Cube", 3))
-    yield contest("Does a side under 0.05 count as 0.05?", plate("Thin", (40, 0.01, 0.01)), _cube("Cube", 1))
+    yield contest(
+        "Does a side under 0.05 count as 0.05?", plate("Thin", (40, 0.01, 0.01)), _cube("Cube", 1)
+    )
 
 
 def _class_cases() -> Iterator[Row]:

@@ -37,7 +37,9 @@ def script(forest: Forest, meshes: Mapping[int, str], skinned: Collection[int] =
             for point in model.attachments
             if not point.is_bone
         ],
-        JOINTS=[joint_row(joint) for joint in connections if None not in (joint.part0, joint.part1)],
+        JOINTS=[
+            joint_row(joint) for joint in connections if None not in (joint.part0, joint.part1)
+        ],
     )
 
 

@@ -49,5 +49,7 @@ def joint_row(joint: Joint | Link) -> Row:
         "c0": joint.c0,
         "c1": joint.c1,
         "enabled": joint.enabled,
-        "kinematic": isinstance(joint, Joint) if joint.class_name == "AnimationConstraint" else None,
+        "kinematic": isinstance(joint, Joint)
+        if joint.class_name == "AnimationConstraint"
+        else None,
     }

@@ -1,0 +1,179 @@
+"""KeyframeSequences as actions on a built armature."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core import formats
+from ...core.animation import playback
+from ...core.animation.channels import bind
+from ...core.animation.clip import CONSTANT, Clip, Track
+from ...core.errors import ReadError, RootPartError
+from ...core.explain import listed
+from ...core.files import ROBLOX_SUFFIXES, suffix_of
+from ...core.formats import keyframes
+from . import armatures, curves, keying, markers, placing, retargeting, rigs, sources, space, tracks
+from .rigs import Control, Rig
+from .space import Array
+from .stored import data_of, document_in
+from .transaction import Transaction, transaction
+
+
+class Imported(NamedTuple):
+    actions: list[Any]
+    notes: list[str]
+
+
+def from_file(scene: Scene, obj: Object | None, path: str, name: str = "") -> Imported:
+    """The clips of a Roblox file, or the action of an R15 skeleton in an FBX or glTF."""
+    path = bpy.path.abspath(path)
+    with transaction() as changes:
+        rig = _prepared(scene, obj)
+        if suffix_of(path) not in ROBLOX_SUFFIXES:
+            return _import(changes, rig, [retargeting.from_file(changes, rig, path)], "", [])
+        document = formats.read_document(path)
+        with formats.blamed_on(path):
+            clips, notes = keyframes.read_clips(document), keyframes.unread(document)
+        if not clips:
+            raise ReadError(
+                path, " ".join(["it has no KeyframeSequence.", *notes]).removesuffix(".")
+            )
+        if len(clips) == 1 and clips[0].name == "KeyframeSequence":
+            clips = [clips[0]._replace(name=Path(path).stem)]
+        return _import(changes, rig, clips, name, notes)
+
+
+def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
+    """The clips that were in the file from which the rig was imported."""
+    with transaction() as changes:
+        rig = _prepared(scene, obj)
+        root = None if rig.root is None else rig.reading.objects[rig.root]
+        documents = sources.documents([root and document_in(data_of(root))]).values()
+        clips = [clip for document in documents for clip in keyframes.read_clips(document)]
+        notes = [note for document in documents for note in keyframes.unread(document)]
+        if not clips:
+            raise RootPartError(
+                " ".join(["No KeyframeSequence was imported with this rig.", *notes])
+            )
+        return _import(changes, rig, clips, name, notes)
+
+
+def from_armature(scene: Scene, obj: Object | None, source: Object) -> Imported:
+    with transaction() as changes:
+        rig = _prepared(scene, obj)
+        rate = scene.render.fps / scene.render.fps_base
+        return _import(changes, rig, [retargeting.from_armature(rig, source, rate)], "", [])
+
+
+def _prepared(scene: Scene, obj: Object | None) -> Rig:
+    """The rig, with a bone for every channel."""
+    rig = rigs.around(scene, obj)
+    if rig.root is not None and any(isinstance(own.owner, Object | None) for own in rig.controls):
+        part = rig.reading.objects[rig.root]
+        armatures.build(scene, part)
+        return rigs.around(scene, part)
+    return rig
+
+
+def _import(
+    changes: Transaction, rig: Rig, clips: Sequence[Clip], name: str, notes: list[str]
+) -> Imported:
+    if name and not (clips := [clip for clip in clips if clip.name == name]):
+        raise RootPartError(f"No KeyframeSequence is named {name}")
+    channels = [control.channel for control in rig.controls]
+    bound = [(clip, bind(clip, channels)) for clip in clips]
+    fitting = [(clip, found) for clip, found in bound if found]
+    if not fitting:
+        wanted = listed(dict.fromkeys(track.path[-1] for clip in clips for track in clip.tracks))
+        raise RootPartError(
+            f"Nothing in this rig matches the poses, which are for {wanted or 'no part'}"
+        )
+    if misfits := [clip.name for clip, found in bound if not found]:
+        notes.append(f"Left out, because nothing in the rig matches: {listed(misfits)}.")
+    unused = (
+        t.path[-1]
+        for c, found in fitting
+        for at, t in enumerate(c.tracks)
+        if at not in found.values()
+    )
+    if names := listed(dict.fromkeys(unused)):
+        notes.append(f"The rig has no motor or Bone for {names}.")
+
+    made = [_action(changes, rig, clip, found) for clip, found in fitting]
+    armature, scene = rig.armature, rig.reading.layout.survey.scene
+    animation = armature.animation_data_create()
+    if animation.action and not animation.action.library:
+        changes.set(animation.action, "use_fake_user", True)
+    for control in rig.controls:
+        changes.set(control.owner, "matrix_basis", space.EYE.tolist())
+    tracks.assign(changes, animation, made[0])
+    changes.set(scene, "frame_end", max(scene.frame_end, math.ceil(made[0].action.frame_end)))
+    scene.frame_set(scene.frame_current)
+    return Imported([track.action for track in made], notes)
+
+
+def _action(changes: Transaction, rig: Rig, clip: Clip, bound: dict[int, int]) -> curves.Track:
+    scene = rig.reading.layout.survey.scene
+    rate, start = scene.render.fps / scene.render.fps_base, scene.frame_start
+    length = clip.times[-1] * rate
+    if length > keying.MOST_FRAMES:
+        raise RootPartError(
+            f"{clip.name} is longer than the limit of {keying.MOST_FRAMES:,} frames"
+        )
+    action: Any = changes.made(bpy.data.actions.new(clip.name))
+    action.use_fake_user, action.use_frame_range, action.use_cyclic = True, True, clip.loop
+    action.frame_range = (start, start + length)
+    data = data_of(action)
+    data.loop, data.priority, data.hip_height = clip.loop, clip.priority, clip.hip_height
+    data.armature = rig.armature.name
+    for marker in clip.markers:
+        markers.add(action, marker, start + marker.time * rate)
+
+    keys = np.array(clip.times)
+    frames = np.arange(math.floor(length) + 1) / rate
+    nearest = np.minimum(*(abs(keys[at] - frames) for at in playback.segments(keys, frames)[:2]))
+    times = np.union1d(keys, frames[nearest * rate > keying.SAME_FRAME])
+    moments = start + times * rate
+    moments = np.where(
+        abs(moments - moments.round()) <= keying.SAME_FRAME, moments.round(), moments
+    )
+    # Blender takes keys this close for one, so of such a run only the last is kept.
+    distinct = np.append(np.diff(moments) > keying.SAME_FRAME, True)
+    times, moments = times[distinct], moments[distinct]
+    played, track = playback.play(clip, times), curves.new_track(rig.armature, action)
+    for control, at in bound.items():
+        _key(track, rig.controls[control], clip.tracks[at], times, moments, played[at])
+    return track
+
+
+def _key(
+    track: curves.Track, control: Control, own: Track, times: Array, frames: Array, cframes: Array
+) -> None:
+    """Key the clip's own keys, and each frame between two where Blender would blend otherwise."""
+    bases, mode = control.bases(cframes), control.owner.rotation_mode
+    values = np.column_stack(
+        [bases[:, :3, 3], placing.rotation_values(mode, space.rotations(bases))]
+    )
+    kept = np.isin(times, own.times)
+    kept[[0, -1]] = True
+    keys = np.flatnonzero(kept)
+    first, second, shares = playback.segments(frames[keys], frames)
+    holds = own.styles[playback.segments(own.times, times)[0]] == CONSTANT
+    before, after = values[keys[first]], values[keys[second]]
+    blended = before + (after - before) * np.where(holds, 0, shares)[:, None]
+    expected = space.rigid(curves.rotation_matrices(mode, blended[:, 3:]), blended[:, :3])
+    is_off = abs(expected - bases).max(axis=(1, 2)) > 2e-6
+    kept |= np.isin(first, first[is_off])
+    modes = np.where(holds, curves.CONSTANT, curves.LINEAR)[kept]
+    prefix = curves.path_prefix(control.owner)
+    curves.write(track, prefix + "location", frames[kept], values[kept, :3], modes)
+    curves.write(
+        track, prefix + curves.rotation_path(control.owner), frames[kept], values[kept, 3:], modes
+    )

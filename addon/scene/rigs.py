@@ -1,0 +1,169 @@
+"""A rig as animation sees it: each channel, and the pivot or bone that stands for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.animation.channels import Channel, channels_of, reach_of, scale_of
+from ...core.errors import RootPartError
+from ...core.rigging.characters import ROOT_PART
+from ...core.rigging.standard import ROOT_BONES
+from . import bones, driving, focus, influences, skeletons, space
+from .reading import Reading, read
+from .space import Array, Space
+from .stored import data_of
+from .survey import NONE
+
+#: Studio's importer is taken to turn each bone's own axes half about Y, as it turns the file's.
+_IMPORTED_TWIST = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+
+
+class Control(NamedTuple):
+    channel: Channel
+    #: The pivot or pose bone. None for a motor that Sync has left alone.
+    owner: Any
+    #: From the owner's axes to the joint's, and whether it holds the inverse of the Transform.
+    twist: Array
+    is_reversed: bool
+    #: The size in studs, as the Animator counts them, of one unit of the owner's location.
+    unit: float
+    reach: float
+
+    def transforms(self, bases: Array) -> Array:
+        """The CFrames that the Pose must have, for these local transforms of the owner."""
+        turn = space.rigid(self.twist)
+        matrices = turn @ bases @ turn.T
+        return Space(self.unit).rows(np.linalg.inv(matrices) if self.is_reversed else matrices)
+
+    def bases(self, cframes: Array) -> Array:
+        """The reverse of `transforms`."""
+        turn, matrices = space.rigid(self.twist), Space(self.unit).matrices(cframes)
+        found: Array = turn.T @ (np.linalg.inv(matrices) if self.is_reversed else matrices) @ turn
+        return found
+
+
+@dataclass(eq=False)
+class Rig:
+    reading: Reading
+    #: None for an armature that only bends meshes.
+    root: int | None
+    armature: Any
+    controls: list[Control]
+
+
+def around(scene: Scene, obj: Object | None) -> Rig:
+    """The rig of a part, pivot or armature. Without one, the scene's only rig."""
+    obj = focus.part_object(obj)
+    reading = read(scene, _relevant(scene, obj), at_rest=True)
+    layout = reading.layout
+    node = layout.survey.nodes.get(obj, NONE)
+    part = NONE if node == NONE else int(layout.part_at[node])
+    if obj is not None and obj.pose:
+        riders = (
+            at
+            for at in range(len(layout.nodes))
+            if (seat := bones.seat(layout, at)) and seat[0] == obj
+        )
+        part = layout.part_above[node] if data_of(obj).is_built else next(riders, NONE)
+    if part != NONE and (rig := _of_assembly(reading, part)).controls:
+        return rig
+    skin = influences.skinning(obj) if obj is not None else None
+    if skin or (obj is not None and obj.pose):
+        return _of_armature(reading, skin.object if skin else obj)
+    rigs = every(reading)
+    if len(rigs) != 1:
+        raise RootPartError(
+            "Select a part or the armature of a rig"
+            if rigs
+            else "The scene has no motor or bone to animate"
+        )
+    return rigs[0]
+
+
+def every(reading: Reading) -> list[Rig]:
+    forest, objects = reading.forest, reading.layout.objects
+    holders = {point.part for point in reading.model.attachments if point.is_bone}
+    roots = sorted(
+        {forest.root[part] for part in (*forest.children, *holders) if part < len(objects)}
+    )
+    rigs = [rig for root in roots if (rig := _of_assembly(reading, root)).controls]
+    skins = (skin.object for obj in objects if (skin := influences.skinning(obj)))
+    taken = {rig.armature for rig in rigs}
+    return rigs + [_of_armature(reading, own) for own in dict.fromkeys(skins) if own not in taken]
+
+
+def _relevant(scene: Scene, active: Object | None) -> list[Object]:
+    """The scene without the still, synced parts that hang from a rig and hold no motor."""
+    objects: list[Any] = scene.objects.values()
+    wanted: set[Any] = {active}
+    for obj in objects:
+        data = data_of(obj)
+        if obj.type != "MESH":
+            if data.role != "SPACER":
+                wanted.add(obj)
+            if data.owner:
+                wanted.update(
+                    (data.owner, *(record.part0 for record in data_of(data.owner).joints))
+                )
+        elif (
+            obj.animation_data
+            or obj.constraints
+            or obj.modifiers
+            or obj.rigid_body
+            or data.attachments
+        ) or ((obj.parent or data.is_jointed) and not (data.is_synced and data.link == obj.parent)):
+            wanted.add(obj)
+    pending = list(wanted - {None})
+    for obj in pending:
+        if obj.parent is not None and obj.parent not in wanted:
+            wanted.add(obj.parent)
+            pending.append(obj.parent)
+    return [obj for obj in objects if obj in wanted]
+
+
+def _of_assembly(reading: Reading, part: int) -> Rig:
+    layout, forest = reading.layout, reading.forest
+    root, channels = forest.root[part], channels_of(forest, part)
+    skeleton = skeletons.find(reading).get(root) if channels else None
+    built = skeletons.bones_of(reading, skeleton, channels) if skeleton else [None] * len(channels)
+    unit = layout.units.studs_per_unit / scale_of(forest, root)
+    controls = []
+    for channel, bone in zip(channels, built, strict=True):
+        node = None if channel.joint is None else reading.bindings[channel.joint].pivot
+        owner = bone or (None if node is None else layout.survey.objects[node])
+        # A rig that was scaled as a whole has its keys in its own units.
+        size = 1.0 if node is None else float(abs(space.scales(layout.survey.frame[node])).mean())
+        twist = driving.twist_of(bone) if bone else np.eye(3)
+        is_reversed = bool(owner and data_of(owner).is_reversed)
+        controls.append(
+            Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))
+        )
+    seats = (bones.seat(layout, member) for member in forest.members[root])
+    armature = skeleton.armature if skeleton else next((seat[0] for seat in seats if seat), None)
+    return Rig(reading, root, armature, controls)
+
+
+def _of_armature(reading: Reading, armature: Any) -> Rig:
+    """The Bones that Studio's importer makes of a skinned mesh's own armature."""
+    world, units = np.array(armature.matrix_world), reading.layout.units
+    unit = units.studs_per_unit * float(abs(space.scales(world)).mean())
+    every_bone = armature.data.bones
+    top = next((every_bone[name] for name in ROOT_BONES if name in every_bone), None)
+    skipped = {top, *top.parent_recursive} if top else set()
+    kept = {own for bone in every_bone if bone.use_deform for own in (bone, *bone.parent_recursive)}
+    reach = unit * max((bone.tail_local.length for bone in every_bone), default=0) * 2
+    controls = []
+    for bone in (bone for bone in every_bone if bone in kept - skipped):
+        names = [own.name for own in (*bone.parent_recursive[::-1], bone) if own not in skipped]
+        # An R15 skeleton becomes motors, and those are upright whatever the bones were.
+        upright = space.rotations((world @ np.array(bone.matrix_local))[None])[0]
+        channel = Channel((ROOT_PART if top else "RootPart", *names))
+        owner = armature.pose.bones[bone.name]
+        controls.append(
+            Control(channel, owner, upright if top else _IMPORTED_TWIST, False, unit, reach)
+        )
+    return Rig(reading, None, armature, controls)

@@ -1,0 +1,177 @@
+"""What each Pose of a rig must be on some frames: from its curves, or from what Blender makes of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core import pose
+from ...core.animation.channels import scale_of
+from ...core.cframe import IDENTITY
+from ...core.classes import MOTORS
+from ...core.errors import RootPartError
+from ...core.rigging.characters import ROOT_PART
+from . import curves, driving, filming, influences, space
+from .armatures import is_plain
+from .rigs import Rig
+from .space import Array, Space
+from .stored import data_of
+from .survey import NONE
+
+
+def movers(rig: Rig) -> list[Object]:
+    """The objects with a motion of their own that carry the rig's parts or armature, or are those."""
+    layout, survey = rig.reading.layout, rig.reading.layout.survey
+    members = [] if rig.root is None else rig.reading.forest.members[rig.root]
+    pending = [layout.nodes[part] for part in members] + [survey.nodes.get(rig.armature, NONE)]
+    seen = {NONE}
+    for node in pending:
+        if node not in seen:
+            seen.add(node)
+            pending += [int(survey.parents[node]), int(survey.carriers[node])]
+    return [survey.objects[node] for node in survey.motions if node in seen]
+
+
+def animated(rig: Rig) -> list[Any]:
+    """The objects whose actions can move the rig: those, the armature, and all that they look at."""
+    found: list[Any] = list(filter(None, dict.fromkeys([rig.armature, *movers(rig)])))
+    for obj in found:
+        constraints = (
+            own for bone in (obj.pose.bones if obj.pose else ()) for own in bone.constraints
+        )
+        targets = [
+            getattr(own, field, None) for own in constraints for field in ("target", "pole_target")
+        ]
+        for other in (*targets, *influences.watched(obj), obj.parent):
+            if other is not None and other not in found:
+                found.append(other)
+    return [obj for obj in found if obj.animation_data]
+
+
+def is_direct(rig: Rig) -> bool:
+    """Whether the curves of the rig's own controls say everything."""
+    owners = {control.owner for control in rig.controls}
+    for obj in movers(rig):
+        is_keyed = (
+            obj in owners and influences.own_motion(obj) == "keys" and not curves.has_strips(obj)
+        )
+        if not (is_keyed or (driving.bone_of(obj) in owners - {None} and not obj.constraints)):
+            return False
+    skipped = set(rig.armature.pose.bones) - owners if rig.armature and rig.root is None else set()
+    is_carried = any(
+        own.owner and own.owner.parent in skipped for own in rig.controls if rig.root is None
+    )
+    return (
+        None not in owners and not is_carried and (rig.armature is None or is_plain(rig.armature))
+    )
+
+
+def own_curves(rig: Rig) -> list[list[Any]]:
+    """The curves that each control's object plays for it."""
+    grouped: dict[tuple[Any, str], list[Any]] = {}
+    for obj in {control.owner.id_data for control in rig.controls if control.owner}:
+        track = curves.track_of(obj.animation_data)
+        for curve in track.playing() if track else ():
+            prefix, _, name = curve.data_path.rpartition(".")
+            if name in curves.TRANSFORM_PATHS:
+                grouped.setdefault((obj, prefix and prefix + "."), []).append(curve)
+    owners = (control.owner for control in rig.controls)
+    return [
+        grouped.get((own.id_data, curves.path_prefix(own)), []) if own else [] for own in owners
+    ]
+
+
+def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
+    found = []
+    for control, own in zip(rig.controls, own_curves(rig), strict=True):
+        bases = curves.bases(control.owner, own, frames)
+        filming.refuse_scaling(control.owner.name, bases)
+        found.append(control.transforms(bases))
+    return found
+
+
+def from_blender(
+    rig: Rig, frames: Sequence[float], notes: list[str], progress: Callable[[float], None]
+) -> list[Array]:
+    layout, forest, model = rig.reading.layout, rig.reading.forest, rig.reading.model
+    armature = rig.armature
+    if armature and data_of(armature).is_built and influences.own_motion(armature):
+        raise RootPartError(
+            f"{armature.name} itself is animated, which moves no part; animate its top bone instead"
+        )
+    members = [] if rig.root is None else forest.members[rig.root]
+    bones = list(armature.pose.bones) if armature else []
+    film = filming.film(layout, members, bones, frames, progress)
+    worlds = dict(zip(bones, film.bones, strict=True))
+    for control in rig.controls:
+        if control.owner in worlds:
+            resting = space.scales(layout.survey.world[layout.survey.nodes[armature]])
+            filming.refuse_scaling(control.owner.name, worlds[control.owner], resting)
+    transforms = {} if rig.root is None else _motors(rig, film.parts, notes)
+
+    found = []
+    for control in rig.controls:
+        if control.channel.joint is not None:
+            scale = layout.units.studs_per_unit / scale_of(
+                forest, model.joints[control.channel.joint].part0 or 0
+            )
+            found.append(Space(scale).rows(transforms[control.channel.joint]))
+        elif control.owner is None:
+            found.append(np.tile(IDENTITY, (len(frames), 1)))
+        else:
+            found.append(control.transforms(_local(rig, control.owner, worlds)))
+    return found
+
+
+def _local(rig: Rig, bone: Any, worlds: dict[Any, Array]) -> Array:
+    """A Bone's motion against its parent. A top one takes on all that moves above it."""
+    survey, rest = rig.reading.layout.survey, np.array(bone.bone.matrix_local)
+    frame = survey.world[survey.nodes[rig.armature]] @ rest
+    if bone.parent and (
+        rig.root is not None or any(own.owner == bone.parent for own in rig.controls)
+    ):
+        frame = worlds[bone.parent] @ space.inverse(np.array(bone.parent.bone.matrix_local)) @ rest
+    local: Array = space.inverse(frame) @ worlds[bone]
+    return local
+
+
+def _motors(rig: Rig, paths: dict[int, Array], notes: list[str]) -> dict[int, Array]:
+    """Each motor's Transform, after refusing what Roblox has no way to play."""
+    layout, forest, model = rig.reading.layout, rig.reading.forest, rig.reading.model
+    units, root = layout.units, rig.root or 0
+
+    def moves(matrices: Array) -> bool:
+        return bool(abs(units.rows(matrices) - IDENTITY).max() > pose.HOLD_DISTANCE / 10)
+
+    # The root's motion can be given to its motors, if nothing is seen to stay behind.
+    start = units.matrix(model.parts[root].cframe)
+    if moves(space.inverse(start) @ paths[root]):
+        joints = (model.joints[forest.joint[child] or 0] for child in forest.children.get(root, ()))
+        name = layout.objects[root].name
+        if model.parts[root].name not in (ROOT_PART, "RootPart") or any(
+            j.class_name not in MOTORS for j in joints
+        ):
+            raise RootPartError(
+                f"{name} moves, but it is the root, and an animation cannot move that; "
+                f"hang the rig from a still {ROOT_PART} by a Motor6D"
+            )
+        notes.append(
+            f"An animation cannot move the root, so the motion of {name} went into its motors."
+        )
+        paths = paths | {root: np.broadcast_to(start, paths[root].shape)}
+
+    found = {}
+    for part in forest.members[root][1:]:
+        index = forest.joint[part] or 0
+        joint = model.joints[index]
+        seat = paths[joint.part0 or 0] @ units.matrix(joint.c0)
+        found[index] = space.inverse(seat) @ paths[joint.part1 or 0] @ units.matrix(joint.c1)
+        if joint.class_name not in MOTORS and moves(found[index]):
+            raise RootPartError(
+                f"{layout.objects[part].name} moves against its {joint.class_name}. "
+                "That needs a Motor6D; select it and use Convert Motion"
+            )
+    return found

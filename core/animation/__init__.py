@@ -1,0 +1,1 @@
+"""KeyframeSequences as the Animator plays them. CFrames are rows of twelve numbers in arrays."""

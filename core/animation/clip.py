@@ -1,0 +1,48 @@
+"""A KeyframeSequence, turned from a list of keyframes into a list of what each one animates."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy.typing as npt
+
+Array = npt.NDArray[Any]
+
+LINEAR, CONSTANT, ELASTIC, CUBIC, BOUNCE, CUBIC_V2 = range(6)
+IN, OUT, IN_OUT = range(3)
+
+PRIORITIES = {
+    "Core": 1000, "Idle": 0, "Movement": 1, "Action": 2, "Action2": 3, "Action3": 4, "Action4": 5,
+}  # fmt: skip
+
+
+class Track(NamedTuple):
+    """The keys of one Pose, in order of time."""
+
+    #: The names of the Poses from the top of a keyframe down to this one.
+    path: tuple[str, ...]
+    times: Array
+    cframes: Array
+    styles: Array
+    directions: Array
+
+
+class Marker(NamedTuple):
+    time: float
+    name: str
+    value: str = ""
+    #: It is a keyframe's own name, which is how scripts found moments before there were markers.
+    is_keyframe: bool = False
+
+
+class Clip(NamedTuple):
+    name: str
+    tracks: list[Track]
+    #: Of every keyframe, also those without a pose.
+    times: list[float]
+    markers: tuple[Marker, ...] = ()
+    loop: bool = True
+    priority: str = "Action"
+    hip_height: float = 2.0
+    #: Its instance in the document that it was read from.
+    source: int | None = None

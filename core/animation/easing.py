@@ -1,0 +1,67 @@
+"""How far along a segment the Animator is. Roblox's manual contradicts itself; these are observed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .clip import BOUNCE, CONSTANT, CUBIC, CUBIC_V2, ELASTIC, IN, IN_OUT, OUT, Array
+
+
+def eased(shares: Array, styles: Array, directions: Array) -> Array:
+    """For each share of a segment's time, the share of its motion."""
+    found = shares.copy()
+    for style, direction in set(zip(styles.tolist(), directions.tolist(), strict=True)):
+        rows = (styles == style) & (directions == direction) & (shares > 0) & (shares < 1)
+        found[rows] = _curve(shares[rows], style, direction)
+    return found
+
+
+def _curve(u: Array, style: int, direction: int) -> Array:
+    if style == CONSTANT:
+        return (u >= {IN: 0, IN_OUT: 0.5}.get(direction, 1)).astype(float)
+    if style not in _EASE_IN:
+        return u
+    if style == CUBIC:
+        direction = {IN: OUT, OUT: IN}.get(direction, direction)
+    ease_in = _EASE_IN[style]
+    if direction == IN:
+        return ease_in(u)
+    if direction == OUT:
+        return 1 - ease_in(1 - u)
+    # Bounce reportedly differs here from the usual curve, in a way that nobody has written down.
+    half = (
+        _elastic(2 * np.minimum(u, 1 - u), 0.45)
+        if style == ELASTIC
+        else ease_in(2 * np.minimum(u, 1 - u))
+    ) / 2
+    return np.where(u < 0.5, half, 1 - half)
+
+
+def _cubic(u: Array) -> Array:
+    return u**3
+
+
+def _elastic(u: Array, period: float = 0.3) -> Array:
+    swing: Array = 2 ** (10 * (u - 1)) * np.cos((u - 1) * 2 * np.pi / period)
+    return swing
+
+
+def _bounce(u: Array) -> Array:
+    """Four parabolas, each a quarter as high as the one after it."""
+    t = (1 - u) * 2.75
+    arcs = [
+        height - (t - top) ** 2
+        for top, height in ((0, 1), (1.5, 1 / 4), (2.25, 1 / 16), (2.625, 1 / 64))
+    ]
+    highest: Array = np.max(arcs, axis=0)
+    return highest
+
+
+_EASE_IN: dict[int, Callable[[Array], Array]] = {
+    CUBIC: _cubic,
+    CUBIC_V2: _cubic,
+    ELASTIC: _elastic,
+    BOUNCE: _bounce,
+}

@@ -1,0 +1,64 @@
+"""The Transform that the Animator gives a joint at any moment."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from . import easing, rotations
+from .clip import LINEAR, Array, Clip, Track
+
+
+def blends_quaternions(clip: Clip) -> bool:
+    """The Animator blends quaternions if all keys are Linear and evenly spaced, else rotation vectors."""
+    return is_even(clip.times) and all((track.styles == LINEAR).all() for track in clip.tracks)
+
+
+def is_even(times: Sequence[float] | Array) -> bool:
+    """How exact the spacing must be is a guess."""
+    gaps = np.diff(times)
+    return bool(len(gaps) < 2 or np.ptp(gaps) < 1e-4)
+
+
+def play(clip: Clip, times: Array) -> list[Array]:
+    """Each track's CFrame at each of ``times``. Before its first key and after its last, it holds."""
+    by_quaternion = blends_quaternions(clip)
+    return [_play(track, np.asarray(times, float), by_quaternion) for track in clip.tracks]
+
+
+def _play(track: Track, times: Array, by_quaternion: bool) -> Array:
+    first, second, shares = segments(track.times, times)
+    shares = easing.eased(shares, track.styles[first], track.directions[first])
+    poses = to_poses(track.cframes)
+    return to_cframes(blend(poses[first], poses[second], shares[:, None], by_quaternion))
+
+
+def segments(keys: Array, times: Array) -> tuple[Array, Array, Array]:
+    """For each time, the keys before and after it, and how far it is from one to the other."""
+    first = (np.searchsorted(keys, times, side="right") - 1).clip(min=0)
+    second = (first + 1).clip(max=len(keys) - 1)
+    spans = keys[second] - keys[first]
+    return first, second, ((times - keys[first]) / np.where(spans, spans, np.inf)).clip(0, 1)
+
+
+def blend(first: Array, second: Array, shares: Array, by_quaternion: bool) -> Array:
+    """Between poses, each a position and a quaternion. Neither way is a slerp."""
+    a, b = first[..., 3:], second[..., 3:]
+    if by_quaternion:
+        b = np.where((a * b).sum(-1, keepdims=True) < 0, -b, b)
+        turns = rotations.normalised(a + (b - a) * shares)
+    else:
+        a, b = rotations.to_vectors(a), rotations.to_vectors(b)
+        turns = rotations.from_vectors(a + (b - a) * shares)
+    return np.concatenate([first[..., :3] + (second[..., :3] - first[..., :3]) * shares, turns], -1)
+
+
+def to_poses(cframes: Array) -> Array:
+    turns = rotations.quaternions(cframes[..., 3:].reshape(*cframes.shape[:-1], 3, 3))
+    return np.concatenate([cframes[..., :3], turns], -1)
+
+
+def to_cframes(poses: Array) -> Array:
+    turns = rotations.matrices(poses[..., 3:]).reshape(*poses.shape[:-1], 9)
+    return np.concatenate([poses[..., :3], turns], -1)

@@ -1,0 +1,135 @@
+"""KeyframeSequences, out of a document and into one."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..animation.clip import PRIORITIES, Clip, Marker, Track
+from ..bulk import in_bulk
+from ..errors import FormatError
+from ..explain import listed
+from .document import Document
+from .draft import Draft
+from .kinds import BOOL, CFRAME, ENUM, FLOAT, STRING
+
+_PRIORITY_NAMES = {value: name for name, value in PRIORITIES.items()}
+
+
+@in_bulk()
+def read_clips(document: Document) -> list[Clip]:
+    """Every KeyframeSequence that has a keyframe, in file order."""
+    poses = {
+        instance: row
+        for table in document.tables_of({"Pose"})
+        for instance, *row in zip(
+            table.instances,
+            table.names,
+            table.read(FLOAT, "Weight", default=1.0),
+            table.read(CFRAME, "CFrame"),
+            table.read(ENUM, "EasingStyle"),
+            table.read(ENUM, "EasingDirection"),
+            strict=True,
+        )
+    }
+    sequences = (at for table in document.tables_of({"KeyframeSequence"}) for at in table.instances)
+    return [clip for at in sorted(sequences) if (clip := _clip(document, at, poses)).times]
+
+
+def unread(document: Document) -> list[str]:
+    """A sentence for each kind of animation in the document that is not read."""
+    curves = [name for table in document.tables_of({"CurveAnimation"}) for name in table.names]
+    notes = [f"A CurveAnimation cannot be read yet: {listed(curves)}."] if curves else []
+    if document.tables_of({"NumberPose"}):
+        notes.append("Facial poses (NumberPose) are not read.")
+    return notes
+
+
+def _clip(document: Document, sequence: int, poses: dict[int, list[Any]]) -> Clip:
+    name, below = document.name_of(sequence), document.children
+    keyframes = [at for at in below.get(sequence, ()) if document.class_of(at) == "Keyframe"]
+    keys: dict[tuple[str, ...], dict[float, tuple[Any, ...]]] = {}
+    times, markers = set(), []
+    for time, keyframe in sorted((document.get(at, FLOAT, "Time"), at) for at in keyframes):
+        if not 0 <= time < math.inf:
+            raise FormatError(f"a keyframe of {name} is at the time {time}")
+        times.add(time)
+        if (label := document.name_of(keyframe)) != "Keyframe":
+            markers.append(Marker(time, label, is_keyframe=True))
+        paths: dict[int, tuple[str, ...]] = {keyframe: ()}
+        for at in document.span(keyframe)[1:]:
+            above = paths.get(document.parents[at])
+            if at in poses and above is not None:
+                own, weight, *key = poses[at]
+                paths[at] = (*above, own)
+                # The Animator skips a top-level Pose, and one without weight.
+                if above and weight:
+                    keys.setdefault(paths[at], {})[time] = tuple(key)
+            elif above == () and document.class_of(at) == "KeyframeMarker":
+                value = document.get(at, STRING, "Value").decode("utf-8", "replace")
+                markers.append(Marker(time, document.name_of(at), value))
+    tracks = [
+        Track(path, np.array(list(own)), *map(np.array, zip(*own.values(), strict=True)))
+        for path, own in keys.items()
+    ]
+    for track in tracks:
+        if not np.isfinite(track.cframes).all():
+            raise FormatError(f"a pose of {track.path[-1]} in {name} is not a number")
+    return Clip(
+        name,
+        [track._replace(cframes=track.cframes.astype(float)) for track in tracks],
+        sorted(times),
+        tuple(markers),
+        document.get(sequence, BOOL, "Loop", default=True),
+        _PRIORITY_NAMES.get(document.get(sequence, ENUM, "Priority", default=2), "Action"),
+        document.get(sequence, FLOAT, "AuthoredHipHeight", default=2.0),
+        sequence,
+    )
+
+
+@in_bulk()
+def document_of(clips: Iterable[Clip]) -> Document:
+    """The clips side by side. Every track must have a key at each of its clip's times."""
+    draft = Draft()
+    for clip in clips:
+        sequence = draft.add("KeyframeSequence", clip.name)
+        draft.set(sequence, BOOL, "Loop", clip.loop)
+        draft.set(sequence, ENUM, "Priority", PRIORITIES[clip.priority])
+        draft.set(sequence, FLOAT, "AuthoredHipHeight", clip.hip_height)
+        names = {marker.time: marker.name for marker in clip.markers if marker.is_keyframe}
+        keyframes = {
+            time: draft.add("Keyframe", names.get(time, "Keyframe"), sequence)
+            for time in clip.times
+        }
+        for time, keyframe in keyframes.items():
+            draft.set(keyframe, FLOAT, "Time", time)
+        _add_poses(draft, clip, list(keyframes.values()))
+        for marker in clip.markers:
+            if not marker.is_keyframe:
+                added = draft.add("KeyframeMarker", marker.name, keyframes[marker.time])
+                draft.set(added, STRING, "Value", marker.value.encode())
+    return draft.finish()[0]
+
+
+def _add_poses(draft: Draft, clip: Clip, keyframes: list[int]) -> None:
+    """A Pose that only holds others has no weight, so that it overrides no other animation."""
+    count = len(keyframes)
+    tracks = {track.path: track for track in clip.tracks}
+    added: dict[tuple[str, ...], range | list[int]] = {(): keyframes}
+    for path in sorted({path[:end] for path in tracks for end in range(1, len(path) + 1)}):
+        track = tracks.get(path)
+        cframes = track.cframes if track else np.tile(CFRAME.zero, (count, 1))
+        columns = {
+            "Name": (STRING, STRING.array([path[-1].encode()] * count)),
+            "Weight": (FLOAT, np.full(count, track is not None, FLOAT.dtype)),
+            "CFrame": (CFRAME, cframes.astype(np.float32, "C").view(CFRAME.dtype).ravel()),
+            "EasingStyle": (ENUM, (track.styles if track else np.zeros(count)).astype(ENUM.dtype)),
+            "EasingDirection": (
+                ENUM,
+                (track.directions if track else np.zeros(count)).astype(ENUM.dtype),
+            ),
+        }
+        added[path] = draft.add_many("Pose", added[path[:-1]], columns)
