@@ -6,6 +6,7 @@ asks for a redraw. Operators do not use the cache: they read the scene afresh.
 
 from __future__ import annotations
 
+import itertools
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -28,6 +29,8 @@ T = TypeVar("T")
 
 _WATCHED = ("OBJECT", "COLLECTION", "MESH", "ACTION", "ARMATURE", "MATERIAL")
 _SETTLE_SECONDS = 0.1
+#: Up to this many changed objects are looked at one by one, not in a pass over the whole file.
+_FEW = 64
 
 
 @dataclass(eq=False)
@@ -40,7 +43,7 @@ class Analysis:
     #: Seconds that reading took, which is how long a refresh holds up the interface.
     cost: float
     is_stale: bool = False
-    answers: dict[Hashable, Any] = field(default_factory=dict)
+    answers: dict[tuple[Any, ...], Any] = field(default_factory=dict)
 
     @property
     def forest(self) -> Forest:
@@ -50,8 +53,8 @@ class Analysis:
 @dataclass
 class _State:
     analysis: Analysis | None = None
-    #: Goes up whenever anything may have moved.
-    motion: int = 0
+    #: The world matrix of each object that has moved, by `session_uid`. None if any may have.
+    moves: dict[int, Any] | None = None
     due: float = 0.0
     wanted: set[tuple[Any, ...]] = field(default_factory=set)
     #: The last answer of each `derived` function, shown until the next is ready.
@@ -59,6 +62,7 @@ class _State:
 
 
 _state = _State()
+_view_dependent: set[Callable[..., object]] = set()
 
 
 def current(scene: Scene) -> Analysis:
@@ -90,9 +94,22 @@ def derived(scene: Scene, function: Callable[..., T], *arguments: Hashable) -> T
     return answer if last_key == key else None
 
 
-def motion() -> int:
-    """A number that changes whenever an object may have moved."""
-    return _state.motion
+def expire(function: Callable[..., object]) -> None:
+    """Have the answers of one `derived` function worked out again."""
+    answers = _state.analysis.answers if _state.analysis else {}
+    for key in [key for key in answers if key[0] == function]:
+        del answers[key]
+
+
+def depends_on_view(function: Callable[..., object]) -> None:
+    """Note a `derived` function whose answer changes with what is hidden or selected."""
+    _view_dependent.add(function)
+
+
+def take_moves() -> dict[int, Any] | None:
+    """`_State.moves` since this was last called."""
+    moves, _state.moves = _state.moves, {}
+    return moves
 
 
 def refresh() -> float | None:
@@ -146,16 +163,16 @@ def scene_changed() -> None:
             _resync(scene)
 
 
-def invalidate(delay: float = 0.0) -> None:
-    _state.motion += 1
+def invalidate(delay: float = 0.0, moves: dict[int, Any] | None = None) -> None:
+    is_known = moves is not None and _state.moves is not None and len(_state.moves) < _FEW
+    _state.moves = (_state.moves or {}) | (moves or {}) if is_known else None
     _state.due = time.monotonic() + delay
     if _state.analysis is not None:
         _state.analysis.is_stale = True
 
 
 def forget() -> None:
-    _state.analysis = None
-    _state.motion += 1
+    _state.analysis = _state.moves = None
     _state.shown.clear()
     _state.wanted.clear()
 
@@ -203,30 +220,39 @@ def _is_busy(context: Any) -> bool:
     )
 
 
-def _after_motion() -> None:
-    # A move cannot change the forest, so the larger the scene, the longer its refresh may wait.
-    invalidate(max(_SETTLE_SECONDS, 10 * _state.analysis.cost) if _state.analysis else 0)
+def _after_motion(moves: dict[int, Any] | None = None) -> None:
+    # A move seldom changes the forest, so the larger the scene, the longer its refresh may wait.
+    invalidate(max(_SETTLE_SECONDS, 10 * _state.analysis.cost) if _state.analysis else 0, moves)
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _on_update(scene: Scene, graph: Depsgraph) -> None:
-    is_ours = transaction.is_open() or scene != bpy.context.scene
-    if is_ours or not any(map(graph.id_type_updated, _WATCHED)):  # type: ignore[arg-type]
+    if scene != bpy.context.scene:
         return
-    if graph.id_type_updated("MESH"):
+    changed = {kind for kind in _WATCHED if graph.id_type_updated(kind)}  # type: ignore[arg-type]
+    if "MESH" in changed:
         for update in graph.updates:
             if isinstance(update.id, Mesh):
                 memo.forget(update.id)
-    was_scaled = stretch.watch(scene)
-    if was_scaled or graph.id_type_updated("COLLECTION") or not _is_only_a_move(graph):
+    if not changed:
+        for function in _view_dependent:
+            expire(function)
+    if not changed or transaction.is_open():
+        return
+
+    updates = list(
+        itertools.islice((own for own in graph.updates if isinstance(own.id, Object)), _FEW)
+    )
+    objects: list[Any] = [update.id for update in updates]
+    is_few = len(updates) < _FEW
+    stretch.watch(scene, [obj.original for obj in objects] if is_few else None)
+    is_move = all(own.is_updated_transform and not own.is_updated_geometry for own in updates)
+    if "COLLECTION" in changed or not (updates and is_move):
         invalidate(_SETTLE_SECONDS)
     else:
-        _after_motion()
-
-
-def _is_only_a_move(graph: Depsgraph) -> bool:
-    first = next((update for update in graph.updates if isinstance(update.id, Object)), None)
-    return first is not None and first.is_updated_transform and not first.is_updated_geometry
+        _after_motion(
+            {obj.session_uid: obj.matrix_world.copy() for obj in objects} if is_few else None
+        )
 
 
 @persistent  # type: ignore[untyped-decorator]

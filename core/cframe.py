@@ -39,6 +39,20 @@ class CFrame(NamedTuple):
         )
 
     @classmethod
+    def from_orientation(cls, x: float, y: float, z: float) -> CFrame:
+        """Luau's ``CFrame.fromOrientation``: Ry * Rx * Rz, in radians."""
+        return cls.angles(y=y) @ cls.angles(x=x, z=z)
+
+    @property
+    def orientation(self) -> Vector3:
+        """The reverse of `from_orientation`."""
+        level = math.hypot(self.r10, self.r11)
+        x = math.atan2(-self.r12, level) + 0.0
+        if level < 1e-6:
+            return (x, math.atan2(-self.r20, self.r00) + 0.0, 0.0)
+        return (x, math.atan2(self.r02, self.r22), math.atan2(self.r10, self.r11))
+
+    @classmethod
     def from_rotation_vector(cls, vector: Vector3) -> CFrame:
         """A turn about ``vector``, by as many radians as it is long."""
         angle = math.hypot(*vector)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -86,6 +86,17 @@ class Forest:
     def assemblies(self) -> tuple[Assembly, ...]:
         """Every assembly, in the file order of their roots."""
         return tuple(map(self.assembly_of, self.members))
+
+    def over(self, model: Model) -> Forest:
+        """The same answer, for a model that differs only in what the solver does not look at."""
+        forest = replace(self, model=model)
+        known = {
+            name: vars(self)[name]
+            for name in ("joints_at", "members", "children")
+            if name in vars(self)
+        }
+        vars(forest).update(known)
+        return forest
 
     def assembly_of(self, part: int) -> Assembly:
         """The assembly that holds ``part``."""

@@ -22,11 +22,11 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
         # The joints cannot change, and the root only if this part gains on it or is it.
         own, top = standings(model, (index, root), forest.score)
         if (own >= standings(old, [index], forest.score)[0]) if index == root else own < top:
-            return _keeping_indices(forest, replace(forest, model=model))
+            return forest.over(model)
 
     parts, joints = _reach(forest, index)
     if 4 * len(parts) > len(model.parts):
-        return _keeping_indices(forest, solve(model, as_saved=forest.as_saved), tree=False)
+        return _keeping_indices(forest, solve(model, as_saved=forest.as_saved))
     local = {part: at for at, part in enumerate(parts)}
     piece = solve(
         Model(
@@ -60,7 +60,7 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
         reason=spliced(forest.reason, joints, piece.reason),
         order=(*order, *inner),
     )
-    return _keeping_indices(forest, updated, tree=False)
+    return _keeping_indices(forest, updated)
 
 
 def _reach(forest: Forest, index: int) -> tuple[list[int], list[int]]:
@@ -81,8 +81,7 @@ def _reach(forest: Forest, index: int) -> tuple[list[int], list[int]]:
     return sorted(parts), sorted(joints)
 
 
-def _keeping_indices(old: Forest, new: Forest, *, tree: bool = True) -> Forest:
-    """Hand on the look-up tables that are still true."""
-    names = ("joints_at", "members", "children") if tree else ("joints_at",)
-    vars(new).update({name: vars(old)[name] for name in names if name in vars(old)})
+def _keeping_indices(old: Forest, new: Forest) -> Forest:
+    """Hand on the one look-up table that does not depend on the tree."""
+    vars(new)["joints_at"] = old.joints_at
     return new

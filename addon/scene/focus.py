@@ -33,9 +33,11 @@ def chosen_joint(obj: Object) -> int:
 def joint_of(forest: Forest, part: int, position: int) -> int | None:
     """The joint at a position among a part's own, or else the one that matters most."""
     joints = forest.joints_at.get(part, [])
+    if not joints:
+        return None
     if 0 <= position < len(joints):
         return joints[position]
-    return next((at for at in (forest.joint[part], *joints) if at is not None), None)
+    return joints[0] if forest.joint[part] is None else forest.joint[part]
 
 
 def select(context: Any, objects: Iterable[Object], *, extend: bool = False) -> int:

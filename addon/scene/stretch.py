@@ -16,28 +16,29 @@ from .transaction import Transaction, transaction
 _last_scales: Array = np.empty((0, 3), np.float32)
 
 
-def watch(scene: Scene) -> bool:
-    """Shield the children of each part whose scale has changed. Returns whether any scale has."""
-    global _last_scales
-    objects = bpy.data.objects
-    scales = np.empty((len(objects), 3), np.float32)
-    objects.foreach_get("scale", scales.ravel())
-    last, _last_scales = _last_scales, scales
-    if np.array_equal(scales, last):
-        return False
-    candidates = objects.values()
-    if len(last) == len(scales):
-        candidates = [candidates[row] for row in np.flatnonzero((scales != last).any(axis=1))]
-    stretched = [obj for obj in candidates if _is_stretched(obj)]
+def watch(scene: Scene, changed: list[Object] | None = None) -> None:
+    """Shield the children of each part whose scale has changed, among ``changed`` if that is known."""
+    stretched = list(filter(_is_stretched, _rescaled() if changed is None else changed))
     if stretched:
         children: dict[Any, list[Object]] = {}
-        for obj in objects:
+        for obj in bpy.data.objects:
             if obj.parent and data_of(obj).link == obj.parent:
                 children.setdefault(obj.parent, []).append(obj)
         with transaction() as changes:
             for obj in stretched:
                 _shield(changes, scene, obj, children.get(obj, []))
-    return True
+
+
+def _rescaled() -> list[Any]:
+    global _last_scales
+    objects = bpy.data.objects
+    scales = np.empty((len(objects), 3), np.float32)
+    objects.foreach_get("scale", scales.ravel())
+    last, _last_scales = _last_scales, scales
+    if len(last) != len(scales):
+        return objects.values()
+    rows = np.flatnonzero((scales != last).any(axis=1)).tolist()
+    return list(map(objects.values().__getitem__, rows)) if rows else []
 
 
 def forget() -> None:

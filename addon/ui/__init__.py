@@ -1,6 +1,34 @@
-def register():
-    pass
+"""Panels, lists, menus and the overlay. They draw what `live` has cached, and compute nothing."""
+
+import bpy
+
+from . import (
+    fields,
+    lists,
+    menus,
+    overlay,
+    panels_animation,
+    panels_joints,
+    panels_part,
+    panels_physics,
+    panels_scene,
+    settings,
+)
+
+_PANELS = (panels_part, panels_joints, panels_physics, panels_animation, panels_scene)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
+    [cls for module in (lists, *_PANELS) for cls in module.CLASSES]
+)
+_MODULES = (settings, fields, menus, overlay)
 
 
-def unregister():
-    pass
+def register() -> None:
+    _register_classes()
+    for module in _MODULES:
+        module.register()
+
+
+def unregister() -> None:
+    for module in reversed(_MODULES):
+        module.unregister()
+    _unregister_classes()

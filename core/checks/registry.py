@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -199,6 +198,6 @@ def _ends(item: Part | Joint | Link) -> list[int]:
 def _shared_path(subject: Subject, problems: list[Problem]) -> str:
     model = subject.model
     holders = {problem.item.container for problem in problems}
-    shared = os.path.commonprefix([[*model.ancestors(holder)][::-1] for holder in holders])
+    shared = sorted(set.intersection(*(set(model.ancestors(holder)) for holder in holders)))
     is_named = shared and problems[0].item.label is None
     return model.path(model.containers[shared[-1]]) if is_named else ""

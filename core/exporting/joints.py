@@ -37,7 +37,7 @@ def write_joints(placement: Placement) -> list[str]:
     pairs = zip(placement.connections, placement.joints, strict=True)
     bare = [joint.name for joint, placed in pairs if isinstance(joint, Link) and not placed.old]
     return (
-        [f"Limits, motors and springs are not exported: set them on {listed(bare)}."]
+        [f"Limits, motors and springs are not exported: set them on {listed(dict.fromkeys(bare))}."]
         if bare
         else []
     )

@@ -31,7 +31,7 @@ def packaged(forest: Forest, name: str) -> Forest:
         if holder is not None and (own := containers[holder]).source is None:
             if own.primary_part is None and own.class_name == "Model":
                 containers[holder] = own._replace(primary_part=root)
-    return replace(forest, model=replace(model, containers=containers))
+    return forest.over(replace(model, containers=containers))
 
 
 def without_services(model: Model) -> Model:

@@ -21,17 +21,49 @@ FACES = ("Back", "Bottom", "Front", "Left", "Right", "Top")
 
 #: What every instance has.
 INSTANCE: _Values = dict.fromkeys(
-    ["Name", "AttributesSerialize", "Capabilities", "DefinesCapabilities", "HistoryId", "Sandboxed", "Tags", "UniqueId"]
+    [
+        "Name",
+        "AttributesSerialize",
+        "Capabilities",
+        "DefinesCapabilities",
+        "HistoryId",
+        "Sandboxed",
+        "Tags",
+        "UniqueId",
+    ]
 ) | {"Archivable": True, "archivable": True, "SourceAssetId": -1}
 
 #: What every BasePart has.
 PART: _Values = (
     dict.fromkeys(
-        ["Anchored", "CFrame", "CollisionGroupId", "CustomPhysicalProperties", "Locked", "Massless", "MaterialVariant", "MaterialVariantSerialized", "PivotOffset", "Reflectance", "RootPriority", "RotVelocity", "Transparency", "Velocity"]
+        [
+            "Anchored",
+            "CFrame",
+            "CollisionGroupId",
+            "CustomPhysicalProperties",
+            "Locked",
+            "Massless",
+            "MaterialVariant",
+            "MaterialVariantSerialized",
+            "PivotOffset",
+            "Reflectance",
+            "RootPriority",
+            "RotVelocity",
+            "Transparency",
+            "Velocity",
+        ]
     )
     | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
     | dict.fromkeys(
-        ["AudioCanCollide", "CanCollide", "CanQuery", "CanTouch", "CastShadow", "EnableFluidForces"], True
+        [
+            "AudioCanCollide",
+            "CanCollide",
+            "CanQuery",
+            "CanTouch",
+            "CastShadow",
+            "EnableFluidForces",
+        ],
+        True,
     )
     | {f"{face}ParamA": -0.5 for face in FACES}
     | {f"{face}ParamB": 0.5 for face in FACES}

@@ -119,7 +119,7 @@ def _add_poses(draft: Draft, clip: Clip, keyframes: list[int]) -> None:
     count = len(keyframes)
     tracks = {track.path: track for track in clip.tracks}
     added: dict[tuple[str, ...], range | list[int]] = {(): keyframes}
-    for path in sorted({path[:end] for path in tracks for end in range(1, len(path) + 1)}):
+    for path in sorted({own[:end] for own in tracks for end in range(1, len(own) + 1)}):
         track = tracks.get(path)
         cframes = track.cframes if track else np.tile(CFRAME.zero, (count, 1))
         columns = {

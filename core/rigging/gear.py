@@ -9,7 +9,7 @@ from .. import explain
 from ..cframe import IDENTITY, CFrame
 from ..classes import SEATS
 from ..combine import combined, excerpt
-from ..edits import AddJoint, Edit, MoveParts, RemoveJoint
+from ..edits import AddJoint, Edit, MoveParts, RemoveJoint, reshaped
 from ..errors import RootPartError
 from ..forest import Forest
 from ..model import Joint, Model, Part
@@ -118,3 +118,15 @@ def equipped(forest: Forest, character: int, item: int, class_name: str) -> list
     )
     moved = {part: motion @ model.parts[part].cframe for part in loose.members[loose.root[handle]]}
     return [*map(RemoveJoint, held), AddJoint(joint), MoveParts(moved)]
+
+
+def regripped(forest: Forest, tool: int, grip: CFrame) -> list[Edit]:
+    """Move a tool that is in a hand to where a new Grip puts it."""
+    handle, joints = Cast(forest.model).handle_of(tool), forest.model.joints
+    holding = (
+        at
+        for at in forest.joints_at.get(-1 if handle is None else handle, ())
+        if joints[at].name == RIGHT_GRIP
+    )
+    grips = {at: joints[at]._replace(c1=grip) for at in holding if joints[at].part1 == handle}
+    return reshaped(forest, grips) if grips else []

@@ -9,7 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from .. import pose
 from ..cframe import IDENTITY, CFrame, Vector3
 from ..classes import MOTORS
-from ..edits import AddJoint, Edit, RemoveJoint, SetAttachment, SetContainer, SetJoint, SetPart
+from ..edits import (
+    AddJoint,
+    Edit,
+    RemoveJoint,
+    SetAttachment,
+    SetContainer,
+    SetJoint,
+    SetPart,
+    reshaped,
+)
 from ..forest import Forest
 from ..model import Joint, Model
 from . import contact
@@ -95,6 +104,11 @@ def with_pivot(model: Model, index: int, pivot: CFrame) -> list[Edit]:
     part0, part1 = model.parts[joint.part0 or 0].cframe, model.parts[joint.part1 or 0].cframe
     joint = pose.fitted(joint._replace(c0=part0.inverse() @ pivot), part0, part1, side=1)
     return [SetJoint(index, joint), *follow(Cast(model), joint)]
+
+
+def reframed(forest: Forest, index: int, joint: Joint) -> list[Edit]:
+    """Give a joint another C0 or C1, which moves the side away from the root."""
+    return [*reshaped(forest, {index: joint}), *follow(Cast(forest.model), joint)]
 
 
 def follow(cast: Cast, joint: Joint) -> Iterator[Edit]:

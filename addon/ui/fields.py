@@ -1,0 +1,164 @@
+"""Size, C0, C1 and Grip as properties. Nothing is stored here: each is read from the analysis."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import bpy
+from bpy.props import FloatVectorProperty, PointerProperty
+from bpy.types import PropertyGroup
+
+from ...core.cframe import IDENTITY, CFrame
+from ...core.edits import Edit, SetContainer
+from ...core.errors import RootPartError
+from ...core.rigging import gear, joining
+from ...core.sizes import MAX_SIDE, MIN_SIDE
+from .. import live
+from ..scene import editing, focus
+from ..scene.reading import Reading, read
+from ..scene.stored import cframe_in, data_of
+from . import views
+
+
+def _view(group: Any) -> views.PartView | None:
+    scene, obj = bpy.context.scene, group.id_data
+    assert scene is not None
+    arguments = (focus.part_object(obj).session_uid, focus.chosen_joint(obj))
+    if bpy.app.background:
+        return views.part_view(live.current(scene), *arguments)
+    return live.derived(scene, views.part_view, *arguments)
+
+
+def _edit(make: Callable[[Reading], list[Edit]]) -> None:
+    context: Any = bpy.context
+    context.view_layer.update()
+    reading = read(context.scene)
+    try:
+        editing.apply(reading, make(reading))
+    except RootPartError as error:
+        # A property has no other way to report, and without a window it has only the console.
+        if bpy.app.background:
+            raise
+        text = str(error)
+        with suppress(RuntimeError):
+            context.window_manager.popup_menu(
+                lambda menu, _: menu.layout.label(text=text), icon="ERROR"
+            )
+    finally:
+        live.invalidate()
+
+
+def _get_size(group: Any) -> Any:
+    view = _view(group)
+    return view.size if view else data_of(group.id_data).known_size[:]
+
+
+def _set_size(group: Any, size: Any) -> None:
+    def edits(reading: Reading) -> list[Edit]:
+        part = reading.layout.part_of.get(focus.part_object(group.id_data))
+        return [] if part is None else joining.resized(reading.forest, part, tuple(size))
+
+    _edit(edits)
+
+
+def _frame_property(
+    label: str,
+    get: Callable[[Any], CFrame],
+    put: Callable[[Any, Callable[[CFrame], CFrame]], None],
+    *,
+    is_turn: bool,
+) -> Any:
+    def set_value(group: Any, value: Any) -> None:
+        put(
+            group,
+            lambda old: (
+                CFrame.from_orientation(*value).at(old.position)
+                if is_turn
+                else old.at(tuple(value))
+            ),
+        )
+
+    return FloatVectorProperty(
+        name="Orientation" if is_turn else label,
+        description=f"The {'Orientation' if is_turn else 'Position'} of {label}, in Roblox's axes",
+        subtype="EULER" if is_turn else "XYZ",
+        precision=3,
+        options=set(),
+        get=lambda group: get(group).orientation if is_turn else get(group).position,
+        set=set_value,
+    )
+
+
+def _joint_property(field: str, *, is_turn: bool) -> Any:
+    def get(group: Any) -> CFrame:
+        view = _view(group)
+        frame: CFrame = getattr(view.joint, field) if view and view.joint else IDENTITY
+        return frame
+
+    def put(group: Any, change: Callable[[CFrame], CFrame]) -> None:
+        def edits(reading: Reading) -> list[Edit]:
+            part = reading.layout.part_of.get(focus.part_object(group.id_data), -1)
+            index = focus.joint_of(reading.forest, part, focus.chosen_joint(group.id_data))
+            if index is None:
+                return []
+            joint: Any = reading.model.joints[index]
+            return joining.reframed(
+                reading.forest, index, joint._replace(**{field: change(getattr(joint, field))})
+            )
+
+        _edit(edits)
+
+    return _frame_property(field.upper(), get, put, is_turn=is_turn)
+
+
+def _get_grip(group: Any) -> CFrame:
+    return cframe_in(data_of(group.id_data).grip)
+
+
+def _put_grip(group: Any, change: Callable[[CFrame], CFrame]) -> None:
+    def edits(reading: Reading) -> list[Edit]:
+        if group.id_data not in reading.collections:
+            return []
+        tool = reading.collections.index(group.id_data)
+        grip = change(reading.model.containers[tool].grip)
+        return [SetContainer(tool, "grip", grip), *gear.regripped(reading.forest, tool, grip)]
+
+    _edit(edits)
+
+
+class PartFields(PropertyGroup):
+    size: FloatVectorProperty(
+        name="Size",
+        description="In studs and Roblox's axes. Changing it resizes this part alone",
+        subtype="XYZ",
+        min=MIN_SIDE,
+        max=MAX_SIDE,
+        precision=3,
+        options=set(),
+        get=_get_size,
+        set=_set_size,
+    )
+    c0_position: _joint_property("c0", is_turn=False)
+    c0_orientation: _joint_property("c0", is_turn=True)
+    c1_position: _joint_property("c1", is_turn=False)
+    c1_orientation: _joint_property("c1", is_turn=True)
+
+
+class ToolFields(PropertyGroup):
+    grip_position: _frame_property("Grip", _get_grip, _put_grip, is_turn=False)
+    grip_orientation: _frame_property("Grip", _get_grip, _put_grip, is_turn=True)
+
+
+_OWNERS: dict[Any, Any] = {bpy.types.Object: PartFields, bpy.types.Collection: ToolFields}
+
+
+def register() -> None:
+    for owner, group in _OWNERS.items():
+        bpy.utils.register_class(group)
+        owner.rootpart_fields = PointerProperty(type=group)
+
+
+def unregister() -> None:
+    for owner, group in _OWNERS.items():
+        del owner.rootpart_fields
+        bpy.utils.unregister_class(group)
