@@ -243,9 +243,9 @@ def _on_update(scene: Scene, graph: Depsgraph) -> None:
     updates = list(
         itertools.islice((own for own in graph.updates if isinstance(own.id, Object)), _FEW)
     )
-    objects: list[Any] = [update.id for update in updates]
+    objects: list[Any] = [update.id.original for update in updates]
     is_few = len(updates) < _FEW
-    stretch.watch(scene, [obj.original for obj in objects] if is_few else None)
+    stretch.watch(scene, objects if is_few else None)
     is_move = all(own.is_updated_transform and not own.is_updated_geometry for own in updates)
     if "COLLECTION" in changed or not (updates and is_move):
         invalidate(_SETTLE_SECONDS)

@@ -40,6 +40,7 @@ def _walk(paths: list[str], skipped: dict[str, str]) -> Iterator[str]:
     for path in paths:
         if not os.path.isdir(path):
             yield path
+            continue
         for folder, folders, names in os.walk(path, onerror=note):
             folders[:] = sorted(name for name in folders if not name.startswith("."))
             for name in sorted(names):

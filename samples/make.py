@@ -23,8 +23,23 @@ def car() -> Model:
     body = {"container": 0, "color": (196, 40, 28)}
     parts = [
         Part("Chassis", (5, 1, 10), CFrame(0, 1.5, 0), container=0, color=(99, 95, 98)),
-        Part("Seat", (2, 1, 2), CFrame(0, 2.5, 1), class_name="VehicleSeat", container=0, color=(27, 42, 53)),
-        Part("Shell", (5.4, 1.6, 11), CFrame(0, 2.1, 0), massless=True, can_collide=False, transparency=0.5, **body),
+        Part(
+            "Seat",
+            (2, 1, 2),
+            CFrame(0, 2.5, 1),
+            class_name="VehicleSeat",
+            container=0,
+            color=(27, 42, 53),
+        ),
+        Part(
+            "Shell",
+            (5.4, 1.6, 11),
+            CFrame(0, 2.1, 0),
+            massless=True,
+            can_collide=False,
+            transparency=0.5,
+            **body,
+        ),
         Part("Bonnet", (5, 1, 3.5), CFrame(0, 3.4, -3.5), massless=True, shape="Wedge", **body),
     ]
     links = []
@@ -44,7 +59,9 @@ def welded(anchors: int) -> Model:
     parts, x = [], -math.fsum(sides.values()) / 2
     for name, side in sides.items():
         is_anchored = name in "AD"[:anchors]
-        parts.append(Part(name, (side,) * 3, CFrame(x + side / 2, 1.5, 0), is_anchored, container=0))
+        parts.append(
+            Part(name, (side,) * 3, CFrame(x + side / 2, 1.5, 0), is_anchored, container=0)
+        )
         x += side
     model = Model(parts, containers=[Container("Row")])
     return joined(model, *(("WeldConstraint", at, at + 1) for at in range(3)))

@@ -7,14 +7,35 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-CONTENT = ("blender_manifest.toml", "LICENSE", "README.md", "*.py", "addon/**/*.*", "batch/*.*", "core/**/*.*")
+CONTENT = (
+    "blender_manifest.toml",
+    "LICENSE",
+    "README.md",
+    "*.py",
+    "addon/**/*.*",
+    "batch/*.*",
+    "core/**/*.*",
+)
 
 
 def fetch(wheel: Path) -> None:
     """Download exactly the wheel that the manifest names."""
     name, version, python, _, platforms = wheel.stem.split("-")
-    command = [sys.executable, "-m", "pip", "download", "--quiet", "--only-binary=:all:", "--no-deps"]
-    command += ["--python-version", python.removeprefix("cp"), "--platform", platforms.split(".")[0]]
+    command = [
+        sys.executable,
+        "-m",
+        "pip",
+        "download",
+        "--quiet",
+        "--only-binary=:all:",
+        "--no-deps",
+    ]
+    command += [
+        "--python-version",
+        python.removeprefix("cp"),
+        "--platform",
+        platforms.split(".")[0],
+    ]
     subprocess.run([*command, "--dest", wheel.parent, f"{name}=={version}"], check=True)
 
 
@@ -24,7 +45,9 @@ def build(folder: Path) -> Path:
     for wheel in wheels:
         if not wheel.exists():
             fetch(wheel)
-    sources = sorted(path for pattern in CONTENT for path in ROOT.glob(pattern) if path.suffix != ".pyc")
+    sources = sorted(
+        path for pattern in CONTENT for path in ROOT.glob(pattern) if path.suffix != ".pyc"
+    )
     folder.mkdir(parents=True, exist_ok=True)
     target = folder / f"{manifest['id']}-{manifest['version']}.zip"
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:

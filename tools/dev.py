@@ -1,9 +1,9 @@
 """Set up whatever a task needs, under .venv, and run it.
 
-    python3 tools/dev.py run ARGUMENTS...    the `rootpart` command, without Blender
-    python3 tools/dev.py test [PYTEST...]    the tests, in Blender 4.5 and 5.2
-    python3 tools/dev.py lint                ruff, mypy and the import linter
-    python3 tools/dev.py python ARGUMENTS... Python with Blender 5.2, for the other tools
+python3 tools/dev.py run ARGUMENTS...    the `rootpart` command, without Blender
+python3 tools/dev.py test [PYTEST...]    the tests, in Blender 4.5 and 5.2
+python3 tools/dev.py lint                ruff, mypy and the import linter
+python3 tools/dev.py python ARGUMENTS... Python with Blender 5.2, for the other tools
 """
 
 import ctypes.util
@@ -45,22 +45,43 @@ def environment(name: str, python: str, *groups: str) -> Path:
         found = next(pyenv.glob(f"versions/{python}.*/bin/python"), python)
         call(uv, "venv", "--quiet", "--python", found, HOME / name)
     options = [word for group in groups for word in ("--group", group)]
-    call(uv, "pip", "install", "--quiet", "--python", HOME / name, "--editable", ".", *options, cwd=ROOT)
+    call(
+        uv,
+        "pip",
+        "install",
+        "--quiet",
+        "--python",
+        HOME / name,
+        "--editable",
+        ".",
+        *options,
+        cwd=ROOT,
+    )
     return HOME / name / BIN
 
 
 def with_blender(version: str) -> Path:
-    missing = [name for library, names in LIBRARIES.items() if not ctypes.util.find_library(library) for name in names.split()]
+    missing = [
+        name
+        for library, names in LIBRARIES.items()
+        if not ctypes.util.find_library(library)
+        for name in names.split()
+    ]
     if missing and sys.platform == "linux" and shutil.which("apt-get"):
         print("Installing the libraries that Blender links:", *missing, flush=True)
         apt = ["apt-get", "-qq"] if os.geteuid() == 0 else ["sudo", "apt-get", "-qq"]
         call(*apt, "update")
-        call(*apt, "install", "--yes", "--no-install-recommends", *missing, stdout=subprocess.DEVNULL)
+        call(
+            *apt, "install", "--yes", "--no-install-recommends", *missing, stdout=subprocess.DEVNULL
+        )
     return environment(f"blender-{version}", BLENDERS[version], "test") / "python"
 
 
 def run(*arguments: str) -> None:
-    call(environment("core", "{}.{}".format(*max(sys.version_info[:2], (3, 11)))) / "rootpart", *arguments)
+    call(
+        environment("core", "{}.{}".format(*max(sys.version_info[:2], (3, 11)))) / "rootpart",
+        *arguments,
+    )
 
 
 def test(*arguments: str) -> None:

@@ -35,7 +35,6 @@ class ROOTPART_OT_add_rig(Command):
         scene = context.scene
         place = IDENTITY.at(Space.of(scene).cframe(scene.cursor.matrix).position)
         built = build(scene, transformed(stock_rig(self.kind), place), self.kind)
-        context.view_layer.update()
         focus.select(context, built.objects[:1])
 
 
@@ -52,7 +51,6 @@ HipHeight. Uses the selection, or else the whole scene"""
         chosen = set(selected_objects(context))
         objects = [obj for obj in context.scene.objects if not chosen or {obj, obj.parent} & chosen]
         root = characters.rig_as(context.scene, self.kind, objects)
-        context.view_layer.update()
         focus.select(context, [root])
         return f"Rigged as {self.kind}"
 

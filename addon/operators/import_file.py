@@ -43,8 +43,10 @@ class ROOTPART_OT_import_file(Command, ImportHelper):
                 else:
                     parts, saved = parts + len(built.objects), saved + clips
                     self.warn_of(built.refusals)
-        made = listed(
-            counted(*count) for count in ((parts, "part"), (actions, "action")) if count[0]
+                    self.warn([] if built.objects else [f"{Path(path).name} has no parts"])
+        made = (
+            listed(counted(*own) for own in ((parts, "part"), (actions, "action")) if own[0])
+            or "no parts"
         )
         offer = f". Load Saved Animations brings in its {counted(saved, 'clip')}" if saved else ""
         return f"Imported {made}{offer}"

@@ -17,6 +17,7 @@ from .survey import Survey
 
 #: These follow a pose or a simulation, so they are no part of the shape at rest.
 _MOVING = frozenset({"ARMATURE", "CLOTH", "HOOK", "MESH_CACHE", "SOFT_BODY", "WAVE"})
+_SWAPPED = "swapped in"
 
 
 def boxes(survey: Survey, nodes: Sequence[int]) -> tuple[Array, Array]:
@@ -27,6 +28,10 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> tuple[Array, Array]:
     meshes: list[Any] = [obj.data for obj in objects]
     unique = {mesh: data_of(mesh) for mesh in set(meshes)}
     keyed = {mesh for mesh in unique if mesh.shape_keys}
+    swapped = {mesh: box for mesh in unique if (box := memo.about(mesh).get(_SWAPPED))}
+    for row, mesh in enumerate(meshes if swapped else ()):
+        if mesh in swapped:
+            low[row], high[row] = swapped[mesh]
     changing = [row for row, obj in enumerate(objects) if obj.modifiers or meshes[row] in keyed]
     for row, box in zip(
         changing, _rest_boxes(survey.scene, [objects[r] for r in changing]), strict=True
@@ -41,6 +46,11 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> tuple[Array, Array]:
         centers[rows] += shift * sides[rows]
         sides[rows] *= scale
     return centers, sides
+
+
+def note_swap(mesh: Any) -> None:
+    """An object that is given ``mesh`` keeps the bounds of its old one until the next update."""
+    memo.about(mesh)[_SWAPPED] = _extent(vertices(mesh))
 
 
 def declared_box(mesh: Any) -> tuple[Array, Array]:

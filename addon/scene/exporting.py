@@ -39,11 +39,11 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         raise RootPartError(f"{path}: its name must end in one of {', '.join(SUFFIXES)}")
     scope = scope or Scope([scene.collection])
     reading = scope.read_at_rest(scene)
-    if not reading.model.parts:
+    whole = sources.whole_in(scope.tops) if suffix in ROBLOX_SUFFIXES else []
+    if not (reading.model.parts or whole):
         raise RootPartError("There are no parts to export")
     errors = [found for found in problems.find(reading) if found.severity == "error"]
 
-    whole = sources.whole_in(scope.tops) if suffix in ROBLOX_SUFFIXES else []
     model = details.detailed(reading)
     documents = sources.documents(
         [*whole, *(item.document for item in (*model.parts, *model.containers))]

@@ -43,6 +43,7 @@ def joint_of(forest: Forest, part: int, position: int) -> int | None:
 def select(context: Any, objects: Iterable[Object], *, extend: bool = False) -> int:
     """Select what can be selected, and make the first active. Returns how many that was."""
     layer = context.view_layer
+    layer.update()  # Until then, a new object is not in it.
     wanted = list(dict.fromkeys(objects))
     present = (
         set(layer.objects)

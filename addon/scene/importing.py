@@ -34,8 +34,6 @@ def import_file(scene: Scene, path: str, progress: Callable[[float], None]) -> I
     )
     if clips and not model.parts:
         return Imported(None, clips)
-    if not model.parts:
-        raise ReadError(path, "it has no parts")
     try:
         return Imported(build(scene, model, Path(path).name, source=data, progress=progress), clips)
     except RootPartError as error:

@@ -13,6 +13,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.animation.channels import Channel, channels_of
+from ...core.classes import MOTORS
 from ...core.errors import RootPartError
 from . import bone_plan, curves, driving, inversion, names, placing, space, tracks
 from .reading import Reading, read
@@ -32,13 +33,21 @@ class Skeleton(NamedTuple):
 def find(reading: Reading) -> dict[int, Skeleton]:
     """The built armature of each assembly that has one, by root."""
     layout, survey = reading.layout, reading.layout.survey
+    built = [
+        node
+        for node in range(survey.member_count)
+        if survey.objects[node].pose and survey.data[node].is_built
+    ]
     driven: dict[Object, dict[Object, str]] = {}
-    for node in survey.motions:
-        if survey.roles[node] == "PIVOT" and (bone := driving.bone_of(survey.objects[node])):
-            driven.setdefault(bone.id_data, {})[survey.objects[node]] = bone.name
-    found = {}
-    for node, obj in enumerate(survey.objects[: survey.member_count]):
-        if obj.pose and survey.data[node].is_built and (part := layout.part_above[node]) != NONE:
+    # By way of the records, since the pivot of an idle or restored motor waits outside the scene.
+    for index, binding in enumerate(reading.bindings if built else ()):
+        record = reading.record(index) if binding.joint.class_name in MOTORS else None
+        if record and record.pivot and (bone := driving.bone_of(record.pivot)):
+            driven.setdefault(bone.id_data, {})[record.pivot] = bone.name
+    found: dict[int, Skeleton] = {}
+    for node in built:
+        obj, part = survey.objects[node], layout.part_above[node]
+        if part != NONE:
             skeleton = Skeleton(obj, layout.objects[part], driven.get(obj, {}))
             found.setdefault(reading.forest.root[part], skeleton)
     return found
@@ -150,7 +159,7 @@ def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
             data.part, data.roblox_name = layout.objects[point.part], point.name
             continue
         if known is None:
-            _adopt(changes, pivot, bone)
+            _adopt(changes, pivot, bone, own)
         driving.connect(changes, pivot, bone)
     # A bone whose motor is gone keeps its keys, out of sight, in case the motor comes back.
     for bone in armature.pose.bones:
@@ -188,10 +197,10 @@ def _swap_in_copy(changes: Transaction, armature: Any) -> None:
     if not before.users:
         changes.set(before, "name", names.HELPER_MARK + name)
         changes.remove(before)
-        copy.name = name
+        changes.set(copy, "name", name)
 
 
-def _adopt(changes: Transaction, pivot: Any, bone: Any) -> None:
+def _adopt(changes: Transaction, pivot: Any, bone: Any, own: list[curves.Track]) -> None:
     """Move a pivot's pose and keys to its new bone."""
     if curves.has_strips(pivot) or curves.drivers(pivot) or pivot.constraints:
         raise RootPartError(
@@ -213,6 +222,12 @@ def _adopt(changes: Transaction, pivot: Any, bone: Any) -> None:
     tracks.carry(pivot, source.playing() if source else [], bone, track, driving.twist_of(bone).T)
     if source:
         tracks.assign(changes, pivot.animation_data, None)
+    elif not any(
+        curve.data_path == prefix + curves.rotation_path(bone)
+        for each in own
+        for curve in each.curves()
+    ):
+        bone.rotation_mode = "QUATERNION"
 
 
 def _hang(changes: Transaction, reading: Reading, root: int, armature: Object) -> None:

@@ -35,7 +35,11 @@ def resync(scene: Scene) -> Outcome:
 
 def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
     """`sync`, from a reading of the scene as it is now. A built armature follows the new tree."""
-    outdated = skeletons.outdated(reading)
+    outdated = [
+        own
+        for own in skeletons.outdated(reading)
+        if only is None or own.part in only or data_of(own.part).is_synced
+    ]
     if not outdated:
         return _mirror(changes, reading, only)
     scene = reading.layout.survey.scene

@@ -142,7 +142,10 @@ class ROOTPART_UL_rows(UIList):
         entries = _BY_FIELD[self.list_id].entries
         if index < len(entries):
             entry, row = entries[index], layout.row(align=True)
-            row.separator(factor=1.2 * min(entry.depth, _DEEPEST_INDENT))
+            if entry.depth:
+                indent = row.row()
+                indent.ui_units_x = 0.5 * min(entry.depth, _DEEPEST_INDENT)
+                indent.label(text="")
             row.label(text=entry.name, icon=entry.icon, translate=False)
             if entry.detail:
                 right = row.row()

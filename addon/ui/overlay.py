@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 import gpu
 import numpy as np
+from gpu_extras.batch import batch_for_shader
 
 from .. import live
 from ..scene import focus
@@ -56,7 +57,7 @@ class _Places:
         columns[np.isin(uids, list(self._hidden))] = np.nan
         order = np.argsort(uids)
         before, old = self.uids, self.matrices
-        self.uids = np.append(sketch.WORLD, uids[order])
+        self.uids = np.insert(uids[order], 0, sketch.WORLD)
         self.matrices = np.concatenate(
             [EYE[None], columns[order].swapaxes(1, 2), EYE[None] * np.nan], dtype=np.float32
         )
@@ -84,14 +85,10 @@ class _Chunk:
         drawn = layer.figure(points[is_shown], layer.sizes[span][is_shown])
         self.batch = False
         if len(drawn):
-            buffer = gpu.types.GPUVertBuf(shader.format_calc(), drawn.shape[0] * drawn.shape[1])
-            buffer.attr_fill("pos", np.ascontiguousarray(drawn.reshape(-1, 3), np.float32))
-            buffer.attr_fill(
-                "color", np.repeat(layer.colors[span][is_shown], drawn.shape[1], axis=0)
-            )
-            self.batch = gpu.types.GPUBatch(
-                type="TRIS" if layer.figure is figures.solids else "LINES", buf=buffer
-            )
+            points = np.ascontiguousarray(drawn.reshape(-1, 3), np.float32)
+            colors = np.repeat(layer.colors[span][is_shown], drawn.shape[1], axis=0)
+            kind: Any = "TRIS" if layer.figure is figures.solids else "LINES"
+            self.batch = batch_for_shader(shader, kind, {"pos": points, "color": colors})
 
 
 _places = _Places()
@@ -118,6 +115,7 @@ def draw(context: Any = None) -> None:
     known = dict(_chunks)
     _chunks.clear()
     gpu.state.blend_set("ALPHA")
+    gpu.state.depth_mask_set(False)
     for layer in layers:
         _chunks[id(layer)] = chunks = known.get(id(layer)) or [
             _Chunk(layer, start) for start in range(0, len(layer.points), _CHUNK)
@@ -130,6 +128,7 @@ def draw(context: Any = None) -> None:
                 chunk.batch.draw(shader)
     gpu.state.blend_set("NONE")
     gpu.state.depth_test_set("NONE")
+    gpu.state.face_culling_set("NONE")
 
 
 def _layers(context: Any, settings: Any) -> Iterator[Layer]:
@@ -146,6 +145,7 @@ def _layers(context: Any, settings: Any) -> Iterator[Layer]:
 
 def _shader_for(layer: Layer, scale: float) -> Any:
     gpu.state.depth_test_set("LESS_EQUAL" if layer.is_occluded else "NONE")
+    gpu.state.face_culling_set("BACK" if layer.figure is figures.solids else "NONE")
     if layer.figure is figures.solids:
         return gpu.shader.from_builtin("FLAT_COLOR")
     shader = gpu.shader.from_builtin("POLYLINE_FLAT_COLOR")

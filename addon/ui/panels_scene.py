@@ -33,7 +33,7 @@ class ROOTPART_PT_problems(Sidebar):
             layout.label(text="None found", icon="CHECKMARK")
             return
         paragraph(context, layout, finding.message)
-        paragraph(context, layout, f"Fix: {finding.fix}").active = False
+        paragraph(context, layout, f"Fix: {finding.fix}")
         if finding.edits or finding.command:
             properties = layout.operator("rootpart.fix", icon="CHECKMARK")
             properties.rule, properties.path = finding.rule, finding.path

@@ -24,9 +24,7 @@ def _redraw(_settings: Any, _context: Any) -> None:
 
 
 def _switch(name: str, description: str, *, default: bool = True) -> Any:
-    return BoolProperty(
-        name=name, description=description, default=default, update=_redraw
-    )
+    return BoolProperty(name=name, description=description, default=default, update=_redraw)
 
 
 def _chosen_row(description: str, get: Callable[[], int], choose: Callable[[int], None]) -> Any:

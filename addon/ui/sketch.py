@@ -199,7 +199,7 @@ def moving_side(analysis: Analysis, uid: int, position: int) -> list[Layer]:
             parts,
             pen.corners(parts),
             WHITE,
-            alpha=0.3,
+            alpha=0.16,
             is_occluded=True,
         ),
         pen.layer(

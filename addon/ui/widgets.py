@@ -9,8 +9,8 @@ from . import views
 from .views import PartView
 
 #: Pixels, at an interface scale of one.
-_LETTER_WIDTH = 6.1
-_MARGINS = 62
+_LETTER_WIDTH = 5.9
+_MARGINS = 56
 
 
 class Sidebar(Panel):

@@ -11,7 +11,7 @@ from . import playback
 from .clip import CONSTANT, IN, LINEAR, OUT, Array, Clip, Track
 
 #: Studs.
-DEFAULT_TOLERANCE = 0.0005
+DEFAULT_TOLERANCE = 0.0001
 
 
 class Samples(NamedTuple):

@@ -8,9 +8,11 @@ from .. import explain, pose
 from ..classes import ACCESSORIES
 from ..edits import AddJoint, Edit, SetAttachment, SetJoint, SetPart
 from ..errors import RootPartError
+from ..model import Joint
 from ..physics.mechanisms import mechanisms
 from ..rigging import joining
 from ..rigging.rooting import Remedy, make_root
+from ..rigging.stock import LIMBS
 from .registry import Problem, Subject, rule
 from .roots import usurped
 
@@ -94,16 +96,31 @@ def loose_part(subject: Subject) -> Iterator[Problem]:
         # A joint that is there but idle is the cause, and has its own rule.
         idle = (forest.reason[index] for index in forest.joints_at.get(root, ()))
         if not subject.is_gear(root) and "outside-world" not in idle:
-            holder = joining.nearest(subject.model, root, forest.members[body])
-            weld = joining.new_joint(subject.model, "WeldConstraint", holder, root)
+            joint = _missing_joint(subject, root, forest.members[body])
             yield Problem(
                 subject.model.parts[root],
                 f"No joint holds {subject.name(root)} to the rest of its rig, so it will fall off.",
-                Remedy(f"Join it to {subject.name(holder)}", (AddJoint(weld),)),
+                Remedy(
+                    f"Join it to {subject.name(joint.part0)} by a {joint.class_name}",
+                    (AddJoint(joint),),
+                ),
                 repeat=("loose part", "loose parts"),
                 scope=body,
                 parts=(root,),
             )
+
+
+def _missing_joint(subject: Subject, part: int, body: list[int]) -> Joint:
+    """A standard limb's own motor, or else a weld to the nearest part."""
+    model = subject.model
+    named = {model.parts[member].name: member for member in reversed(body)}
+    for limb in (limb for limbs in LIMBS.values() for limb in limbs):
+        if limb.name == model.parts[part].name and limb.parent in named and limb.name not in named:
+            pivot = model.parts[part].cframe @ limb.c1
+            return joining.new_joint(model, "Motor6D", named[limb.parent], part, pivot)._replace(
+                name=limb.joint
+            )
+    return joining.new_joint(model, "WeldConstraint", joining.nearest(model, part, body), part)
 
 
 @rule("unwelded-accessory", "note")

@@ -58,7 +58,7 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
     try:
         if suffix not in ROBLOX_SUFFIXES:
             raise FormatError(f"its name must end in one of {', '.join(ROBLOX_SUFFIXES)}")
-        if document.is_place and suffix not in PLACE_SUFFIXES:
+        if document.is_place and document.tables_of({"Workspace"}) and suffix not in PLACE_SUFFIXES:
             raise FormatError("a model cannot hold the services of a place; write .rbxl or .rbxlx")
         if suffix in PLACE_SUFFIXES and not document.is_place:
             document = _in_workspace(document)

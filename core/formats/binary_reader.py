@@ -133,7 +133,7 @@ class _File:
         parent_of = np.empty(self.count, int)
         parent_of[number[children]] = number[parents]
         tables = [table for _, table in sorted(self.tables.items())]
-        return Document("binary", tables, parent_of.tolist(), self.meta, self.foreign)
+        return Document(tables, parent_of.tolist(), self.meta, self.foreign)
 
 
 def read(data: bytes) -> Document:

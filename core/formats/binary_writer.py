@@ -52,8 +52,8 @@ def _instances(document: Document, class_id: int, tables: list[Table]) -> bytes:
     class_name = tables[0].class_name
     instances = [instance for table in tables for instance in table.instances]
     is_service = tables[0].is_service
-    if document.format == "xml" and document.is_place and class_name != "Instance":
-        is_service = all(document.parents[instance] == NIL for instance in instances)
+    if is_service is None:
+        is_service = dialects.is_service(class_name)
     head = _U32.pack(class_id) + string(class_name.encode()) + bytes([is_service])
     marks = (
         bytes(document.parents[instance] == NIL for instance in instances) if is_service else b""

@@ -19,52 +19,25 @@ _Values = dict[str, Any]
 
 FACES = ("Back", "Bottom", "Front", "Left", "Right", "Top")
 
+
+def _each(names: str, value: Any = None) -> _Values:
+    return dict.fromkeys(names.split(), value)
+
+
 #: What every instance has.
-INSTANCE: _Values = dict.fromkeys(
-    [
-        "Name",
-        "AttributesSerialize",
-        "Capabilities",
-        "DefinesCapabilities",
-        "HistoryId",
-        "Sandboxed",
-        "Tags",
-        "UniqueId",
-    ]
-) | {"Archivable": True, "archivable": True, "SourceAssetId": -1}
+INSTANCE = (
+    _each("Name AttributesSerialize Capabilities DefinesCapabilities HistoryId Sandboxed Tags")
+    | _each("Archivable archivable", True)
+    | {"SourceAssetId": -1, "UniqueId": None}
+)
 
 #: What every BasePart has.
-PART: _Values = (
-    dict.fromkeys(
-        [
-            "Anchored",
-            "CFrame",
-            "CollisionGroupId",
-            "CustomPhysicalProperties",
-            "Locked",
-            "Massless",
-            "MaterialVariant",
-            "MaterialVariantSerialized",
-            "PivotOffset",
-            "Reflectance",
-            "RootPriority",
-            "RotVelocity",
-            "Transparency",
-            "Velocity",
-        ]
-    )
+PART = (
+    _each("Anchored CFrame CollisionGroupId CustomPhysicalProperties Locked Massless PivotOffset")
+    | _each("MaterialVariant MaterialVariantSerialized Reflectance RootPriority Transparency")
+    | _each("Velocity RotVelocity")
     | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
-    | dict.fromkeys(
-        [
-            "AudioCanCollide",
-            "CanCollide",
-            "CanQuery",
-            "CanTouch",
-            "CastShadow",
-            "EnableFluidForces",
-        ],
-        True,
-    )
+    | _each("AudioCanCollide CanCollide CanQuery CanTouch CastShadow EnableFluidForces", True)
     | {f"{face}ParamA": -0.5 for face in FACES}
     | {f"{face}ParamB": 0.5 for face in FACES}
     | {"size": Part().size, "Size": Part().size, "Color3uint8": Part().color}
@@ -74,9 +47,7 @@ PART: _Values = (
 
 _WHITE = (1, 1, 1)
 _STUDDED = {"TopSurface": 3, "BottomSurface": 4}
-_SIZED = _STUDDED | dict.fromkeys(
-    ("shape", "Shape", "formFactorRaw", "FormFactor", "formFactor"), 1
-)
+_SIZED = _STUDDED | _each("shape Shape formFactorRaw FormFactor formFactor", 1)
 # With these the engine works the figures out itself. Its own defaults would weigh nothing.
 _MESH = {"UnscaledVolume": math.nan} | dict.fromkeys(
     ("UnscaledCofm", "UnscaledVolInertiaDiags", "UnscaledVolInertiaOffDiags"), (math.nan,) * 3
@@ -90,8 +61,8 @@ _SLIDER = {
     "MotorMaxAcceleration": math.inf,
 }
 _PLAIN = (
-    "Animation AnimationController Attachment Bone BoolValue Configuration Folder IntValue Keyframe "
-    "KeyframeMarker LocalScript ModuleScript NumberValue ObjectValue Script StringValue "
+    "Animation AnimationController Attachment Bone BoolValue Configuration Folder IntValue "
+    "Keyframe KeyframeMarker LocalScript ModuleScript NumberValue ObjectValue Script StringValue "
     "Vector3Value WrapTarget"
 )
 
@@ -99,13 +70,21 @@ _CLASSES: dict[str, _Values] = {
     **{name: {} for name in (*_PLAIN.split(), *ACCESSORIES)},
     **{name: {"ScaleFactor": 1} for name in MODELS - TOOLS - {"ProceduralModel"}},
     **{name: {"Enabled": True} for name in JOINT_INSTANCES},
-    **dict.fromkeys(("Part", "Seat", "WedgePart"), PART | _SIZED),
-    "CornerWedgePart": PART,
-    "MeshPart": PART | _STUDDED | _MESH,
-    "UnionOperation": PART | _MESH | {"FormFactor": 3},
+    **dict.fromkeys(("Part", "Seat"), PART | _SIZED),
+    "WedgePart": PART | _SIZED | {"TopSurface": 0},
+    "CornerWedgePart": PART | {"size": (2, 2, 2)},
+    "MeshPart": PART | _MESH,
+    "UnionOperation": PART
+    | _MESH
+    | {"Color3uint8": (255, 255, 255), "InitialSize": (1, 1, 1)}
+    | {"ComponentIndex": -1, "FormFactor": 3},
     "TrussPart": PART | {f"{face}Surface": 5 for face in FACES} | {"size": (2, 2, 2)},
-    "SpawnLocation": PART | _SIZED | {"Duration": 10, "Enabled": True, "Neutral": True, "TeamColor": 194},
-    "VehicleSeat": PART | _STUDDED | {"HeadsUpDisplay": True, "MaxSpeed": 25, "Torque": 10, "TurnSpeed": 1},
+    "SpawnLocation": PART
+    | _SIZED
+    | {"Duration": 10, "Enabled": True, "Neutral": True, "TeamColor": 194},
+    "VehicleSeat": PART
+    | _STUDDED
+    | {"HeadsUpDisplay": True, "MaxSpeed": 25, "Torque": 10, "TurnSpeed": 1},
     "Tool": {"ScaleFactor": 1} | dict.fromkeys(("CanBeDropped", "Enabled", "RequiresHandle"), True),
     "WeldConstraint": {"State": 3, "Enabled": True, "EnabledInternal": True},
     "RigidConstraint": _CONSTRAINT | {"Color": 194},
@@ -116,26 +95,32 @@ _CLASSES: dict[str, _Values] = {
     | {"Radius": 0.15, "TwistLowerAngle": -45, "TwistUpperAngle": 45, "UpperAngle": 45},
     "HingeConstraint": _CONSTRAINT | _HINGE | {"MotorMaxAcceleration": 500_000, "Radius": 0.15},
     "PrismaticConstraint": _CONSTRAINT | _SLIDER,
-    "CylindricalConstraint": _CONSTRAINT | _HINGE | _SLIDER | {"MotorMaxAngularAcceleration": 500_000},
+    "CylindricalConstraint": _CONSTRAINT
+    | _HINGE
+    | _SLIDER
+    | {"MotorMaxAngularAcceleration": 500_000},
     "UniversalConstraint": _CONSTRAINT | {"MaxAngle": 45, "Radius": 0.2},
     "SpringConstraint": _CONSTRAINT
     | {"Color": 200, "Coils": 3, "FreeLength": 1, "MaxForce": math.inf, "MaxLength": 5}
     | {"Radius": 0.4, "Thickness": 0.1},
-    "Humanoid": dict.fromkeys(
-        ["AutoJumpEnabled", "AutoRotate", "AutomaticScalingEnabled", "BreakJointsOnDeath", "EvaluateStateMachine", "RequiresNeck", "UseJumpPower"],
-        True,
-    )
-    | dict.fromkeys(("HealthDisplayDistance", "Health_XML", "MaxHealth", "NameDisplayDistance"), 100)
+    "Humanoid": _each("AutoJumpEnabled AutoRotate AutomaticScalingEnabled BreakJointsOnDeath", True)
+    | _each("EvaluateStateMachine RequiresNeck UseJumpPower", True)
+    | _each("HealthDisplayDistance Health_XML MaxHealth NameDisplayDistance", 100)
     | {"InternalBodyScale": (1, 1, 1), "InternalHeadScale": 1, "JumpHeight": 7.2, "JumpPower": 50}
     | {"MaxSlopeAngle": 89, "NameOcclusion": 2, "WalkSpeed": 16},
     "Animator": {"PreferLodEnabled": True},
-    "KeyframeSequence": {"AuthoredHipHeight": 2, "GuidBinaryString": bytes(16), "Loop": True, "Priority": 2},
+    "KeyframeSequence": {
+        "AuthoredHipHeight": 2,
+        "GuidBinaryString": bytes(16),
+        "Loop": True,
+        "Priority": 2,
+    },
     "Pose": {"Weight": 1},
     "Decal": {"AutoLocalize": True, "Color3": _WHITE, "Face": 5, "UVScale": (1, 1), "ZIndex": 1},
     "SpecialMesh": {"Scale": (1, 1, 1), "VertexColor": (1, 1, 1)},
     "Shirt": {"Color3": _WHITE},
     "Pants": {"Color3": _WHITE},
-}  # fmt: skip
+}
 
 CLASSES = frozenset(_CLASSES)
 

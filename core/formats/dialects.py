@@ -1,9 +1,9 @@
-"""Types that one format tells apart and the other does not, so that only a name can tell."""
+"""What one format tells apart and the other does not, so that only a name can tell."""
 
 from __future__ import annotations
 
 from . import kinds
-from .document import Column
+from .document import SERVICES, Column
 from .kinds import Kind
 
 _ADDRESSES = """
@@ -35,6 +35,16 @@ _BRICK_COLORS = {
     "TeamColor",
     "BrickColorValue.Value",
 }
+
+
+_OTHER_SERVICES = SERVICES | set(
+    ["AvatarSettings", "Chat", "Debris", "Geometry", "Packages", "Selection", "StudioData", "Teams", "VirtualInputManager", "VoiceChatInternal"]
+)
+
+
+def is_service(class_name: str) -> bool:
+    """Binary files mark these, and XML files do not."""
+    return class_name.endswith("Service") or class_name in _OTHER_SERVICES
 
 
 def xml_kind(column: Column, kind: Kind) -> Kind:

@@ -10,7 +10,7 @@ import struct
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from ..errors import FormatError
 from . import limits
@@ -58,7 +58,8 @@ class Table:
     #: The instance in each row.
     instances: list[int] = field(default_factory=list)
     columns: dict[str, Column] = field(default_factory=dict)
-    is_service: bool = False
+    #: None unless a binary file has said.
+    is_service: bool | None = None
 
     def column(self, kind: Kind, *spellings: str) -> Column | None:
         """The column under the first of these names that the file uses."""
@@ -97,7 +98,6 @@ class Table:
 class Document:
     """Instances are numbered in file order: depth first, so a parent comes before its children."""
 
-    format: Literal["binary", "xml"] = "binary"
     tables: list[Table] = field(default_factory=list)
     #: The parent of each instance, or `NIL`.
     parents: list[int] = field(default_factory=list)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import defaults, kinds
-from .document import SERVICES, Column, Document, Table, depth_first
+from .document import Column, Document, Table, depth_first
 from .kinds import NIL, Kind, Values
 
 
@@ -243,12 +243,10 @@ class Draft:
             if numbers[instance] != NIL:
                 changed.setdefault(self._piece_of[instance], []).append(instance)
         tables = [self._table(piece, changed.get(piece, []), final) for piece in self._pieces]
-        first = self._documents[0] if self._documents else Document()
         document = Document(
-            first.format,
             [table for table in tables if table.instances],
             final[np.array(self.parents, int)[order]].tolist(),
-            first.meta if self._documents else {b"ExplicitAutoJoints": b"true"},
+            self._documents[0].meta if self._documents else {b"ExplicitAutoJoints": b"true"},
             [chunk for known in self._documents for chunk in known.foreign_chunks],
             [self._referents[instance] for instance in order],
         )
@@ -260,7 +258,7 @@ class Draft:
             kept = np.flatnonzero(final[members] != NIL).tolist()
             kept = [at for at in kept if self._piece_of[members[at]] is piece]
             members, rows = [members[at] for at in kept], rows and [rows[at] for at in kept]
-        is_service = piece.table.is_service if piece.table else piece.class_name in SERVICES
+        is_service = piece.table.is_service if piece.table else None
         table = Table(piece.class_name, final[members].tolist(), {}, is_service)
         is_whole = piece.table is not None and rows == list(range(len(piece.table.instances)))
 

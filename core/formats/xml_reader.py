@@ -97,7 +97,7 @@ def read(data: bytes) -> Document:
         for entry in root.findall("Meta")
     }
     found = [table for table, _ in tables.values()]
-    return Document("xml", found, parents, meta, referents=file.referents)
+    return Document(found, parents, meta, referents=file.referents)
 
 
 def _parse(data: bytes) -> Element:

@@ -1,6 +1,7 @@
 """The public test files, which stand beside the checkout and are not part of it."""
 
 import importlib.util
+import json
 from functools import cache
 from pathlib import Path
 
@@ -32,3 +33,21 @@ def second_reader():
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+@cache
+def reflection():
+    """rbx-dom's table of classes, properties and defaults."""
+    if not FILES.is_dir():
+        pytest.skip(f"the test corpus is not at {SHARED}")
+    return json.loads((SHARED / "corpus" / "reflection.json").read_bytes())["Classes"]
+
+
+def declared(class_name, name):
+    """A saved property's entry in that table, or None."""
+    while class_name:
+        entry = reflection()[class_name]
+        if found := entry["Properties"].get(name):
+            return found
+        class_name = entry["Superclass"]
+    return None

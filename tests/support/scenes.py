@@ -5,7 +5,11 @@ import itertools
 import bpy
 import numpy as np
 
+from rootpart.addon.scene import curves
 from rootpart.addon.scene.reading import read
+from rootpart.core import formats, solve
+from rootpart.core.exporting import compose
+from rootpart.core.formats.draft import Draft
 
 CORNERS = list(itertools.product((-0.5, 0.5), repeat=3))
 FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -170,9 +174,9 @@ def part_above(obj):
     return obj
 
 
-def reading():
+def reading(at_rest=False):
     update()
-    return read(bpy.context.scene)
+    return read(bpy.context.scene, at_rest=at_rest)
 
 
 def tree():
@@ -247,3 +251,38 @@ def reopen(folder):
     bpy.ops.wm.save_as_mainfile(filepath=path)
     bpy.ops.wm.open_mainfile(filepath=path)
     return bpy.context.scene
+
+
+def import_model(model, folder):
+    formats.write(compose(solve(model)).document, path := folder / "model.rbxm")
+    bpy.ops.rootpart.import_file(filepath=str(path))
+    update()
+
+
+def clip_alone(path, clip):
+    """A document with just that KeyframeSequence of a file."""
+    draft = Draft()
+    draft.graft(formats.read_document(path), clip.source)
+    return draft.finish()[0]
+
+
+def relative(obj, other, frames=range(1, 12)):
+    """One object's matrix in another's space, on each frame."""
+    scene, found = bpy.context.scene, []
+    now = scene.frame_current
+    for frame in frames:
+        scene.frame_set(frame)
+        found.append(np.array(other.matrix_world.inverted() @ obj.matrix_world))
+    scene.frame_set(now)
+    return np.array(found)
+
+
+def keys(obj):
+    """Every key of an object, with its handles."""
+    return {
+        (curve.data_path, curve.array_index): [
+            (own.co[:], own.handle_left[:], own.handle_right[:], own.interpolation)
+            for own in curve.keyframe_points
+        ]
+        for curve in curves.all_curves(obj)
+    }

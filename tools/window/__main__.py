@@ -20,21 +20,29 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 SCREEN = (1500, 950)
+VIEWPORT = (300, 80, 1238, 855)
 PACKAGES = "blender,libgl1-mesa-dri,libglx-mesa0,libegl1,libegl-mesa0,xvfb,xauth,python3-numpy,python3-zstandard"
 
 
 def install_debian(root: Path) -> None:
-    subprocess.run(["apt-get", "install", "-qq", "--yes", "mmdebstrap", "debian-archive-keyring"], check=True)
+    subprocess.run(
+        ["apt-get", "install", "-qq", "--yes", "mmdebstrap", "debian-archive-keyring"], check=True
+    )
     query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"]
     mirror = subprocess.check_output(query, text=True).split()[0]
-    subprocess.run(["mmdebstrap", "--variant=apt", f"--include={PACKAGES}", "trixie", root, mirror], check=True)
+    subprocess.run(
+        ["mmdebstrap", "--variant=apt", f"--include={PACKAGES}", "trixie", root, mirror], check=True
+    )
 
 
 def save_png(dump: Path, target: Path) -> None:
     """Blender's own screenshots are black without a GPU, so these are Xvfb's frame buffer."""
     data = dump.read_bytes()
     head = struct.unpack(">25I", data[:100])
-    image = Image.frombytes("RGB", head[4:6], data[head[0] + head[19] * 12 :], "raw", "BGRX", head[12])
+    image = Image.frombytes(
+        "RGB", head[4:6], data[head[0] + head[19] * 12 :], "raw", "BGRX", head[12]
+    )
+    image = image.crop(VIEWPORT)
     image.quantize(255, dither=Image.Dither.NONE, kmeans=1).save(target, optimize=True)
 
 
@@ -56,10 +64,21 @@ def main() -> None:
         def run(*command: object) -> subprocess.CompletedProcess:
             return subprocess.run([*prefix, *command], text=True, capture_output=True, timeout=300)
 
-        archive = subprocess.check_output([sys.executable, ROOT / "tools/build.py", folder], text=True)
+        archive = subprocess.check_output(
+            [sys.executable, ROOT / "tools/build.py", folder], text=True
+        )
         shutil.copy(Path(__file__).with_name("drive.py"), folder)
         shutil.copytree(ROOT / "samples", folder / "samples")
-        run("blender", "-c", "extension", "install-file", "-r", "user_default", "-e", Path(archive.strip()).name).check_returncode()
+        run(
+            "blender",
+            "-c",
+            "extension",
+            "install-file",
+            "-r",
+            "user_default",
+            "-e",
+            Path(archive.strip()).name,
+        ).check_returncode()
 
         check = ["check", "samples", "--format", "json"]
         ours = subprocess.check_output([sys.executable, "-m", "rootpart.cli", *check], cwd=folder)
@@ -67,7 +86,7 @@ def main() -> None:
             sys.exit("`blender -c rootpart check` differs from the console script")
         print("`blender -c rootpart check` gives the same JSON as the console script")
 
-        server = "-screen 0 {}x{}x24 -nolisten tcp -fbdir {}".format(*SCREEN, inside)
+        server = "-screen 0 {}x{}x24 -nolisten tcp -nocursor -fbdir {}".format(*SCREEN, inside)
         window = ["--enable-event-simulate", "-p", "0", "0", *map(str, SCREEN)]
         result = run("xvfb-run", "-a", "-s", server, "blender", *window, "--python", "drive.py")
         os.makedirs(arguments.images, exist_ok=True)

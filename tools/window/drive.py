@@ -6,7 +6,7 @@ import traceback
 
 import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
-from mathutils import Euler
+from mathutils import Euler, Vector
 
 bpy.context.preferences.view.show_splash = False
 bpy.context.preferences.view.show_tooltips = False
@@ -47,15 +47,19 @@ def press(button):
 
 def pick(name):
     view, obj = region("WINDOW"), bpy.data.objects[name]
-    x, y = location_3d_to_region_2d(view, area().spaces[0].region_3d, obj.matrix_world.translation)
+    # Limbs overlap, so aim at an end of the front face that is this part's alone.
+    front = obj.matrix_world.translation + Vector((0, -0.5, 0.3 if "Upper" in name else -0.1))
+    x, y = location_3d_to_region_2d(view, area().spaces[0].region_3d, front)
     yield from click(view.x + x, view.y + y)
-    assert bpy.context.view_layer.objects.active == obj, f"the click missed {name}"
+    assert bpy.context.view_layer.objects.active == obj, (
+        f"clicked {bpy.context.object.name}, not {name}"
+    )
     yield
 
 
 def widen_sidebar(pixels):
     sidebar = region("UI")
-    x, y = sidebar.x + 2, sidebar.y + sidebar.height - 40
+    x, y = sidebar.x + 7, sidebar.y + sidebar.height - 40
     for event, value, at in (
         ("MOUSEMOVE", "NOTHING", x), ("LEFTMOUSE", "PRESS", x),
         ("MOUSEMOVE", "NOTHING", x - pixels), ("LEFTMOUSE", "RELEASE", x - pixels),
@@ -66,7 +70,11 @@ def widen_sidebar(pixels):
 
 def look(at, distance, turn=(1.4, 0, 0.45)):
     view = area().spaces[0].region_3d
-    view.view_location, view.view_distance, view.view_rotation = at, distance, Euler(turn).to_quaternion()
+    view.view_location, view.view_distance, view.view_rotation = (
+        at,
+        distance,
+        Euler(turn).to_quaternion(),
+    )
 
 
 def shoot(name):
@@ -85,7 +93,9 @@ def show_only(*names):
     for cls in [cls for name in names for cls in PANELS if cls.__name__ == f"ROOTPART_PT_{name}"]:
         cls.bl_options, cls.bl_idname = set(), f"{cls.__name__}_{len(names)}{names[0]}"
         if parent := getattr(cls, "bl_parent_id", None):
-            cls.bl_parent_id = next(own.bl_idname for own in PANELS if parent.startswith(own.__name__))
+            cls.bl_parent_id = next(
+                own.bl_idname for own in PANELS if parent.startswith(own.__name__)
+            )
         bpy.utils.register_class(cls)
     yield
     region("UI").active_panel_category = "RootPart"
@@ -112,7 +122,7 @@ def anchoring():
     """Add R15, anchor a hand, anchor a foot, undo."""
     yield from press(R15_BUTTON)
     assert root_of("LeftFoot") == "HumanoidRootPart"
-    yield from pick("RightLowerArm")
+    yield from pick("RightUpperArm")
     yield from shoot("root")
     yield from pick("RightHand")
     yield from press(ANCHORED_BOX)
@@ -154,7 +164,12 @@ def tour():
         activate("Head")
         ops.build_armature()
         bpy.ops.object.mode_set(mode="POSE")
-        for name, angle in (("RightUpperArm", 1.2), ("RightLowerArm", 0.9), ("LeftUpperLeg", 0.7), ("LeftLowerLeg", -1)):
+        for name, angle in (
+            ("RightUpperArm", 1.2),
+            ("RightLowerArm", 0.9),
+            ("LeftUpperLeg", 0.7),
+            ("LeftLowerLeg", -1),
+        ):
             bone = bpy.context.object.pose.bones[name]
             bone.rotation_quaternion = Euler((-angle, 0, 0)).to_quaternion()
             bone.keyframe_insert("rotation_quaternion")
@@ -182,10 +197,13 @@ def steps():
     yield
     yield
     region("UI").active_panel_category = "RootPart"
+    with in_viewport():
+        bpy.ops.wm.tool_set_by_id(name="builtin.select")
     look((1.2, 0, 2.7), 11)
     yield from widen_sidebar(60)
     yield from anchoring()
     yield from tour()
+    yield from show_only(*(cls.__name__.removeprefix("ROOTPART_PT_") for cls in PANELS))
     print("All steps passed")
 
 
