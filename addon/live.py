@@ -133,7 +133,7 @@ def refresh() -> float | None:
 
 
 def part_changed(obj: Object) -> None:
-    """A property that the root rule reads was set. Re-sync, in the same undo step, if it matters."""
+    """A property that the root rule reads was set. Re-sync, in the same undo step, if need be."""
     if transaction.is_open():
         return
     scene, analysis = bpy.context.scene, _state.analysis
@@ -243,7 +243,7 @@ def _on_update(scene: Scene, graph: Depsgraph) -> None:
     updates = list(
         itertools.islice((own for own in graph.updates if isinstance(own.id, Object)), _FEW)
     )
-    objects: list[Any] = [update.id.original for update in updates]
+    objects: list[Any] = [update.id.original for update in updates if update.id]
     is_few = len(updates) < _FEW
     stretch.watch(scene, objects if is_few else None)
     is_move = all(own.is_updated_transform and not own.is_updated_geometry for own in updates)

@@ -267,7 +267,7 @@ class BoneData(PropertyGroup):
 
 
 class MarkerRecord(PropertyGroup):
-    """What an imported marker had that Blender's, with this name and near this frame, cannot hold."""
+    """What an imported marker had that Blender's marker of this name cannot hold."""
 
     frame: FloatProperty()
     roblox_name: StringProperty()

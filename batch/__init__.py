@@ -1,1 +1,1 @@
-"""The command line's work on files: finding them, and handling each where it cannot hurt the rest."""
+"""The command line's work on files: finding them, and handling each apart from the rest."""

@@ -14,7 +14,7 @@ _Renumber = Callable[[int | None], int | None]
 
 def combined(models: Iterable[Model]) -> Model:
     """One model that holds all of ``models``, in this order."""
-    pieces = []
+    pieces: list[Model] = []
     parts = containers = attachments = 0
     for model in models:
         shifts = (_shift(parts), _shift(containers), _shift(attachments))
@@ -95,7 +95,7 @@ def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
         parts[index] = part._replace(cframe=part.cframe @ turn, size=(x, y, z))
 
     def seen_from(part: int | None, frame: CFrame) -> CFrame:
-        return turns[part].inverse() @ frame if part in turns else frame
+        return turns[part].inverse() @ frame if part is not None and part in turns else frame
 
     joints = [
         joint._replace(c0=seen_from(joint.part0, joint.c0), c1=seen_from(joint.part1, joint.c1))

@@ -86,7 +86,7 @@ def reshaped(forest: Forest, joints: Mapping[int, Joint]) -> list[Edit]:
     motions: dict[int | None, CFrame] = {}
     for part in forest.order:
         index, parent = forest.joint[part], forest.parent[part]
-        if index in joints and parent is not None:
+        if index is not None and index in joints and parent is not None:
             new = joints[index]
             step = pose.offset(new) if part == new.part1 else pose.offset(new).inverse()
             holder = motions.get(parent, IDENTITY) @ parts[parent].cframe

@@ -90,12 +90,9 @@ class Forest:
     def over(self, model: Model) -> Forest:
         """The same answer, for a model that differs only in what the solver does not look at."""
         forest = replace(self, model=model)
-        known = {
-            name: vars(self)[name]
-            for name in ("joints_at", "members", "children")
-            if name in vars(self)
-        }
-        vars(forest).update(known)
+        for name in ("joints_at", "members", "children"):
+            if name in vars(self):
+                vars(forest)[name] = vars(self)[name]
         return forest
 
     def assembly_of(self, part: int) -> Assembly:

@@ -161,6 +161,12 @@ class Model:
         for field in self.__dataclass_fields__:
             object.__setattr__(self, field, tuple(getattr(self, field)))
 
+    @property
+    def connections(self) -> list[Joint | Link]:
+        """The joints, and then the links, that have both their parts."""
+        every: list[Joint | Link] = [*self.joints, *self.links]
+        return [own for own in every if own.part0 is not None and own.part1 is not None]
+
     def ancestors(self, container: int | None) -> Iterator[int]:
         """``container`` and those around it, innermost first."""
         while container is not None:

@@ -103,7 +103,7 @@ def test_blend_gives_the_same_forest_and_none_of_blenders_chatter(run, samples):
 
 
 def test_roblox_files_need_no_blender(samples):
-    script = "import sys; sys.modules['bpy'] = None; from rootpart.cli import main; sys.exit(main(sys.argv[1:]))"
+    script = "import sys; sys.modules['bpy'] = None; import rootpart.cli as c; sys.exit(c.main())"
     result = subprocess.run(
         [sys.executable, "-c", script, "tree", samples / "r15.rbxm"], capture_output=True
     )
@@ -154,7 +154,8 @@ def test_one_bad_file_is_reported_and_the_rest_go_on(run, samples, tmp_path):
 def test_file_that_hangs_or_crashes_its_reader_costs_only_itself(samples):
     worker = (
         "import os, time; from rootpart.batch import jobs, workers; load = jobs.load\n"
-        "jobs.load = lambda f: os._exit(9) if 'r6' in f else time.sleep(99) if 'r15' in f else load(f)\n"
+        "jobs.load = lambda f: os._exit(9) if 'r6.' in f else "
+        "time.sleep(99) if 'r15.' in f else load(f)\n"
         "workers.serve()"
     )
     calls = [(str(samples / f"{name}.rbxm"),) for name in ("r6", "r15", "car")]

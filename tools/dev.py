@@ -21,7 +21,8 @@ BIN = "Scripts" if os.name == "nt" else "bin"
 BLENDERS = {"4.5": "3.11", "5.2": "3.13"}
 #: What the bpy wheels link and draw with, and its Debian package.
 LIBRARIES = {
-    "GL": "libgl1", "EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri", "ICE": "libice6", "SM": "libsm6",
+    "GL": "libgl1", "EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri",
+    "ICE": "libice6", "SM": "libsm6",
     "X11": "libx11-6", "Xext": "libxext6", "Xfixes": "libxfixes3", "Xi": "libxi6",
     "xkbcommon": "libxkbcommon0", "Xrender": "libxrender1",
 }  # fmt: skip

@@ -3,7 +3,6 @@
 from typing import Any
 
 from bpy.props import BoolProperty, FloatProperty, StringProperty
-from bpy_extras.io_utils import ImportHelper
 
 from ...core.animation.reduction import DEFAULT_TOLERANCE
 from ...core.errors import RootPartError
@@ -12,7 +11,7 @@ from ..scene import armatures, clip_export, clip_import, focus, rigs
 from ..scene.clip_import import Imported
 from ..scene.reading import Reading
 from ..scene.stored import data_of
-from .base import Command, active_object, progress_cursor, selected_objects
+from .base import Command, FileCommand, active_object, progress_cursor, selected_objects
 from .export_file import FileExport, format_property
 from .import_file import ROBLOX_GLOB
 from .targets import PartCommand
@@ -32,7 +31,7 @@ Keys on its pivots move to the bones"""
 
 
 class ROOTPART_OT_remove_armature(PartCommand):
-    """Remove the built armature. What it plays moves to the pivots, and its other actions are kept"""
+    """Remove the built armature. What it plays moves to the pivots. Its other actions are kept"""
 
     bl_idname = "rootpart.remove_armature"
     bl_label = "Remove Armature"
@@ -56,7 +55,7 @@ class _ClipImport(Command):
         return f"Imported {counted(len(imported.actions), 'action')}"
 
 
-class ROOTPART_OT_import_animation(_ClipImport, ImportHelper):
+class ROOTPART_OT_import_animation(_ClipImport, FileCommand):
     """Import KeyframeSequences, or the action of an R15 skeleton, onto the active rig's armature"""
 
     bl_idname = "rootpart.import_animation"

@@ -1,12 +1,11 @@
 """What every operator shares: undo, a current scene, one way to fail, and a progress cursor."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
+from bpy.props import StringProperty
 from bpy.types import Object, Operator
 
 from ...core.errors import RootPartError
@@ -68,6 +67,16 @@ class Command(Operator):
         if len(found) > 5:
             more = counted(len(found) - 5, "more assembly", "more assemblies")
             self.report({"WARNING"}, f"Left {more} as well; see the Problems panel")
+
+
+class FileCommand(Command):
+    """It opens the file browser."""
+
+    filepath: StringProperty(name="File", description="The file's path", subtype="FILE_PATH")
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
 
 
 def is_part(obj: Object | None) -> bool:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from bpy.props import EnumProperty, StringProperty
-from bpy_extras.io_utils import ImportHelper
 
 from ...core.cframe import IDENTITY
 from ...core.combine import transformed
@@ -14,7 +13,7 @@ from ..scene import borrowing, characters, conversion, focus, foreign
 from ..scene.building import build
 from ..scene.reading import Reading, read
 from ..scene.space import Space
-from .base import Command, active_object, progress_cursor, selected_objects
+from .base import Command, FileCommand, active_object, progress_cursor, selected_objects
 from .targets import PartCommand
 
 STANDARDS = [
@@ -56,7 +55,7 @@ HipHeight. Uses the selection, or else the whole scene"""
 
 
 class ROOTPART_OT_convert_armature(Command):
-    """Turn the rigid pieces on the active armature's bones into parts with Motor6Ds, keeping their \
+    """Turn the rigid pieces on the active armature's bones into parts with Motor6Ds, with their \
 animation over the scene's frames. Smoothly skinned meshes stay on the armature"""
 
     bl_idname = "rootpart.convert_armature"
@@ -110,7 +109,7 @@ class ROOTPART_OT_equip(PartCommand):
         characters.equip(context.scene, reading.objects[part], item, class_name)
 
 
-class ROOTPART_OT_use_meshes(Command, ImportHelper):
+class ROOTPART_OT_use_meshes(FileCommand):
     """Give parts their real geometry from an FBX, OBJ or glTF of the same model. Size and joints \
 stay. Uses the selected parts' models, or else the whole scene"""
 

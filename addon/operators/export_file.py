@@ -5,13 +5,12 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
-from bpy_extras.io_utils import ExportHelper
 
 from ...core.errors import RootPartError
 from ...core.files import suffix_of
 from ..scene import exporting
 from ..scene.scope import Scope
-from .base import Command, progress_cursor, selected_objects
+from .base import FileCommand, progress_cursor, selected_objects
 
 FORMATS = {
     ".rbxm": "Model, binary",
@@ -35,14 +34,20 @@ def format_property(*suffixes: str) -> Any:
     )
 
 
-class FileExport(Command, ExportHelper):
+class FileExport(FileCommand):
     """An export whose format is that of the file's name, or else the one chosen beside it."""
 
     bl_options = {"REGISTER"}  # noqa: RUF012
     changes_scene = False
-    filename_ext = ".rbxm"
 
+    check_existing: BoolProperty(default=True, options={"HIDDEN"})
     is_format_chosen: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        if not self.filepath:
+            self.filepath = str(Path(bpy.data.filepath or "untitled").with_suffix(""))
+            self.check(context)
+        return FileCommand.invoke(self, context, event)
 
     def check(self, context: Any) -> bool:
         """In the file browser, a newly chosen format changes the name."""
@@ -58,7 +63,9 @@ class FileExport(Command, ExportHelper):
         if not self.filepath:
             raise RootPartError("Give a file to write")
         is_named = suffix_of(self.filepath) in FORMATS
-        return str(self.filepath if is_named else f"{self.filepath}.{self.format.lower()}")
+        return str(
+            self.filepath if is_named else f"{self.filepath}.{self.properties.format.lower()}"
+        )
 
     def tell(self, notes: list[str]) -> str:
         self.warn(notes)
@@ -75,7 +82,7 @@ class ROOTPART_OT_export_file(FileExport):
     format: format_property(*FORMATS)
     selected_only: BoolProperty(
         name="Selected Only",
-        description="Only the Model or Tool of each selected part, or its assembly if it is in none",
+        description="Only the Model or Tool of each selected part, or else its assembly",
     )
     collection: StringProperty(
         name="Collection",

@@ -5,18 +5,18 @@ from typing import Any
 
 from bpy.props import CollectionProperty, StringProperty
 from bpy.types import FileHandler, OperatorFileListElement
-from bpy_extras.io_utils import ImportHelper, poll_file_object_drop
+from bpy_extras.io_utils import poll_file_object_drop
 
 from ...core.explain import counted, listed
 from ...core.files import ROBLOX_SUFFIXES
 from ..scene import clip_import
 from ..scene.importing import import_file
-from .base import Command, active_object, progress_cursor
+from .base import FileCommand, active_object, progress_cursor
 
 ROBLOX_GLOB = ";".join(f"*{suffix}" for suffix in ROBLOX_SUFFIXES)
 
 
-class ROOTPART_OT_import_file(Command, ImportHelper):
+class ROOTPART_OT_import_file(FileCommand):
     """Import a Roblox model or place, parented as its joint tree"""
 
     bl_idname = "rootpart.import_file"
@@ -28,7 +28,7 @@ class ROOTPART_OT_import_file(Command, ImportHelper):
 
     def invoke(self, context: Any, event: Any) -> Any:
         was_dropped = self.properties.is_property_set("directory")
-        return self.execute(context) if was_dropped else ImportHelper.invoke(self, context, event)
+        return self.execute(context) if was_dropped else FileCommand.invoke(self, context, event)
 
     def run(self, context: Any) -> str:
         paths = [str(Path(self.directory, file.name)) for file in self.files if file.name]

@@ -31,7 +31,7 @@ class ROOTPART_OT_change_class(JointCommand):
 
 
 class ROOTPART_OT_swap_ends(JointCommand):
-    """Exchange Part0 and Part1. Nothing moves, but exported poses are named and turned the other way"""
+    """Exchange Part0 and Part1. Nothing moves, but exported poses get another name and sense"""
 
     bl_idname = "rootpart.swap_ends"
     bl_label = "Swap Ends"

@@ -39,7 +39,7 @@ class ROOTPART_OT_make_root(PartCommand):
 
 
 class ROOTPART_OT_add_proxy(PartCommand):
-    """Weld the active mesh, made massless, to an invisible box that collides for it and takes its root"""
+    """Weld the active mesh, made massless, to an invisible box that collides and takes its root"""
 
     bl_idname = "rootpart.add_proxy"
     bl_label = "Add Collision Proxy"

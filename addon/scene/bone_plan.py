@@ -115,7 +115,7 @@ def _editing(armature: Any) -> Iterator[None]:
             f"{armature.name} is in an excluded collection, so its bones cannot be changed"
         )
     active, selected = layer.objects.active, list(layer.objects.selected)
-    mode = active.mode if active else "OBJECT"
+    mode: Any = active.mode if active else "OBJECT"
     hidden = (armature.hide_viewport, armature.hide_get())
     if mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")

@@ -79,7 +79,7 @@ def _swap(changes: Transaction, obj: Any, source: Any, to_local: Array) -> None:
     if np.linalg.det(to_local) < 0:
         mesh.flip_normals()
     # Roblox centres a mesh in its part, whatever pose the file was in.
-    mesh.transform(Matrix.Translation(center - bounds.declared_box(mesh)[0]))
+    mesh.transform(Matrix.Translation((center - bounds.declared_box(mesh)[0]).tolist()))
     bounds.fit(mesh, center, sides)
 
     old, data = data_of(obj.data), data_of(mesh)

@@ -100,7 +100,8 @@ def at_rest(scene: Scene, objects: Sequence[Object]) -> Iterator[list[Any]]:
     try:
         stage.frame_current = scene.frame_start
         for obj in shaped:
-            copies[obj] = copy = obj.copy()
+            copy: Any = obj.copy()
+            copies[obj] = copy
             copy.hide_viewport = False
             copy.show_only_shape_key, copy.active_shape_key_index = True, 0
             for modifier in copy.modifiers:
@@ -140,7 +141,7 @@ def _settings(modifier: Any) -> Hashable:
 def _hashable(value: Any, owner: Object) -> Hashable:
     if isinstance(value, Object):
         offset = owner.matrix_world.inverted_safe() @ value.matrix_world
-        return (value.session_uid, np.round(offset, 4).tobytes(), value.dimensions[:])
+        return (value.session_uid, np.array(offset).round(4).tobytes(), value.dimensions[:])
     if isinstance(value, str | int | float):
         return value
     return repr(

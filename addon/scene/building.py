@@ -82,9 +82,8 @@ def _check_chains(model: Model) -> None:
     if len(model.joints) + len(model.links) <= MAX_DEPTH:
         return
     named: dict[int | None, list[int]] = {}
-    for joint in (*model.joints, *model.links):
-        if joint.part0 is not None:
-            named.setdefault(joint.part1, []).append(joint.part0)
+    for joint in model.connections:
+        named.setdefault(joint.part1, []).append(joint.part0 or 0)
     seen = set()
     levels = [iter(range(len(model.parts)))]
     while levels:

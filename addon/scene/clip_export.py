@@ -144,7 +144,7 @@ def _clip(
         before = sample(frames[1:] - np.minimum(_INSTANT, np.diff(frames) / 2))
         jumps[:, 1:] = _differ(before, cframes[:, 1:]) & ~_differ(before, cframes[:, :-1])
     keyed = [
-        bool(own) or _differ(path, np.array(IDENTITY)).any()
+        bool(own or _differ(path, np.array(IDENTITY)).any())
         for own, path in zip(sampling.own_curves(rig), cframes, strict=True)
     ]
     joints = [

@@ -55,7 +55,7 @@ def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
     with transaction() as changes:
         rig = _prepared(scene, obj)
         root = None if rig.root is None else rig.reading.objects[rig.root]
-        documents = sources.documents([root and document_in(data_of(root))]).values()
+        documents = sources.documents([document_in(data_of(root))] if root else []).values()
         clips = [clip for document in documents for clip in keyframes.read_clips(document)]
         notes = [note for document in documents for note in keyframes.unread(document)]
         if not clips:

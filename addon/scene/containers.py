@@ -50,5 +50,5 @@ def read(tops: Sequence[Collection], part_of: dict[Object, int]) -> Containers:
         if index is not None:
             for obj in collection.objects:
                 result.of_object.setdefault(obj, index)
-        pending.extend((child, index) for child in reversed(collection.children.values()))
+        pending.extend((child, index) for child in reversed(list(collection.children)))
     return result

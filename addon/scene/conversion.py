@@ -106,7 +106,7 @@ def _write_joints(
             slot = len(data_of(holder).joints)
             takeover.replace(changes, layout, binding._replace(origin=_kept_origin(binding.origin)))
         record = changes.data(holder).joints[slot]
-        records.fill(record, joint, layout.objects[joint.part0])
+        records.fill(record, joint, layout.objects[joint.part0 or 0])
         # The originals are gone for good, so Restore has nothing to bring back.
         record.made_from = "RECORD"
         record.pivot, record.is_mirrored, record.moving_side = None, False, records.IDLE

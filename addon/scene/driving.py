@@ -1,4 +1,4 @@
-"""The drivers by which a built armature's bones turn the pivots. They need no add-on and no Python."""
+"""The drivers by which a built armature's bones turn the pivots. They need no Python."""
 
 from __future__ import annotations
 

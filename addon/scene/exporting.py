@@ -17,6 +17,7 @@ from ...core.explain import counted
 from ...core.exporting import compose, packaging
 from ...core.files import PLACE_SUFFIXES, ROBLOX_SUFFIXES, replacing, suffix_of
 from ...core.forest import Forest
+from ...core.model import Container, Part
 from ...core.solver import solve
 from ...core.studio import rig
 from . import details, mesh_export, problems, sources
@@ -45,9 +46,8 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
     errors = [found for found in problems.find(reading) if found.severity == "error"]
 
     model = details.detailed(reading)
-    documents = sources.documents(
-        [*whole, *(item.document for item in (*model.parts, *model.containers))]
-    )
+    items: list[Part | Container] = [*model.parts, *model.containers]
+    documents = sources.documents([*whole, *(item.document for item in items)])
     whole = [number for number in whole if number in documents]
     if not (suffix in PLACE_SUFFIXES or any(documents[number].is_place for number in whole)):
         model = packaging.without_services(model)

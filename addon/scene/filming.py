@@ -63,7 +63,7 @@ def _shown(objects: Sequence[Any]) -> Iterator[None]:
     hidden = [obj for obj in objects if obj.hide_viewport and not obj.library]
     wanted = set(objects)
     switches = [(obj, "hide_viewport") for obj in hidden]
-    pending = [(child, ()) for child in layer.layer_collection.children]
+    pending: list[tuple[Any, Any]] = [(child, ()) for child in layer.layer_collection.children]
     for own, above in pending:
         off = (
             *above,

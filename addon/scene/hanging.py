@@ -15,6 +15,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import pose
+from ...core.cframe import IDENTITY
 from ...core.classes import MOTORS
 from . import empties, inversion, meshes, placing, space, tracks
 from .plan import Plan
@@ -259,7 +260,7 @@ class Hanger:
                 # A rig that was scaled as a whole has keys in its own units.
                 frame = frame @ space.scaling(abs(space.scales(self.frame[node])))
                 world = frame @ np.array(pivot.matrix_basis)
-            elif pivot.animation_data or node != NONE or turns[len(seats)] != pose.IDENTITY:
+            elif pivot.animation_data or node != NONE or turns[len(seats)] != IDENTITY:
                 placing.set_basis(self.changes, pivot, basis)
             self.links.append((pivot, carrier.obj, carrier.world, frame))
             seats[part] = _Carrier(pivot, world, has_moved=True)
@@ -310,7 +311,7 @@ class Hanger:
         taken: dict[int, tuple[Any, ...]] = {}
         for part in roots:
             if (top := self.plan.outer.get(part)) is not None:
-                old = survey.objects[top]
+                old: Any = survey.objects[top]
                 taken[part] = (old.parent, old.parent_type, old.parent_bone, old.parent_vertices[:])
         # Blender ignores a parent that would make a cycle, so all the old links go first.
         for obj in [*(link[0] for link in self.links), *(self.layout.objects[p] for p in roots)]:

@@ -65,7 +65,7 @@ def _boxes(points: Sequence[Array], matrix: Array) -> tuple[Array, Array]:
 def _alignments(
     centers: Array, sides: Array, points: Sequence[Array], sure: dict[int, int]
 ) -> Iterator[Array]:
-    """Quarter turns about the vertical, and the turn that best fits the names. Each is also moved and scaled."""
+    """Quarter turns about the vertical, and the turn that fits the names, moved and scaled."""
     yield EYE
     rows, columns = (list(sure), list(sure.values())) if sure else (slice(None), slice(None))
     turns = [np.array(Matrix.Rotation(quarter * np.pi / 2, 4, "Z")) for quarter in (0, 2, 1, 3)]

@@ -1,7 +1,7 @@
 """Meshes for Studio's importer, as glTF or FBX, with one file unit to the stud.
 
-The importer gives every MeshPart the axes of the file and the size of its box in them. So each rigid
-mesh goes out unturned, in its part's own axes, and the Studio script turns it back.
+The importer gives every MeshPart the axes of the file and the size of its box in them. So each
+rigid mesh goes out unturned, in its part's own axes, and the Studio script turns it back.
 """
 
 from __future__ import annotations

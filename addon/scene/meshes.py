@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...core.cframe import Vector3
@@ -69,7 +69,7 @@ def can_take_scale(obj: Any) -> bool:
     )
 
 
-def take_scale(changes: Transaction, objects: Sequence[Object]) -> None:
+def take_scale(changes: Transaction, objects: Sequence[Any]) -> None:
     """Give each object a scale of one, and a copy of its mesh at the size it had."""
     sized: dict[Hashable, Mesh] = {}
     released: dict[Any, int] = {}
@@ -107,7 +107,7 @@ def redraw_shape(obj: Any) -> None:
         mesh = Stock(changes).mesh_for(
             Part(size=(x, y, z), shape=shape, color=look[0], transparency=look[1])
         )
-        mesh.transform(Matrix.LocRotScale(center, None, sides))
+        mesh.transform(Matrix.LocRotScale(center.tolist(), None, sides.tolist()))
         changes.set(obj, "data", mesh)
 
 

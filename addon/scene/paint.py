@@ -22,7 +22,7 @@ def material(changes: Transaction, look: Look) -> Material:
     if found and not found.library and look_of(found) == rounded(look):
         return found
     made: Any = changes.made(bpy.data.materials.new(name))
-    linear = Color([channel / 255 for channel in color]).from_srgb_to_scene_linear()
+    linear: Any = Color([channel / 255 for channel in color]).from_srgb_to_scene_linear()
     made.diffuse_color = (*linear, 1 - rounded(look)[1])
     if shader := _shader(made):
         shader.inputs["Base Color"].default_value = (*linear, 1)
@@ -46,7 +46,8 @@ def look_of(found: Any) -> Look:
         )
         is_untouched = all(abs(a - b) < 1e-6 for a, b in zip(base, (0.8, 0.8, 0.8, 1), strict=True))
         rgba = rgba if is_untouched else base
-    r, g, b = (round(255 * min(1, max(0, c))) for c in Color(rgba[:3]).from_scene_linear_to_srgb())
+    color: Any = Color(rgba[:3]).from_scene_linear_to_srgb()
+    r, g, b = (round(255 * min(1, max(0, channel))) for channel in color)
     return rounded(((r, g, b), 1 - rgba[3]))
 
 

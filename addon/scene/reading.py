@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
-from mathutils import Matrix
 
 from ...core.bulk import in_bulk
 from ...core.combine import combined, transformed
@@ -116,7 +115,7 @@ def _read(
 
 
 def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
-    riders = {}
+    riders: dict[int, int] = {}
     for binding in stored:
         if binding.pivot is not None:
             for part in (binding.joint.part0, binding.joint.part1):
@@ -145,7 +144,7 @@ def _instances(
                 survey.scene, [collection], members, survey.at_rest, instanced
             )
         if inner := instanced[collection]:
-            offset = np.array(Matrix.Translation(-collection.instance_offset))
+            offset = space.rigid(np.eye(3), -np.array(collection.instance_offset))
             found.append((obj, inner, survey.world[node] @ offset))
     return found
 

@@ -44,8 +44,8 @@ def read(layout: Layout, storage: int) -> Records:
                 found.stale.append((part, slot))
             elif record.is_link:
                 link = Link(record.class_name, part0, part, record.enabled, record.name, container)
-                frames = {"c0": cframe_in(record.c0), "c1": cframe_in(record.c1)}
-                found.links.append(link._replace(source=source_in(record), **frames))
+                c0, c1 = cframe_in(record.c0), cframe_in(record.c1)
+                found.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
             elif binding := _binding(layout, record, part0, part, slot, container):
                 found.bindings.append(binding)
             else:

@@ -19,7 +19,7 @@ from .transaction import Transaction, transaction
 
 
 def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
-    """Unsync every part, or all that are jointed to one of ``only``. Returns how many there were."""
+    """Unsync every part, or all that are jointed to one of ``only``. Returns their count."""
     with transaction() as changes:
         reading = read(scene)
         layout, survey = reading.layout, reading.layout.survey

@@ -48,7 +48,7 @@ def from_armature(rig: Rig, source: Any, rate: float) -> Clip:
             f"Both the skeleton and the rig must be R15, but one has no {missing[0]}"
         )
 
-    start, end = track.action.frame_range
+    start, end = np.array(track.action.frame_range).tolist()
     frames = np.append(np.arange(start, end - 0.01), end)
     film = filming.film(layout, [], [source.pose.bones[name] for name in pivots], frames.tolist())
     world = np.array(source.matrix_world)
@@ -80,7 +80,7 @@ def from_armature(rig: Rig, source: Any, rate: float) -> Clip:
 
 
 def _fit(rests: dict[str, Array], pivots: dict[str, Array]) -> Array:
-    """The turn about the vertical, and the scale, that give the skeleton the rig's facing and legs."""
+    """The turn and the scale that give the skeleton the rig's facing and length of leg."""
 
     def measure(frames: dict[str, Array]) -> tuple[float, float]:
         right, left, hip, ankle = (frames[name][:3, 3] for name in _LANDMARKS)

@@ -1,4 +1,4 @@
-"""What each Pose of a rig must be on some frames: from its curves, or from what Blender makes of it."""
+"""What each Pose of a rig must be on some frames: from its curves, or as Blender evaluates it."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from .survey import NONE
 
 
 def movers(rig: Rig) -> list[Object]:
-    """The objects with a motion of their own that carry the rig's parts or armature, or are those."""
+    """Those of the rig's parts, its armature and their carriers that have a motion of their own."""
     layout, survey = rig.reading.layout, rig.reading.layout.survey
     members = [] if rig.root is None else rig.reading.forest.members[rig.root]
     pending = [layout.nodes[part] for part in members] + [survey.nodes.get(rig.armature, NONE)]
@@ -36,7 +36,7 @@ def movers(rig: Rig) -> list[Object]:
 
 
 def animated(rig: Rig) -> list[Any]:
-    """The objects whose actions can move the rig: those, the armature, and all that they look at."""
+    """The objects whose actions can move the rig: `movers`, the armature, and what they look at."""
     found: list[Any] = list(filter(None, dict.fromkeys([rig.armature, *movers(rig)])))
     for obj in found:
         constraints = (

@@ -1,7 +1,7 @@
 """Built armatures: one bone for each motor and Bone of an assembly, kept in step with its tree.
 
-The armature hangs from the root part, and its bones drive the pivots, so the parts' own hierarchy is
-the same with it and without it.
+The armature hangs from the root part, and its bones drive the pivots, so the parts' own hierarchy
+is the same with it and without it.
 """
 
 from __future__ import annotations

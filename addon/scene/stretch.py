@@ -17,7 +17,7 @@ _last_scales: Array = np.empty((0, 3), np.float32)
 
 
 def watch(scene: Scene, changed: list[Object] | None = None) -> None:
-    """Shield the children of each part whose scale has changed, among ``changed`` if that is known."""
+    """Shield the children of each part, of all or of ``changed``, whose scale has changed."""
     stretched = list(filter(_is_stretched, _rescaled() if changed is None else changed))
     if stretched:
         children: dict[Any, list[Object]] = {}

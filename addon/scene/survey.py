@@ -84,10 +84,10 @@ class Survey:
 
     def parent_frame(self, node: int) -> Array:
         """What a node's parent inverse is applied to: its parent, or a bone or vertex of that."""
-        if self.objects[node].parent_type in ("OBJECT", "ARMATURE"):
-            found: Array = self.world[self.parents[node]]
-            return found
-        return self.world[node] @ space.inverse(self.parent_inverse[node] @ self.basis[node])
+        found: Array = self.world[self.parents[node]]
+        if self.objects[node].parent_type not in ("OBJECT", "ARMATURE"):
+            found = self.world[node] @ space.inverse(self.parent_inverse[node] @ self.basis[node])
+        return found
 
     def is_member(self, obj: Object) -> bool:
         return self.nodes.get(obj, self.member_count) < self.member_count
@@ -173,11 +173,11 @@ class Survey:
         step = self.parent_inverse[node]
         if obj.parent_type == "BONE":
             armature: Any = obj.parent
-            bone = armature.data.bones.get(obj.parent_bone) if armature.pose else None
-            if bone is None or bone.use_relative_parent:
+            seat = armature.data.bones.get(obj.parent_bone) if armature.pose else None
+            if seat is None or seat.use_relative_parent:
                 return None
-            tail = np.array(Matrix.Translation((0, bone.length, 0)))
-            step = self.bone_matrix(armature, bone.name, at_rest=at_rest) @ tail @ step
+            tail = np.array(Matrix.Translation((0, seat.length, 0)))
+            step = self.bone_matrix(armature, seat.name, at_rest=at_rest) @ tail @ step
         return parent, step
 
 

@@ -59,7 +59,7 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
         for part in plan.parts
         if only is None or layout.objects[part] in only or data_of(layout.objects[part]).is_synced
     }
-    wanted = plan.with_neighbours(wanted)
+    wanted = set(plan.with_neighbours(wanted))
     refusals = {key: refusal for key, refusal in plan.refusals.items() if key in wanted}
     refused = {part for part in plan.parts if root[part] in refusals}
     parts = [

@@ -82,7 +82,7 @@ def carry(source: Any, found: list[Any], target: Any, track: Track, turn: Array)
 def _copied(curve: Any, copy: Any) -> Any:
     copy.keyframe_points.add(len(curve.keyframe_points))
     for field, (dtype, width) in _KEY_FIELDS.items():
-        values = np.empty(len(curve.keyframe_points) * width, dtype)
+        values: Array = np.empty(len(curve.keyframe_points) * width, dtype)
         curve.keyframe_points.foreach_get(field, values)
         copy.keyframe_points.foreach_set(field, values)
     copy.extrapolation, copy.auto_smoothing = curve.extrapolation, curve.auto_smoothing
@@ -132,5 +132,6 @@ def _is_shared(obj: Object, track: Track) -> bool:
 
 
 def _copy(changes: Transaction, track: Track) -> Track:
-    action: Any = changes.made(track.action.copy())
+    action: Any = track.action.copy()
+    changes.made(action)
     return Track(action, track.slot and action.slots[track.slot.identifier])

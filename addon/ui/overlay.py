@@ -1,4 +1,4 @@
-"""Drawing the sketch in the viewport. A batch is made again only when one of its objects has moved."""
+"""Drawing the sketch. A batch is made again only when one of its objects has moved."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _CHUNK = 256
 
 
 class _Places:
-    """The world matrix of every object, by `session_uid`. A hidden or deleted one's is not a number."""
+    """The world matrix of every object, by `session_uid`. A hidden or deleted one's is NaN."""
 
     def __init__(self) -> None:
         self.uids: Array = np.zeros(0, np.int64)
@@ -47,7 +47,8 @@ class _Places:
 
     def rows(self, uids: Any) -> Array:
         rows = np.searchsorted(self.uids, uids).clip(max=len(self.uids) - 1)
-        return np.where(self.uids[rows] == uids, rows, -1)
+        found: Array = np.where(self.uids[rows] == uids, rows, -1)
+        return found
 
     def _read_all(self) -> set[int] | None:
         objects = bpy.data.objects
@@ -88,7 +89,8 @@ class _Chunk:
             points = np.ascontiguousarray(drawn.reshape(-1, 3), np.float32)
             colors = np.repeat(layer.colors[span][is_shown], drawn.shape[1], axis=0)
             kind: Any = "TRIS" if layer.figure is figures.solids else "LINES"
-            self.batch = batch_for_shader(shader, kind, {"pos": points, "color": colors})
+            content: Any = {"pos": points, "color": colors}
+            self.batch = batch_for_shader(shader, kind, content)
 
 
 _places = _Places()

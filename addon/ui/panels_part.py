@@ -68,7 +68,7 @@ class ROOTPART_PT_ranking(AboutPart):
             return found
 
         name, flags, priority, score = cells()
-        name.label(text=counted(view.count, "part"))
+        name.label(text=counted(view.part_count, "part"))
         flags.label(icon="PINNED")
         flags.label(icon="GHOST_ENABLED")
         priority.label(text="Prio")
@@ -80,7 +80,7 @@ class ROOTPART_PT_ranking(AboutPart):
             flags.label(icon="DOT" if has_mass else "CHECKMARK")
             priority.label(text=str(own_priority))
             score.label(text=f"{own_score:,}")
-        more(table, view.count - 6)
+        more(table, view.part_count - 6)
 
 
 class ROOTPART_PT_part(AboutPart):

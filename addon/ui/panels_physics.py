@@ -50,7 +50,7 @@ class ROOTPART_PT_mass(AboutPart):
             cell = split.row()
             cell.alignment = "RIGHT"
             cell.label(text=f"{'about ' * is_estimated}{number(mass)}")
-        more(table, found.count - len(found.parts))
+        more(table, found.part_count - len(found.parts))
 
 
 class ROOTPART_PT_impulse(AboutPart):

@@ -1,4 +1,4 @@
-"""What the overlay draws. Points are held in their objects' own space, so they follow every move."""
+"""What the overlay draws. Points are held in their objects' own space, so they follow moves."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ from . import figures, views
 
 #: Okabe and Ito's colours, which stay distinct with any common colour blindness.
 PALETTE = np.array([
-    (86, 180, 233), (230, 159, 0), (0, 158, 115), (204, 121, 167), (240, 228, 66), (0, 114, 178), (213, 94, 0),
+    (86, 180, 233), (230, 159, 0), (0, 158, 115), (204, 121, 167),
+    (240, 228, 66), (0, 114, 178), (213, 94, 0),
 ]) / 255  # fmt: skip
 WHITE = (1.0, 1.0, 1.0)
 #: The anchor of a point that stays where it is in the world.

@@ -1,4 +1,4 @@
-"""What the panels show of the active part, worked out ahead of drawing. It holds no Blender data."""
+"""What the panels show of the active part, worked out ahead of drawing, with no Blender data."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class PartView(NamedTuple):
     size: Vector3
     root: str
     is_root: bool
-    count: int
+    part_count: int
     is_stored: bool
     why: list[str]
     caveats: list[str]
@@ -57,7 +57,7 @@ class MassView(NamedTuple):
     body: physics.Body
     #: Each part's object name, its mass, and whether that is an estimate. The heaviest come first.
     parts: list[tuple[str, float, bool]]
-    count: int
+    part_count: int
     ownership: str
     linked: int
 
@@ -109,8 +109,8 @@ def _joint_view(analysis: Analysis, position: int, index: int) -> JointView:
         side = "Part0" if forest.is_reversed(index) else "Part1"
         effect = f"Moves {name_of(forest.model.parts[moving])}, its {side}."
     return JointView(
-        position, joint.name or joint.class_name, joint.class_name, (part0, part1), joint.c0, joint.c1,
-        joint.enabled, moving is not None, effect or "",
+        position, joint.name or joint.class_name, joint.class_name, (part0, part1),
+        joint.c0, joint.c1, joint.enabled, moving is not None, effect or "",
         "" if moving is None or pose.is_small(gap) else explain.amount(gap),
     )  # fmt: skip
 

@@ -53,8 +53,8 @@ def channels_of(forest: Forest, part: int) -> list[Channel]:
 def bind(clip: Clip, channels: Sequence[Channel]) -> dict[int, int]:
     """The track of each channel that has one.
 
-    A motor goes by the names of both its parts, and a Bone by its own. Real clips also nest a reversed
-    motor's Poses the other way round. That their CFrame is then still the Transform is a guess.
+    A motor goes by the names of both its parts, and a Bone by its own. Real clips also nest a
+    reversed motor's Poses the other way round. That their CFrame is still the Transform is a guess.
     """
     pairs = {track.path[-2:]: at for at, track in reversed(list(enumerate(clip.tracks)))}
     names = {track.path[-1]: at for at, track in reversed(list(enumerate(clip.tracks)))}
@@ -69,7 +69,7 @@ def bind(clip: Clip, channels: Sequence[Channel]) -> dict[int, int]:
 
 
 def reach_of(forest: Forest, channel: Channel) -> float:
-    """A bound, in studs, on how far anything that a channel moves is from its pivot, in any pose."""
+    """The furthest, in studs and in any pose, that what a channel moves can be from its pivot."""
     model = forest.model
     if channel.joint is None:
         return math.hypot(*model.parts[model.attachments[channel.attachment or 0].part].size)

@@ -1,4 +1,4 @@
-"""How far along a segment the Animator is. Roblox's manual contradicts itself; these are observed."""
+"""How far along a segment the Animator is, as observed. Roblox's manual contradicts itself."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ from .clip import LINEAR, Array, Clip, Track
 
 
 def blends_quaternions(clip: Clip) -> bool:
-    """The Animator blends quaternions if all keys are Linear and evenly spaced, else rotation vectors."""
+    """Only if all keys are Linear and evenly spaced. Otherwise it blends rotation vectors."""
     return is_even(clip.times) and all((track.styles == LINEAR).all() for track in clip.tracks)
 
 
@@ -22,7 +22,7 @@ def is_even(times: Sequence[float] | Array) -> bool:
 
 
 def play(clip: Clip, times: Array) -> list[Array]:
-    """Each track's CFrame at each of ``times``. Before its first key and after its last, it holds."""
+    """Each track's CFrame at each of ``times``. Outside its keys, it holds the nearest."""
     by_quaternion = blends_quaternions(clip)
     return [_play(track, np.asarray(times, float), by_quaternion) for track in clip.tracks]
 

@@ -52,7 +52,8 @@ def frozen_motor(subject: Subject) -> Iterator[Problem]:
             remedy = Remedy("Remove one motor of the loop", (RemoveJoint(index),))
         yield Problem(
             joint,
-            f"{explain.name_of(joint)} cannot move {subject.name(joint.part1)}. {_why(subject, index)}",
+            f"{explain.name_of(joint)} cannot move {subject.name(joint.part1)}. "
+            + _why(subject, index),
             remedy,
             repeat=_repeat(joint, "that cannot move"),
             scope=forest.root[joint.part0],
@@ -132,7 +133,8 @@ def joint_offset(subject: Subject) -> Iterator[Problem]:
                 fit = (SetJoint(index, pose.fitted(joint, *ends, side=side)),)
             yield Problem(
                 joint,
-                f"{subject.name(moving)} will snap by {explain.amount(apart)} when the joint takes hold.",
+                f"{subject.name(moving)} will snap by {explain.amount(apart)} "
+                "when the joint takes hold.",
                 Remedy(f"Rewrite C{side} to keep {subject.name(moving)} where it stands", fit),
                 repeat=("joint that will snap", "joints that will snap"),
                 scope=forest.root[joint.part0 or 0],

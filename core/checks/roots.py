@@ -157,7 +157,7 @@ def all_massless(subject: Subject) -> Iterator[Problem]:
             yield Problem(
                 root,
                 f"All {len(assembly.parts):,} parts are massless, so the assembly weighs only what "
-                f"{subject.name(assembly.root)} does, and any tool or part with mass takes the root.",
+                f"{subject.name(assembly.root)} does, and any part with mass takes the root.",
                 Remedy(
                     f"Turn off Massless on {subject.name(keeper)}",
                     (SetPart(keeper, "massless", False),),
@@ -180,7 +180,8 @@ def primary_part(subject: Subject) -> Iterator[Problem]:
             name = subject.name(root[part])
             yield Problem(
                 model.parts[part],
-                f"{subject.name(part)} is the PrimaryPart of {container.name}, but the root is {name}.",
+                f"{subject.name(part)} is the PrimaryPart of {container.name}, "
+                f"but the root is {name}.",
                 Remedy(
                     f"Make {name} the PrimaryPart, if scripts take the two to be the same",
                     (SetContainer(index, "primary_part", root[part]),),
@@ -198,7 +199,8 @@ def priority_range(subject: Subject) -> Iterator[Problem]:
             legal = legal_priority(part.root_priority)
             yield Problem(
                 part,
-                f"RootPriority is {part.root_priority:,}, outside -{MAX_PRIORITY} to {MAX_PRIORITY}.",
+                f"RootPriority is {part.root_priority:,}, "
+                f"outside -{MAX_PRIORITY} to {MAX_PRIORITY}.",
                 Remedy(f"Set it to {legal}", (SetPart(index, "root_priority", legal),)),
                 repeat=("RootPriority out of range", "RootPriorities out of range"),
                 parts=(index,),

@@ -35,11 +35,7 @@ class Original:
                 for i, c in enumerate(model.containers)
                 if i in shown and c.class_name not in PARTS
             ),
-            *(
-                j
-                for j in (*model.joints, *model.links)
-                if j.part0 is not None and j.part1 is not None
-            ),
+            *model.connections,
         ]
         #: By instance, all that a scene shows. What is missing from the scene has been deleted.
         self.shown: dict[int, Any] = {

@@ -1,4 +1,4 @@
-"""What a rig made in Blender lacks: a Model around it, a PrimaryPart, and something to animate it."""
+"""What a rig made in Blender lacks: a Model, a PrimaryPart, and something to animate it."""
 
 from __future__ import annotations
 

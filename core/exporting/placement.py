@@ -1,7 +1,7 @@
 """Which instance each item of a model becomes, and where it goes in the tree.
 
 An imported item takes the instance that it came from. Where the user has duplicated it, each
-further item takes a clone of that instance with all that is in it. Whatever is left over was deleted.
+further item takes a clone of that instance with all that is in it. What is left was deleted.
 """
 
 from __future__ import annotations
@@ -45,11 +45,7 @@ class Placement:
             original: self._graft(original, NIL) for original in self._originals.values()
         }
         self._taken: set[int] = set()
-        self.connections: list[Joint | Link] = [
-            joint
-            for joint in (*model.joints, *model.links)
-            if joint.part0 is not None and joint.part1 is not None
-        ]
+        self.connections = model.connections
         items = (*model.containers, *model.parts, *self.connections)
         self._waiting = Counter((self._document_of(item), item.source) for item in items)
 

@@ -1,6 +1,6 @@
 """Making the file's order settle ties as the scene's order did.
 
-A file lists each Model's parts together, so it cannot always keep the order in which they were made.
+A file lists each Model's parts together, so it cannot always keep the order they were made in.
 """
 
 from __future__ import annotations

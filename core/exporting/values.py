@@ -1,4 +1,4 @@
-"""Writing the properties of parts and containers: all of a new one, and only the edits of an old."""
+"""Writing the properties of parts and containers: all of a new one, and the edits of an old."""
 
 from __future__ import annotations
 

@@ -50,7 +50,7 @@ def parse(data: bytes) -> Document:
 
 @in_bulk()
 def write(document: Document, path: str | os.PathLike[str]) -> None:
-    """Write the format that the suffix names, or raise `RootPartError` and leave the file as it was."""
+    """Write the format that the suffix names, or raise `RootPartError` and change nothing."""
     # Reading alone should not pay for importing these.
     from . import binary_writer, xml_writer
 

@@ -112,8 +112,8 @@ def _joined(
     for column in columns.values():
         if column.kind is None:
             raise FormatError(
-                f"{column} has the unknown type {column.type_name}, which can only be kept in a file "
-                f"of its own format, and in a binary one only with the same {column.class_name}s"
+                f"{column} has the unknown type {column.type_name}, so it can only stay in its own "
+                f"format, and in a binary file only if no {column.class_name} is added or removed"
             )
         if first.kind and not first.kind.accepts(column.kind):
             raise FormatError(
@@ -134,8 +134,8 @@ def _joined(
         )
         if has_gaps and (overrides or not defaults.is_known(table.class_name, first.name)):
             raise FormatError(
-                f"only some {table.class_name}s have {first.name}, but a binary file needs it for all, "
-                f"and its default is not known; {_USE_XML}"
+                f"{table.class_name}.{first.name} is saved for some instances only, but a binary "
+                f"file needs it for all, and its default is not known; {_USE_XML}"
             )
         own = own or DraftColumn(table.class_name, first.name, kind, count, {})
         pieces.append(own.values.astype(kind.dtype, copy=False))

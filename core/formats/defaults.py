@@ -1,7 +1,7 @@
 """What the engine gives a property that a file does not mention.
 
-A binary file stores every property for every instance of a class. Adding an instance, or joining two
-files, therefore means filling gaps, and a wrong filler is a silent change. So only the classes
+A binary file stores every property for every instance of a class. Adding an instance, or joining
+two files, therefore means filling gaps, and a wrong filler is a silent change. So only the classes
 listed here are filled in. Whatever of theirs is not listed starts at its type's zero.
 """
 

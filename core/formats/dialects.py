@@ -16,11 +16,12 @@ _ADDRESSES = """
 """
 _BLOBS = """
     AngleAttenuation AttributesSerialize AuroraScriptBindingsSerialize BinaryStringValue.Value
-    ChildData CollisionGroupData ConditionsSerialize Data DistanceAttenuation GuidBinaryString HSRData
-    HSRMeshIdData HiddenServices ImageData InputPinData InternalOverrideFACSData LODData
+    ChildData CollisionGroupData ConditionsSerialize Data DistanceAttenuation GuidBinaryString
+    HSRData HSRMeshIdData HiddenServices ImageData InputPinData InternalOverrideFACSData LODData
     MaterialColors MeshData PhysicsData PhysicsGrid PropertiesSerialize PropertyTransitionsSerialize
     RawJoinData SerializedDefaultAttributes SerializedEmulatedPolicyInfo SmoothGrid Tags
-    ValuesAndTimes VisibleServices WaveformData label name parent postTransform preTransform transform
+    ValuesAndTimes VisibleServices WaveformData label name parent postTransform preTransform
+    transform
 """
 _STRINGS = (
     dict.fromkeys(_ADDRESSES.split(), kinds.CONTENT_ID)
@@ -37,8 +38,9 @@ _BRICK_COLORS = {
 }
 
 
-_OTHER_SERVICES = SERVICES | set(
-    ["AvatarSettings", "Chat", "Debris", "Geometry", "Packages", "Selection", "StudioData", "Teams", "VirtualInputManager", "VoiceChatInternal"]
+_OTHER_SERVICES = SERVICES.union(
+    "AvatarSettings Chat Debris Geometry Packages Selection StudioData Teams".split(),
+    ("VirtualInputManager", "VoiceChatInternal"),
 )
 
 

@@ -115,7 +115,8 @@ class Draft:
         self.parents += copy.numbers(document.parents[span.start : span.stop]).tolist()
 
         pieces: dict[Table, _Piece] = {}
-        tables, rows = (column[span.start : span.stop] for column in document.places)
+        tables = document.places[0][span.start : span.stop]
+        rows = document.places[1][span.start : span.stop]
         for table in document.tables if top == NIL else dict.fromkeys(tables):
             pieces[table] = _Piece(table.class_name, [], table.columns, [], copy, table)
             if top == NIL:

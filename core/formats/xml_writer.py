@@ -33,7 +33,7 @@ class _Writer:
         for number in range(len(document.parents)):
             referent = document.referents[number] if document.referents else ""
             while referent in used:
-                referent = f"RBX{hashlib.md5(f'{number} {referent}'.encode(), usedforsecurity=False).hexdigest()}"
+                referent = f"RBX{_digest(f'{number} {referent}'.encode()).hex()}"
             used.add(referent)
             self._referents.append(referent)
 
@@ -58,14 +58,16 @@ class _Writer:
             indent = "\t" * len(above)
             above.append(instance)
             class_name = _text(document.class_of(instance).encode())
-            yield f'{indent}<Item class="{class_name}" referent="{xml_text.escaped(self._referents[instance])}">\n'
+            referent = xml_text.escaped(self._referents[instance])
+            yield f'{indent}<Item class="{class_name}" referent="{referent}">\n'
             yield f"{indent}\t<Properties>"
             yield f"\n{indent}\t\t".join(["", *filter(None, rows[instance])])
             yield f"\n{indent}\t</Properties>\n"
         if self._shared:
             yield "\t<SharedStrings>\n"
             for value, name in self._shared.items():
-                yield f'\t\t<SharedString md5="{name}">{base64.b64encode(value).decode()}</SharedString>\n'
+                content = base64.b64encode(value).decode()
+                yield f'\t\t<SharedString md5="{name}">{content}</SharedString>\n'
             yield "\t</SharedStrings>\n"
         yield "</roblox>\n"
 
@@ -91,7 +93,7 @@ class _Writer:
         else:
             kind = dialects.xml_kind(column, kind) if isinstance(saved, BinaryColumn) else kind
             values = column.values.tolist()
-            # Zero and minus zero are equal, so values that hold floats are told apart by their bytes.
+            # Zero equals minus zero, so numbers are told apart by their bytes.
             keys = (
                 column.values.view(f"V{kind.dtype.itemsize}").tolist() if kind.numbers else values
             )
@@ -110,14 +112,17 @@ class _Writer:
             value = "null" if value == NIL else self._referents[value]
         elif kind.type_id == kinds.SHARED.type_id:
             if value not in self._shared:
-                digest = hashlib.blake2b(value, digest_size=16).digest()
-                self._shared[value] = base64.b64encode(digest).decode()
+                self._shared[value] = base64.b64encode(_digest(value)).decode()
             value = self._shared[value]
         try:
             content = xml_values.encode(kind, value)
         except LookupError as error:
             raise FormatError(f"{column} holds a value that XML has no word for") from error
         return f'<{kind.tag} name="{_text(column.name.encode())}">{content}</{kind.tag}>'
+
+
+def _digest(value: bytes) -> bytes:
+    return hashlib.blake2b(value, digest_size=16).digest()
 
 
 def _text(value: bytes) -> str:

@@ -73,11 +73,13 @@ def _assemblies(old: _Version, new: _Version) -> Iterator[str]:
 
     for was, pieces in into.items():
         if len(pieces) > 1:
-            yield f"split: {old.paths[was]} into {explain.listed(new.paths[root] for root in pieces)}"
+            roots = explain.listed(new.paths[root] for root in pieces)
+            yield f"split: {old.paths[was]} into {roots}"
     for now, sources in out_of.items():
         was = next(iter(sources))
         if len(sources) > 1:
-            yield f"merged: {explain.listed(old.paths[root] for root in sources)} into {new.paths[now]}"
+            roots = explain.listed(old.paths[root] for root in sources)
+            yield f"merged: {roots} into {new.paths[now]}"
         elif len(into[was]) == 1:
             if old.paths[was] != new.paths[now]:
                 why = explain.why_root(new.forest, new.forest.assembly_of(now))

@@ -163,5 +163,6 @@ def _motor_cases() -> Iterator[Row]:
         yield _case(question, "animated", posed(backwards), outer=outer, inner=inner, pose=_LIFT)
     yield _case(
         "6. Where do CurrentAngle and a Transform together put Arm?",
-        "angled", posed(forwards, current_angle=1.0), outer="Body", inner="Arm", pose=_LIFT, angle=1.0,
+        "angled", posed(forwards, current_angle=1.0),
+        outer="Body", inner="Arm", pose=_LIFT, angle=1.0,
     )  # fmt: skip

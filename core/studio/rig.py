@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 
 from ..classes import ACCESSORIES, TOOLS
 from ..forest import Forest
-from ..model import Joint, Link, Model
+from ..model import Model
 from . import luau
 from .rows import Row, counted_from_one, joint_row, part_row
 
@@ -27,7 +27,6 @@ def script(forest: Forest, meshes: Mapping[int, str], skinned: Collection[int] =
         }
         for index, part in enumerate(model.parts)
     ]
-    connections: list[Joint | Link] = [*model.joints, *model.links]
     return luau.program(
         "rig",
         CONTAINERS=[_container_row(model, index) for index in range(len(model.containers))],
@@ -37,9 +36,7 @@ def script(forest: Forest, meshes: Mapping[int, str], skinned: Collection[int] =
             for point in model.attachments
             if not point.is_bone
         ],
-        JOINTS=[
-            joint_row(joint) for joint in connections if None not in (joint.part0, joint.part1)
-        ],
+        JOINTS=[joint_row(joint) for joint in model.connections],
     )
 
 

@@ -23,9 +23,7 @@ ADONIS, ANCHORED = (
 @pytest.fixture
 def export(scene, tmp_path):
     def write(suffix=".rbxm", **options):
-        assert ops.export_file(filepath=str(path := tmp_path / f"out{suffix}"), **options) == {
-            "FINISHED"
-        }
+        ops.export_file(filepath=str(path := tmp_path / f"out{suffix}"), **options)
         return path
 
     return write

@@ -54,14 +54,17 @@ def import_into(studio, path, *, keeps_suffix=True, as_rig=False):
     )
     if as_rig:
         studio.run(
-            'rootPart = add("Part", imported, {Name = "RootPart"}) add("AnimationController", imported, {})'
+            'rootPart = add("Part", imported, {Name = "RootPart"})'
+            'add("AnimationController", imported, {})'
         )
     for name, center, size in mesh_boxes(path):
         name = literal(name if keeps_suffix else name.removesuffix("_Geo"))
         place = literal(CFrame(*(center + (10, 0, 0)).tolist()))
         studio.run(f"""
-            mesh = add("MeshPart", imported, {{Name = {name}, MeshId = "asset", CFrame = {place}, Size = Vector3.new(unpack({literal(size.tolist())}))}})
-            if rootPart then add("Motor6D", mesh, {{Name = {name} .. "Motor6D", Part0 = rootPart, Part1 = mesh}}) end""")
+            mesh = add("MeshPart", imported, {{Name = {name}, MeshId = "asset", CFrame = {place}}})
+            mesh.Size = Vector3.new(unpack({literal(size.tolist())}))
+            local motor = {{Name = {name} .. "Motor6D", Part0 = rootPart, Part1 = mesh}}
+            if rootPart then add("Motor6D", mesh, motor) end""")
 
 
 @pytest.mark.parametrize("options", [{}, {"keeps_suffix": False}, {"as_rig": True}])
@@ -113,7 +116,8 @@ def test_roblox_file_has_blank_mesh_parts_that_the_script_fills(tmp_path):
     assert [part.class_name for part in written.parts] == ["Part", "MeshPart", "MeshPart", "Part"]
     studio.run('inserted = add("Model", workspace, {Name = "beast"}) selection = {inserted}')
     for part in written.parts:
-        fields = f"Name = {literal(part.name)}, CFrame = {literal(part.cframe)}, Size = Vector3.new(unpack({literal(part.size)}))"
+        fields = f"Name = {literal(part.name)}, CFrame = {literal(part.cframe)}"
+        fields += f", Size = Vector3.new(unpack({literal(part.size)}))"
         studio.run(f"add({literal(part.class_name)}, inserted, {{{fields}}})")
     import_into(studio, tmp_path / "beast.meshes.glb")
     studio.run((tmp_path / "beast.rig.luau").read_text())

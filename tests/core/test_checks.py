@@ -65,8 +65,14 @@ def in_service(name):
 
 ANCHOR = {"anchored": True}
 CASES = {
-    "wrong-root": (holding(R6, Part("Sword", (0.5, 15, 3))), holding(R6, Part("Sword", (0.5, 13, 3)))),
-    "seat-root": (holding(R6, Part(class_name="Seat")), holding(R6, cube("Stool", class_name="Seat"))),
+    "wrong-root": (
+        holding(R6, Part("Sword", (0.5, 15, 3))),
+        holding(R6, Part("Sword", (0.5, 13, 3))),
+    ),
+    "seat-root": (
+        holding(R6, Part(class_name="Seat")),
+        holding(R6, cube("Stool", class_name="Seat")),
+    ),
     "root-tie": (chain(B, cube("Twin", 2)), chain(B, cube("Twin", 2, root_priority=1))),
     "root-rounding": (
         chain(Part("A", (0.7, 1, 0.1)), Part("B", (0.69, 1, 0.1))),
@@ -75,25 +81,49 @@ CASES = {
     "root-margin": (chain(B, cube("Near", 1.95)), chain(B, cube("Far", 1.8))),
     "all-massless": (changed(R6, massless=True), changed(R6, "Head", "Torso", massless=True)),
     "primary-part": (with_primary(R6, "Head"), R6),
-    "priority-range": (changed(R6, "HumanoidRootPart", root_priority=128), changed(R6, "HumanoidRootPart", root_priority=127)),
-    "priority-overruled": (chain(A, B._replace(massless=True, root_priority=5)), chain(A, B._replace(root_priority=5))),
+    "priority-range": (
+        changed(R6, "HumanoidRootPart", root_priority=128),
+        changed(R6, "HumanoidRootPart", root_priority=127),
+    ),
+    "priority-overruled": (
+        chain(A, B._replace(massless=True, root_priority=5)),
+        chain(A, B._replace(root_priority=5)),
+    ),
     "tool-root": (tool((0.5, 15, 3)), tool((0.5, 15, 3), massless=True)),
-    "frozen-motor": (model([A, B], ("Motor6D", "A", "B"), ("Weld", "A", "B")), model([A, B, C], ("Motor6D", "A", "B"), ("Weld", "A", "C"))),
-    "missing-part": (model([A], Joint("Motor6D", 0, None)), model([A], Joint("Motor6D", 0, None, enabled=False))),
+    "frozen-motor": (
+        model([A, B], ("Motor6D", "A", "B"), ("Weld", "A", "B")),
+        model([A, B, C], ("Motor6D", "A", "B"), ("Weld", "A", "C")),
+    ),
+    "missing-part": (
+        model([A], Joint("Motor6D", 0, None)),
+        model([A], Joint("Motor6D", 0, None, enabled=False)),
+    ),
     "self-joint": (model([A], Joint("Motor6D", 0, 0)), chain(A, B)),
     "duplicate-joint": (model([A, B], ("Weld", "A", "B"), ("Weld", "B", "A")), chain(A, B, C)),
-    "weld-loop": (model([A, B, C], ("Weld", "A", "B"), ("Weld", "B", "C"), ("Weld", "C", "A")), chain(A, B, C)),
-    "joint-offset": (model([A, B], Joint("Weld", 0, 1, CFrame(0.1))), model([A, B], Joint("Weld", 0, 1, CFrame(0.001)))),
-    "split-assembly": (chain(A._replace(**ANCHOR), B, C._replace(**ANCHOR)), chain(A._replace(**ANCHOR), B, C)),
+    "weld-loop": (
+        model([A, B, C], ("Weld", "A", "B"), ("Weld", "B", "C"), ("Weld", "C", "A")),
+        chain(A, B, C),
+    ),
+    "joint-offset": (
+        model([A, B], Joint("Weld", 0, 1, CFrame(0.1))),
+        model([A, B], Joint("Weld", 0, 1, CFrame(0.001))),
+    ),
+    "split-assembly": (
+        chain(A._replace(**ANCHOR), B, C._replace(**ANCHOR)),
+        chain(A._replace(**ANCHOR), B, C),
+    ),
     "anchored-joint": (changed(chain(A, B), **ANCHOR), changed(chain(A, B), "A", **ANCHOR)),
     "outside-world": (in_service("ServerStorage"), in_service("Workspace")),
     "reversed-motor": (holding(R6, cube("Gun"), None), R6),
     "loose-part": (holding(R6, cube("Tail"), None), holding(R6, cube("Tail"))),
-    "unwelded-accessory": (holding(R6, cube("Handle"), None, "Accessory"), holding(R6, cube("Handle"), holder="Accessory")),
+    "unwelded-accessory": (
+        holding(R6, cube("Handle"), None, "Accessory"),
+        holding(R6, cube("Handle"), holder="Accessory"),
+    ),
     "anchored-rig": (changed(R6, **ANCHOR), changed(R6, "HumanoidRootPart", **ANCHOR)),
     "duplicate-name": (changed(R6, "Left Arm", "Right Arm", name="Arm"), holding(R6, cube("Head"))),
     "rig-attachment": (with_joint(R15, 2, c0=CFrame(0, 0.9), c1=CFrame(0, -0.4)), R15),
-}  # fmt: skip
+}
 _ARMED = CASES["reversed-motor"][0]
 CASES["reversed-motor"] = tuple(
     replace(_ARMED, joints=[*_ARMED.joints, new_joint(_ARMED, "Motor6D", *ends)])

@@ -29,7 +29,8 @@ def xml(*items):
 
 
 def part(name, properties="", inner=""):
-    return f'<Item class="Part" referent="{name}"><Properties><string name="Name">{name}</string>{properties}</Properties>{inner}</Item>'
+    properties = f'<Properties><string name="Name">{name}</string>{properties}</Properties>'
+    return f'<Item class="Part" referent="{name}">{properties}{inner}</Item>'
 
 
 @corpus.every_roblox_file
@@ -69,7 +70,8 @@ def test_columns_are_decoded_only_on_demand(tmp_path):
 
 
 def test_old_spellings_are_read(tmp_path):
-    weld = '<Item class="Weld"><Properties><Ref name="Part0">A</Ref><Ref name="part1">B</Ref></Properties></Item>'
+    ends = '<Ref name="Part0">A</Ref><Ref name="part1">B</Ref>'
+    weld = f'<Item class="Weld"><Properties>{ends}</Properties></Item>'
     size = '<Vector3 name="Size"><X>9</X><Y>1.#INF</Y><Z>1</Z></Vector3>'
     path = tmp_path / "old.rbxmx"
     path.write_text(xml(part("A", size, weld), part("B", '<string name="Note">\x01&#2;</string>')))

@@ -83,7 +83,8 @@ def test_each_inactive_joint_has_its_one_reason():
     found = model(
         parts,
         Joint("Weld", 0, 1, enabled=False), Joint("Weld", 0, None), Joint("Weld", 1, 1),
-        ("Weld", "x", "y"), ("Motor6D", "a", "b"), ("Weld", "a", "b"), ("Weld", "a", "c"), ("Weld", "b", "c"),
+        ("Weld", "x", "y"), ("Motor6D", "a", "b"), ("Weld", "a", "b"),
+        ("Weld", "a", "c"), ("Weld", "b", "c"),
     )  # fmt: skip
     forest = solve(found)
     assert forest.reason == (

@@ -141,7 +141,7 @@ def test_gap_that_cannot_be_filled_is_refused(tmp_path):
     draft = Draft()
     draft.set(draft.add("Sparkles", "A"), kinds.BOOL, "Enabled", False)
     draft.add("Sparkles", "B")
-    with pytest.raises(RootPartError, match="only some Sparkless have Enabled"):
+    with pytest.raises(RootPartError, match=r"Sparkles\.Enabled is saved for some"):
         formats.write(draft.finish()[0], tmp_path / "out.rbxm")
 
 

@@ -40,7 +40,8 @@ def _declarations():
             members[f"is {step}"], step = "true", classes[step]["Superclass"]
         tables[name] = _table(members)
     enums = json.loads((corpus.SHARED / "corpus" / "reflection.json").read_bytes())["Enums"]
-    return f"DECLARED = {_table(tables)} ENUMS = {_table({k: _table(v['items']) for k, v in enums.items()})}"
+    items = {name: _table(enum["items"]) for name, enum in enums.items()}
+    return f"DECLARED = {_table(tables)} ENUMS = {_table(items)}"
 
 
 class Studio:

@@ -129,7 +129,7 @@ def viewport():
 
 
 def our_share_of_a_move(obj) -> tuple[Taken, Taken]:
-    """Our handler and the remaking of batches, and Blender's own update. The GPU's time is left out."""
+    """Our handler and the remaking of batches, without the GPU; and Blender's own update."""
     handlers, ours, whole = bpy.app.handlers.depsgraph_update_post, [], []
     clock = []
     handlers.insert(0, lambda *_: clock.append(time.perf_counter()))

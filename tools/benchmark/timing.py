@@ -13,7 +13,9 @@ from typing import NamedTuple
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 #: Quick work is repeated for about this many seconds, and its best time is taken.
 _PATIENCE = 1.0
-_REPORT_PEAK = "import atexit, sys; atexit.register(lambda: print(open('/proc/self/status').read(), file=sys.stderr))\n"
+_REPORT_PEAK = """import atexit, sys
+atexit.register(lambda: print(open("/proc/self/status").read(), file=sys.stderr))
+"""
 
 
 class Taken(NamedTuple):

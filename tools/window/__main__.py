@@ -21,7 +21,10 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 SCREEN = (1500, 950)
 VIEWPORT = (300, 80, 1238, 855)
-PACKAGES = "blender,libgl1-mesa-dri,libglx-mesa0,libegl1,libegl-mesa0,xvfb,xauth,python3-numpy,python3-zstandard"
+PACKAGES = (
+    "blender,libgl1-mesa-dri,libglx-mesa0,libegl1,libegl-mesa0,xvfb,xauth,"
+    "python3-numpy,python3-zstandard"
+)
 
 
 def install_debian(root: Path) -> None:
