@@ -14,13 +14,16 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 IN_BLENDER = """
-import sys, bpy
+import importlib, sys, bpy
 sys.modules["rootpart"] = None
 # Blender has no lz4 of its own, so let the extension's come first.
 wheels = ".local/lib/python%d.%d/site-packages" % sys.version_info[:2]
 sys.path.insert(0, bpy.utils.user_resource("EXTENSIONS", path=wheels))
 install = bpy.ops.extensions.package_install_files
 install(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+importlib.invalidate_caches()
+sys.modules.pop("lz4", None)
+import lz4
 bpy.ops.rootpart.import_file(filepath=sys.argv[2])
 bpy.ops.rootpart.export_file(filepath="out.rbxm")
 print("parent:", bpy.data.objects["Chassis"].parent.name, sys.modules["lz4"].__file__)

@@ -1,14 +1,19 @@
 """Our scripts in a real Luau VM, over the stand-in for Studio in studio.luau."""
 
 import json
+import sys
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import corpus
-import pluau
 
 from rootpart.core.studio.luau import literal
+
+# This module of pluau's holds only type aliases, in a syntax that Python 3.11 lacks.
+sys.modules["pluau.args"] = ModuleType("args")
+import pluau  # noqa: E402
 
 
 class Line(NamedTuple):
