@@ -22,7 +22,6 @@ from ..core.updates import with_part
 from .scene import memo, parts, stretch, transaction
 from .scene.reading import Reading, read
 from .scene.stored import data_of
-from .scene.survey import is_disturbed
 from .scene.sync import resync
 
 T = TypeVar("T")
@@ -208,7 +207,7 @@ def _resync(scene: Scene) -> None:
 
 def _needs_repair(reading: Reading) -> bool:
     pivots = (binding.pivot for binding in reading.bindings if binding.pivot is not None)
-    return any(is_disturbed(reading.layout.survey, pivot) for pivot in pivots)
+    return not reading.layout.survey.disturbed.isdisjoint(pivots)
 
 
 def _is_busy(context: Any) -> bool:

@@ -9,6 +9,9 @@ Vector3 = tuple[float, float, float]
 
 ZERO: Vector3 = (0.0, 0.0, 0.0)
 
+# A named tuple's own constructor takes longer than the arithmetic of a product.
+_new = tuple.__new__
+
 
 class CFrame(NamedTuple):
     """A position, then a rotation matrix by rows. ``a @ b`` is Luau's ``a * b``."""
@@ -79,19 +82,19 @@ class CFrame(NamedTuple):
     def __matmul__(self, other: CFrame) -> CFrame:
         x, y, z, a, b, c, d, e, f, g, h, i = self
         u, v, w, j, k, m, n, o, p, q, r, s = other
-        return CFrame(
+        return _new(CFrame, (
             x + a * u + b * v + c * w, y + d * u + e * v + f * w, z + g * u + h * v + i * w,
             a * j + b * n + c * q, a * k + b * o + c * r, a * m + b * p + c * s,
             d * j + e * n + f * q, d * k + e * o + f * r, d * m + e * p + f * s,
             g * j + h * n + i * q, g * k + h * o + i * r, g * m + h * p + i * s,
-        )  # fmt: skip
+        ))  # fmt: skip
 
     def inverse(self) -> CFrame:
         x, y, z, a, b, c, d, e, f, g, h, i = self
-        return CFrame(
+        return _new(CFrame, (
             -(a * x + d * y + g * z), -(b * x + e * y + h * z), -(c * x + f * y + i * z),
             a, d, g, b, e, h, c, f, i,
-        )  # fmt: skip
+        ))  # fmt: skip
 
     def vector_to_world(self, vector: Vector3) -> Vector3:
         """Rotate a direction out of this frame."""

@@ -29,7 +29,9 @@ def motion(joint: Joint) -> CFrame:
 
 def offset(joint: Joint) -> CFrame:
     """Where the joint wants Part1, in Part0's frame."""
-    return joint.c0 @ motion(joint) @ joint.c1.inverse()
+    turn = motion(joint)
+    frame = joint.c0 if turn is IDENTITY else joint.c0 @ turn
+    return frame if joint.c1 == IDENTITY else frame @ joint.c1.inverse()
 
 
 def posed(forest: Forest, transforms: Mapping[int, CFrame] | None = None) -> list[CFrame]:
@@ -71,9 +73,16 @@ def is_small(difference: tuple[float, float]) -> bool:
 
 def fitted(joint: Joint, part0: CFrame, part1: CFrame, *, side: int) -> Joint:
     """The joint with C0 (``side`` 0) or C1 (1) rewritten to hold with its parts at these places."""
-    if side == 1:
-        return joint._replace(c1=part1.inverse() @ part0 @ joint.c0 @ motion(joint))
-    return joint._replace(c0=part0.inverse() @ part1 @ joint.c1 @ motion(joint).inverse())
+    frame = fitting(joint, part0, part1, side)
+    return joint._replace(c1=frame) if side else joint._replace(c0=frame)
+
+
+def fitting(joint: Joint, part0: CFrame, part1: CFrame, side: int) -> CFrame:
+    """That C0 or C1 alone."""
+    turn = motion(joint)
+    if side:
+        return part1.inverse() @ (part0 @ (joint.c0 if turn is IDENTITY else joint.c0 @ turn))
+    return part0.inverse() @ (part1 @ (joint.c1 if turn is IDENTITY else joint.c1 @ turn.inverse()))
 
 
 def transform_between(joint: Joint, part0: CFrame, part1: CFrame) -> CFrame:

@@ -64,7 +64,7 @@ def build(
         jointed = _join(model, objects, first_order + len(objects))
         top = _gather(changes, scene, model, objects, name, document)
         progress(0.8)
-        outcome = mirror(changes, read(scene, jointed), None)
+        outcome = mirror(changes, read(scene, jointed, lean=True), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
 
 

@@ -28,9 +28,8 @@ BONE_FLIP = np.array([1.0, -1.0, -1.0])
 
 def invert(changes: Transaction, owner: Any, tracks: list[Track]) -> None:
     """Replace the pose of a pivot or bone, and its animation in ``tracks``, with the inverse."""
-    if isinstance(owner, Object):
-        changes.data(owner)
-    changes.set(data_of(owner), "is_reversed", not data_of(owner).is_reversed)
+    data = changes.data(owner) if isinstance(owner, Object) else data_of(owner)
+    changes.set(data, "is_reversed", not data.is_reversed)
     _invert(owner, tracks)
     changes.on_failure(lambda: _invert(owner, tracks))
 

@@ -5,12 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
 from ...core.cframe import CFrame
 from ...core.model import Part
 from .space import Array, Space
+from .stored import is_editable
 from .survey import NONE, Survey, nearest_above
 
 
@@ -30,6 +32,12 @@ class Layout:
     @cached_property
     def objects(self) -> list[Object]:
         return [self.survey.objects[node] for node in self.nodes]
+
+    @cached_property
+    def linked(self) -> frozenset[int]:
+        """The parts that belong to another file, and are never changed."""
+        objects = self.objects if bpy.data.libraries else ()
+        return frozenset(part for part, obj in enumerate(objects) if not is_editable(obj))
 
     @cached_property
     def part_at(self) -> Array:

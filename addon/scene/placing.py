@@ -50,10 +50,10 @@ def rotation_values(mode: str, turns: Array) -> Array:
 def hang(changes: Transaction, obj: Object, parent: Object, inverse: Any) -> None:
     """Parent a part or helper, and note that the link is ours."""
     changes.parent(obj, parent, inverse)
-    data = changes.data(obj)
-    data.link = parent
+    data = data_of(obj)
+    changes.store(obj, data, "link", parent)
     if data.role == "PIVOT":
-        data.seat = [number for column in inverse for number in column]
+        changes.store(obj, data, "seat", [*inverse[0], *inverse[1], *inverse[2], *inverse[3]])
 
 
 def set_parent_inverse(changes: Transaction, obj: Object, inverse: Array) -> None:

@@ -11,7 +11,6 @@ import numpy as np
 from ...core.classes import MOTORS
 from . import influences, space
 from .reading import Reading
-from .stored import is_editable
 from .survey import NONE, nearest_above
 
 #: Blender overflows its stack on parenting some ten thousand levels deep.
@@ -48,15 +47,15 @@ class Plan:
     def outer(self) -> dict[int, int]:
         """For each root that is to have a parent, the node whose parent it takes over."""
         survey, layout = self.survey, self.layout
-        alive = [survey.is_alive(node) for node in range(len(survey.objects))]
-        ours = (layout.part_at[:-1] != NONE) | (np.array(survey.roles) != "NONE")
+        alive = np.array([survey.is_alive(node) for node in range(len(survey.objects))], bool)
+        ours = (layout.part_at[:-1] != NONE) | (np.array(survey.roles, str) != "NONE")
         has_part_above = np.array(layout.part_above, int) != NONE
         outside = np.append(~ours & alive & ~has_part_above, False)
         entries = outside[survey.parents]
         tops = nearest_above(survey.parents, entries)
         tops[entries] = np.flatnonzero(entries)
         found: dict[int, int] = {}
-        for part in self.parts:  # Roots come first, so a root's own line wins.
+        for part in self.parts if entries.any() else ():  # Roots come first, so their line wins.
             root, top = self.forest.root[part], int(tops[layout.nodes[part]])
             if top != NONE and root not in self.kept:
                 found.setdefault(root, top)
@@ -129,7 +128,7 @@ class Plan:
         layout, survey = self.layout, self.survey
         sound = space.is_sound(survey.world[layout.nodes]).tolist()
         for part in self.parts:
-            if not is_editable(layout.objects[part]):
+            if part in layout.linked:
                 yield Refusal(part, f"{layout.objects[part].name} is linked from another file")
             if not sound[part]:
                 name = layout.objects[part].name

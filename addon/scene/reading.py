@@ -70,10 +70,14 @@ def read(
     *,
     tops: Sequence[Collection] | None = None,
     at_rest: bool = False,
+    lean: bool = False,
 ) -> Reading:
-    """Read a whole scene, or only some objects and the containers in ``tops``."""
+    """Read a whole scene, or only some objects and the containers in ``tops``.
+
+    A ``lean`` reading leaves out the attachments, unless a hand edit is going to move some.
+    """
     members = scene.objects.values() if objects is None else objects
-    return _read(scene, [scene.collection] if tops is None else tops, members, at_rest, {})
+    return _read(scene, [scene.collection] if tops is None else tops, members, at_rest, {}, lean)
 
 
 def _read(
@@ -82,6 +86,7 @@ def _read(
     members: Iterable[Any],
     at_rest: bool,
     instanced: dict[Collection, Reading | None],
+    lean: bool = False,
 ) -> Reading:
     survey = Survey(scene, members, at_rest=at_rest)
     units = Space.of(scene)
@@ -100,10 +105,11 @@ def _read(
         (links if isinstance(item, Link) else bindings).append(item)  # type: ignore[arg-type]
     bindings.sort(key=Binding.sort_key)
 
-    points, point_holders = attachments.read(layout)
+    reframed = [binding.joint for binding in bindings if binding.is_reframed]
+    points, point_holders = attachments.read(layout) if reframed or not lean else ([], [])
     model = Model(found, [binding.joint for binding in bindings], holders.found, links, points)
     cast = Cast(model)
-    follow_ups = [edit for b in bindings if b.is_reframed for edit in follow(cast, b.joint)]
+    follow_ups = [edit for joint in reframed for edit in follow(cast, joint)]
     if follow_ups:
         model = apply(model, follow_ups)
     instances = _instances(survey, instanced)

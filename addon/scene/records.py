@@ -19,7 +19,7 @@ from . import curves
 from .bindings import Binding
 from .layout import Layout
 from .stored import cframe_in, data_of, source_in
-from .survey import NONE, is_disturbed
+from .survey import NONE
 
 #: The value of a record's `moving_side` while it is inactive.
 IDLE = -1
@@ -59,20 +59,27 @@ def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
     record.name = joint.name
     record.part0 = part0
     # By key, so that the property's update callback does not run.
-    record["enabled"] = joint.enabled
-    record.is_link = isinstance(joint, Link) or joint.class_name not in JOINT_TURNS
-    record.c0, record.c1 = joint.c0, joint.c1
-    if isinstance(joint, Joint) and joint.class_name in MOTORS:
-        record.pose = pose.motion(joint)
+    if record.enabled != joint.enabled:
+        record["enabled"] = joint.enabled
+    # Blender copies every field that was ever set on each update, so defaults stay unset.
+    if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_TURNS):
+        record.is_link = not record.is_link
+    motion = pose.motion(joint) if isinstance(joint, Joint) else IDENTITY
+    for name, frame in (("c0", joint.c0), ("c1", joint.c1), ("pose", motion)):
+        if frame == IDENTITY:
+            record.property_unset(name)
+        else:
+            setattr(record, name, frame)
 
 
 def note_side(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
     """Store which side an active joint moves, and where that side stands."""
-    actual = _frame(pose.fitted(joint, part0, part1, side=side), side)
+    actual = pose.fitting(joint, part0, part1, side)
     record.moving_side = side
-    record.has_slack = has_slack = _differ(actual, _frame(joint, side), part1, margin=0.5)
-    if has_slack:
-        record.slack = actual
+    if _differ(actual, _frame(joint, side), part1, margin=0.5):
+        record.has_slack, record.slack = True, actual
+    elif record.has_slack:
+        record.has_slack = False
     if joint.class_name in MOTORS:
         record.part1_position = part1.position
 
@@ -103,8 +110,8 @@ def _binding(
         pivot = layout.survey.nodes.get(record.pivot) if side != IDLE else None
         if pivot not in layout.pivot_frames or not record.is_mirrored:
             pivot = None
-        stored = _posed(stored, cframe_in(record.pose))
-        joint = _posed(joint, cframe_in(record.pose))
+        if (last := cframe_in(record.pose)) != IDENTITY:
+            stored, joint = _posed(stored, last), _posed(joint, last)
         if pivot is not None:
             joint = _as_pivot_stands(layout, joint, pivot, side)
     if side != IDLE and part0 is not None:
@@ -135,7 +142,7 @@ def _as_pivot_stands(layout: Layout, joint: Joint, pivot: int, side: int) -> Joi
     rest, now = layout.pivot_frames[pivot]
     holder = layout.parts[still].cframe
     expected = holder @ _frame(joint, 1 - side)
-    if is_disturbed(layout.survey, pivot):
+    if pivot in layout.survey.disturbed:
         # Only `now` means anything. Either the part kept its axes, or the joint kept its pose.
         last = pose.motion(joint) if side else pose.motion(joint).inverse()
         kept_axes = (expected @ last).distance_to(now) <= pose.HOLD_DISTANCE
@@ -152,14 +159,13 @@ def _as_parts_stand(layout: Layout, joint: Joint, record: Any, side: int) -> Joi
     """A part moved by hand rewrites its side."""
     assert joint.part0 is not None and joint.part1 is not None
     part0, part1 = layout.parts[joint.part0].cframe, layout.parts[joint.part1].cframe
-    fitted = pose.fitted(joint, part0, part1, side=side)
     expected = cframe_in(record.slack) if record.has_slack else _frame(joint, side)
-    if not _differ(_frame(fitted, side), expected, part1):
+    if not _differ(pose.fitting(joint, part0, part1, side), expected, part1):
         return joint
     if joint.class_name in MOTORS and not record.is_mirrored:
         part1_stayed = not _differ(part1.at(record.part1_position[:]), part1, part1)
         return pose.fitted(joint, part0, part1, side=0 if part1_stayed else 1)
-    return fitted
+    return pose.fitted(joint, part0, part1, side=side)
 
 
 def parked_pose(layout: Layout, joint: Joint, pivot: Object) -> Joint:
@@ -181,6 +187,8 @@ def _frame(joint: Joint, side: int) -> CFrame:
 
 def _differ(a: CFrame, b: CFrame, near: CFrame, margin: float = 1.0) -> bool:
     """Whether two frames differ by more than float32 loses at the position of ``near``."""
+    if math.dist(a, b) <= margin * 2e-5:
+        return False
     reach = max(abs(near[0]), abs(near[1]), abs(near[2]), abs(a[0]), abs(a[1]), abs(a[2]))
     return (
         math.dist(a[:3], b[:3]) > margin * (2e-5 + 2e-6 * reach)

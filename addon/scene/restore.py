@@ -87,6 +87,8 @@ def _release_records(changes: Transaction, obj: Object) -> set[Object]:
             data.joints.remove(slot)
         elif record.pivot and record.pivot.animation_data:
             parked.add(record.pivot)
+        elif record.pivot:
+            record.pivot = None
     return parked
 
 
@@ -146,6 +148,9 @@ def _hold_still(changes: Transaction, now: Survey, before: Survey, nodes: list[i
         if space.same(wanted @ before.basis[old], pulled @ frame @ before.basis[old]):
             continue
         basis = space.inverse(pulled @ frame) @ wanted @ before.basis[old]
+        if node not in now.motions and space.same_axes(basis, before.basis[old]):
+            changes.set(obj, "location", basis[:3, 3] - obj.delta_location)
+            continue
         can_take_it = node not in now.motions and not space.is_sheared(basis[None])[0]
         if can_take_it or (parent == NONE and not holds):
             placing.set_basis(changes, obj, basis)

@@ -60,7 +60,9 @@ class Space(NamedTuple):
 
     def matrices(self, cframes: Sequence[CFrame] | Array) -> Array:
         rows = (
-            cframes if isinstance(cframes, np.ndarray) else np.array([*map(tuple, cframes)], float)
+            cframes
+            if isinstance(cframes, np.ndarray)
+            else np.fromiter(itertools.chain.from_iterable(cframes), float)
         )
         rows = rows.reshape(-1, 12)
         matrices = np.tile(EYE, (len(rows), 1, 1))
@@ -167,10 +169,12 @@ def rigid(turns: Array, positions: Any = 0.0) -> Array:
 def same(a: Array, b: Array) -> bool:
     """Whether two matrices differ only by what float32 loses."""
     reach = max(1.0, float(abs(a[:3, 3]).max()))
-    error = abs(a - b)
-    return bool(
-        error[:3, 3].max() <= 4e-7 * reach and error[:3, :3].max() <= 5e-7 * abs(a[:3, :3]).max()
-    )
+    return bool(abs(a[:3, 3] - b[:3, 3]).max() <= 4e-7 * reach) and same_axes(a, b)
+
+
+def same_axes(a: Array, b: Array) -> bool:
+    """`same`, but for their positions."""
+    return bool(abs(a[:3, :3] - b[:3, :3]).max() <= 5e-7 * abs(a[:3, :3]).max())
 
 
 def eulers(axes: Array, order: str = "XYZ") -> Array:

@@ -38,8 +38,8 @@ def is_editable(block: ID) -> bool:
     return block.library is None and block.override_library is None
 
 
-def check_version(block: ID) -> None:
-    if (version := data_of(block).version) > FORMAT_VERSION:
+def check_version(block: ID, version: int) -> None:
+    if version > FORMAT_VERSION:
         raise RootPartError(
             f"{block.name} was saved by a newer RootPart (data format {version}); update the add-on"
         )

@@ -13,11 +13,14 @@ from .space import Array
 from .stored import data_of, is_editable
 from .transaction import Transaction, transaction
 
-_last_scales: Array = np.empty((0, 3), np.float32)
+#: The `session_uid` and the scale of every object.
+_last: tuple[Array, Array] | None = None
 
 
 def watch(scene: Scene, changed: list[Object] | None = None) -> None:
     """Shield the children of each part, of all or of ``changed``, whose scale has changed."""
+    if changed is not None:
+        forget()
     stretched = list(filter(_is_stretched, _rescaled() if changed is None else changed))
     if stretched:
         children: dict[Any, list[Object]] = {}
@@ -30,20 +33,23 @@ def watch(scene: Scene, changed: list[Object] | None = None) -> None:
 
 
 def _rescaled() -> list[Any]:
-    global _last_scales
+    """The objects whose scale is not what it was last time. A new object has had no other."""
+    global _last
     objects = bpy.data.objects
-    scales = np.empty((len(objects), 3), np.float32)
+    uids, scales = np.empty(len(objects), np.int32), np.empty((len(objects), 3), np.float32)
+    objects.foreach_get("session_uid", uids)
     objects.foreach_get("scale", scales.ravel())
-    last, _last_scales = _last_scales, scales
-    if len(last) != len(scales):
+    last, _last = _last, (uids, scales)
+    if last is None:
         return objects.values()
-    rows = np.flatnonzero((scales != last).any(axis=1)).tolist()
+    _, old, new = np.intersect1d(last[0], uids, assume_unique=True, return_indices=True)
+    rows = new[(scales[new] != last[1][old]).any(axis=1)].tolist()
     return list(map(objects.values().__getitem__, rows)) if rows else []
 
 
 def forget() -> None:
-    global _last_scales
-    _last_scales = _last_scales[:0]
+    global _last
+    _last = None
 
 
 def _is_stretched(obj: Any) -> bool:

@@ -82,6 +82,14 @@ class Survey:
             return self.world
         return self._place(self._rest_basis(varying), at_rest=True)[2]
 
+    @cached_property
+    def disturbed(self) -> frozenset[int]:
+        """The pivots whose transform Blender has rewritten, as Apply and Set Origin do to children."""
+        pivots = np.array([node for node, role in enumerate(self.roles) if role == "PIVOT"], int)
+        written = np.reshape([self.data[node].seat[:] for node in pivots.tolist()], (-1, 4, 4))
+        is_same = (written.swapaxes(1, 2) == self.parent_inverse[pivots]).all(axis=(1, 2))
+        return frozenset(pivots[~is_same].tolist())
+
     def parent_frame(self, node: int) -> Array:
         """What a node's parent inverse is applied to: its parent, or a bone or vertex of that."""
         found: Array = self.world[self.parents[node]]
@@ -116,9 +124,10 @@ class Survey:
         basis = self.basis.copy()
         for node in keyed:
             basis[node] = curves.basis_at(self.objects[node], self.scene.frame_start)
-        for node, role in enumerate(self.roles):
-            if role == "PIVOT" and not is_disturbed(self, node):
-                basis[node] = space.scaling(space.scales(basis[node]))
+        pivots = [
+            n for n, role in enumerate(self.roles) if role == "PIVOT" and n not in self.disturbed
+        ]
+        basis[pivots] = space.scaling(space.scales(basis[pivots]))
         return basis
 
     def _place(self, basis: Array, at_rest: bool) -> tuple[Array, Array, Array]:
@@ -179,12 +188,6 @@ class Survey:
             tail = np.array(Matrix.Translation((0, seat.length, 0)))
             step = self.bone_matrix(armature, seat.name, at_rest=at_rest) @ tail @ step
         return parent, step
-
-
-def is_disturbed(survey: Survey, pivot: int) -> bool:
-    """Whether Blender has rewritten a pivot's transform, as Apply and Set Origin do to children."""
-    written = np.array(survey.data[pivot].seat[:]).reshape(4, 4).T
-    return not np.array_equal(written, survey.parent_inverse[pivot])
 
 
 def nearest_above(parents: Array, wanted: Any) -> Array:

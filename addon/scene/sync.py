@@ -11,7 +11,7 @@ from . import skeletons, takeover
 from .hanging import Hanger
 from .plan import Plan, Refusal
 from .reading import Reading, read
-from .stored import data_of, is_editable
+from .stored import data_of
 from .transaction import Transaction, transaction
 
 
@@ -25,7 +25,7 @@ class Outcome(NamedTuple):
 def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
     """Mirror every assembly, or those that hold one of ``only`` or were synced before."""
     with transaction() as changes:
-        return mirror(changes, read(scene), only)
+        return mirror(changes, read(scene, lean=only is None), only)
 
 
 def resync(scene: Scene) -> Outcome:
@@ -65,7 +65,7 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
     parts = [
         part
         for part in plan.parts
-        if root[part] in wanted and part not in refused and is_editable(layout.objects[part])
+        if root[part] in wanted and part not in refused and part not in layout.linked
     ]
 
     takeover.store_parts(changes, layout, [part for part in plan.parts if part not in refused])
@@ -79,8 +79,6 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
             takeover.untarget(
                 changes, layout.objects[part], None if above is None else layout.objects[above]
             )
-    hanger = Hanger(changes, plan, parts, slots)
-    hanger.build()
-    hanger.sweep(refused)
+    Hanger(changes, plan, parts, slots).hang(refused)
     takeover.drop_stale(changes, reading, refused)
     return Outcome(reading, len(plan.changed.intersection(parts)), refusals)

@@ -15,7 +15,7 @@ from .bindings import REPLACEABLE, Binding
 from .layout import Layout
 from .plan import Plan
 from .reading import Reading
-from .stored import FORMAT_VERSION, data_of, is_editable
+from .stored import FORMAT_VERSION, check_version, data_of, is_editable
 from .transaction import Transaction
 
 
@@ -24,15 +24,21 @@ def store_parts(changes: Transaction, layout: Layout, parts: Collection[int]) ->
     if not parts:
         return
     # A part without a number sorts last, so numbering only some would reorder them.
-    for obj, node, order in zip(layout.objects, layout.nodes, layout.orders, strict=True):
-        if not layout.survey.data[node].order and is_editable(obj):
-            changes.data(obj).order = order
+    stored = [layout.survey.data[node] for node in layout.nodes]
+    for obj, data, order in zip(layout.objects, stored, layout.orders, strict=True):
+        if not data.order and is_editable(obj):
+            changes.store(obj, data, "order", order)
     for part in parts:
-        obj, size = layout.objects[part], layout.parts[part].size
-        data = layout.survey.data[layout.nodes[part]]
-        if (not data.is_jointed or data.known_size[:] != size) and is_editable(obj):
-            changes.data(obj)
-            data.version, data.is_jointed, data.known_size = FORMAT_VERSION, True, size
+        obj, data, size = layout.objects[part], stored[part], layout.parts[part].size
+        check_version(obj, version := data.version)
+        if part in layout.linked:
+            continue
+        if version != FORMAT_VERSION:
+            changes.store(obj, data, "version", FORMAT_VERSION)
+        if not data.is_jointed:
+            changes.store(obj, data, "is_jointed", True)
+        if data.known_size[:] != size:
+            changes.store(obj, data, "known_size", size)
     scene = layout.survey.scene
     if max(layout.orders, default=0) > data_of(scene).last_order and is_editable(scene):
         changes.data(scene).last_order = max(layout.orders)
@@ -62,7 +68,7 @@ def store_joints(
     for index, binding in enumerate(reading.bindings):
         joint, holder = binding.joint, binding.holder
         obj = layout.objects[holder]
-        if holder in refused or joint.part0 in refused or not is_editable(obj):
+        if holder in refused or joint.part0 in refused or holder in layout.linked:
             continue
         if binding.origin == "RECORD":
             record = data_of(obj).joints[binding.slot]
@@ -76,11 +82,14 @@ def store_joints(
         child = forest.moving_side(index)
         side = records.IDLE if child is None else int(child == holder)
         is_mirrored = child in mirrored
-        is_current = record.moving_side == side and record.is_mirrored == is_mirrored
-        if is_current and not binding.is_outdated:
+        is_same = record.moving_side == side and not binding.is_outdated
+        if is_same and record.is_mirrored == is_mirrored:
+            continue
+        parked = joint.class_name in MOTORS and is_mirrored and _parked_keys(layout, record.pivot)
+        if is_same and is_mirrored and not parked:
+            changes.store(obj, record, "is_mirrored", True, slots[index])
             continue
         changes.data(obj)
-        parked = joint.class_name in MOTORS and is_mirrored and _parked_keys(layout, record.pivot)
         if parked:
             joint = records.parked_pose(layout, joint, record.pivot)
         if binding.is_outdated or parked:
@@ -132,9 +141,9 @@ def untarget(changes: Transaction, obj: Object, parent: Object | None) -> None:
 def note_home(changes: Transaction, layout: Layout, part: int) -> None:
     """Store the parent that the user gave a part, for Restore."""
     obj, survey, node = layout.objects[part], layout.survey, layout.nodes[part]
-    data = changes.data(obj)
-    data.is_synced = True
+    changes.store(obj, survey.data[node], "is_synced", True)
     if obj.parent is not None and survey.roles[survey.parents[node]] == "NONE":
+        data = changes.data(obj)
         data.home, data.home_type, data.home_bone = obj.parent, obj.parent_type, obj.parent_bone
         data.home_inverse = np.ravel(space.for_blender(survey.parent_inverse[node]))
 

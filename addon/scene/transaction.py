@@ -11,10 +11,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import bpy
-from bpy.types import ID, Object
+from bpy.types import ID, Object, bpy_prop_array
 
 from ...core.bulk import in_bulk
-from .stored import check_version, data_of
+from .stored import data_of
 
 Block = TypeVar("Block", bound=ID)
 
@@ -27,6 +27,8 @@ class Transaction:
     def __init__(self) -> None:
         self._undo: list[Callable[[], object]] = []
         self._data: dict[ID, dict[str, Any]] = {}
+        #: Block, slot among its joints or None, field, and value before.
+        self._fields: list[tuple[ID, int | None, str, Any]] = []
         self._parenting: dict[Object, tuple[Any, ...]] = {}
         self._made: set[ID] = set()
         self._doomed: set[ID] = set()
@@ -47,9 +49,18 @@ class Transaction:
         """The stored data of ``block``, ready to be changed."""
         data = data_of(block)
         if block not in self._data and block not in self._made:
-            check_version(block)
             self._data[block] = {key: _plain(value) for key, value in data.items()}
         return data
+
+    def store(self, block: ID, data: Any, name: str, value: Any, slot: int | None = None) -> None:
+        """Set one field of a block's stored data, or of its joint in ``slot``.
+
+        It does what `data` does, but copies nothing else.
+        """
+        if block not in self._made and block not in self._data:
+            old = getattr(data, name)
+            self._fields.append((block, slot, name, old[:] if type(old) is bpy_prop_array else old))
+        setattr(data, name, value)
 
     def set(self, owner: Any, name: str, value: Any) -> None:
         """Set a property of Blender's own."""
@@ -61,11 +72,10 @@ class Transaction:
 
     def parent(self, obj: Object, parent: Object | None, inverse: Any = None) -> None:
         """Give ``obj`` a plain parent and a parent inverse, or no parent."""
-        had_parent = obj.parent is not None
         if obj not in self._parenting and obj not in self._made:
             self._parenting[obj] = (
-                (obj.parent, obj.parent_type, obj.parent_bone, obj.matrix_parent_inverse.copy())
-                if had_parent
+                (old, obj.parent_type, obj.parent_bone, obj.matrix_parent_inverse.copy())
+                if (old := obj.parent)
                 else (None,)
             )
         obj.parent = parent  # This resets the parent inverse, so that comes second.
@@ -107,6 +117,8 @@ class Transaction:
             for key, value in fields.items():
                 if value != []:
                     data[key] = value
+        for block, slot, name, value in reversed(self._fields):
+            setattr(data_of(block) if slot is None else data_of(block).joints[slot], name, value)
         bpy.data.batch_remove(self._made)
 
 
@@ -121,21 +133,24 @@ def transaction() -> Iterator[Transaction]:
     if _open:
         yield _open[0]
         return
-    _open.append(changes := Transaction())
-    try:
-        with in_bulk():
+    with in_bulk():
+        _open.append(changes := Transaction())
+        try:
             yield changes
-    except BaseException:
-        changes._roll_back()
-        raise
-    else:
-        changes._commit()
-    finally:
-        _open.clear()
+        except BaseException:
+            changes._roll_back()
+            raise
+        else:
+            changes._commit()
+        finally:
+            _open.clear()
+            vars(changes).clear()  # Or the collector's next pass would walk all of its notes.
 
 
 def _plain(value: Any) -> Any:
     """An ID property as Python values, which outlive it."""
+    if value is None or isinstance(value, int | float | str):
+        return value
     if isinstance(value, list):
         return [entry.to_dict() for entry in value]
     if hasattr(value, "to_dict"):

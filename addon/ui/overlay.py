@@ -18,7 +18,7 @@ from . import figures, sketch, views
 from .sketch import Layer
 
 #: Elements to a batch: few enough to remake within a frame, enough to keep draw calls few.
-_CHUNK = 256
+_CHUNK = 128
 
 
 class _Places:
@@ -73,13 +73,17 @@ class _Chunk:
         self.layer, self.span = layer, slice(start, start + _CHUNK)
         self.anchors = frozenset(layer.anchors[self.span].ravel().tolist())
         self.batch: Any = None
+        self._uids: Array | None = None
 
     def make(self, places: _Places, shader: Any) -> None:
         layer, span = self.layer, self.span
-        matrices = places.matrices[places.rows(layer.anchors[span])]
-        points = (matrices[..., :3, :3] @ layer.points[span][..., None])[..., 0] + matrices[
-            ..., :3, 3
-        ]
+        if self._uids is not places.uids:
+            self._uids, self._rows = places.uids, places.rows(layer.anchors[span])
+        matrices = places.matrices.take(self._rows, axis=0)
+        points = (
+            np.einsum("nkij,nkj->nki", matrices[..., :3, :3], layer.points[span])
+            + matrices[..., :3, 3]
+        )
         is_shown = np.isfinite(points).all(axis=(1, 2))
         if layer.weights is not None:
             points = (layer.weights @ points)[:, None]

@@ -97,7 +97,7 @@ class _Pen:
         )
         inverses = self._inverses[rows]
         local = np.einsum("nkij,nkj->nki", inverses[..., :3, :3], points) + inverses[..., :3, 3]
-        return _layer(switch, figure, local, colors, sizes, **look)._replace(
+        return _layer(switch, figure, local.astype(np.float32), colors, sizes, **look)._replace(
             anchors=self._uids[rows]
         )
 

@@ -272,3 +272,13 @@ def test_synced_rig_with_stretched_parts_survives_blenders_own_exporters(kind, t
     after = scenes.vertices()
     for name, points in before.items():
         assert np.linalg.norm(points[:, None] - after[name], axis=2).min(axis=1).max() < 1e-4
+
+
+def test_restore_of_many_motors_leaves_no_helper(tmp_path):
+    build(bpy.context.scene, chain(*(cube(f"P{n}", 1, (n, 0, 0)) for n in range(300)), class_name="Motor6D"), "Chain")
+    scenes.add("Watcher").constraints.new("TRACK_TO").target = named("P7").parent
+    before = scenes.vertices()
+    ops.restore()
+    assert len(bpy.data.objects) == 301 and named("Watcher").constraints[0].target is None
+    scenes.reopen(tmp_path)
+    assert not scenes.moved(before, scenes.vertices())
