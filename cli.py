@@ -14,6 +14,7 @@ from typing import NoReturn
 from .batch import jobs
 from .batch.runner import Runner
 from .core import solve
+from .core.bulk import in_bulk
 from .core.errors import ReadError, RootPartError
 from .core.forest import Forest
 from .core.reports import findings, words
@@ -31,7 +32,8 @@ def main(argv: Sequence[str] | None = None, worker_command: Sequence[str] | None
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         arguments = _parser().parse_args(argv)
-        code: int = arguments.run(arguments, Runner(worker_command))
+        with in_bulk():
+            code: int = arguments.run(arguments, Runner(worker_command))
         sys.stdout.flush()
     except SystemExit as stop:
         return int(stop.code or 0)

@@ -7,6 +7,7 @@ in the process that writes the report.
 from __future__ import annotations
 
 import base64
+import gc
 import importlib.util
 import os
 import pickle
@@ -83,6 +84,7 @@ def serve() -> NoReturn:
             result = ReadError(file, f"RootPart failed on it: {error!r}")
         results.write(b"\n" + _MARK + _packed(result))
         results.flush()
+        gc.collect(0)
     # Blender 4.5 can hang while the interpreter shuts down, and there is nothing left to save.
     os._exit(0)
 

@@ -149,12 +149,14 @@ def rounding_rival(forest: Forest, assembly: Assembly) -> int | None:
     if assembly.decided_by not in ("size", "tie"):
         return None
     parts = forest.model.parts
-    first, *others = forest.ranking(assembly.root)
-    lowest, _ = possible_scores(parts[assembly.root])
+    # Rounding moves a score by one point before the multiplier.
+    bar = forest.score[assembly.root] - 2 * SEAT_MULTIPLIER
+    close = [part for part in assembly.parts if forest.score[part] >= bar]
+    first, *others = sorted(standings(forest.model, close, forest.score), reverse=True)
+    lowest = possible_scores(parts[assembly.root])[0] if others else 0
     for standing in others:
-        score, index = standing[3:]
-        # Rounding moves a score by one point before the multiplier.
-        if standing[:3] != first[:3] or score + 2 * SEAT_MULTIPLIER < first[3]:
+        index = standing[-1]
+        if standing[:3] != first[:3]:
             break
         same = sorted(parts[index].size)[1:] == sorted(parts[assembly.root].size)[1:]
         if same and multiplier(parts[index]) == multiplier(parts[assembly.root]):

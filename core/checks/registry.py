@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from ..classes import MOTORS
 from ..edits import Edit
@@ -16,6 +16,7 @@ from ..ranking import NAME_MULTIPLIERS
 from ..rigging.characters import Cast
 from ..rigging.rooting import Remedy
 
+T = TypeVar("T")
 Severity = Literal["error", "warning", "note"]
 
 
@@ -73,6 +74,13 @@ class Subject:
     def __post_init__(self) -> None:
         self.model = self.forest.model
         self.cast = Cast(self.model)
+        self._shared: dict[object, list[Any]] = {}
+
+    def shared(self, find: Callable[[Subject], Iterable[T]]) -> list[T]:
+        """What ``find`` yields, worked out once for all the rules that ask."""
+        if find not in self._shared:
+            self._shared[find] = list(find(self))
+        return self._shared[find]
 
     def name(self, part: int | None) -> str:
         return "nil" if part is None else name_of(self.model.parts[part])

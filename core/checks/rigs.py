@@ -92,7 +92,7 @@ def _strays(subject: Subject) -> Iterator[tuple[int, int]]:
 def loose_part(subject: Subject) -> Iterator[Problem]:
     """A part of a rig is attached to nothing, and will fall off."""
     forest = subject.forest
-    for root, body in _strays(subject):
+    for root, body in subject.shared(_strays):
         # A joint that is there but idle is the cause, and has its own rule.
         idle = (forest.reason[index] for index in forest.joints_at.get(root, ()))
         if not subject.is_gear(root) and "outside-world" not in idle:
@@ -127,7 +127,7 @@ def _missing_joint(subject: Subject, part: int, body: list[int]) -> Joint:
 def unwelded_accessory(subject: Subject) -> Iterator[Problem]:
     """An accessory in a rig has no weld yet. The Humanoid makes one when the game runs."""
     model = subject.model
-    for root, _ in _strays(subject):
+    for root, _ in subject.shared(_strays):
         gear = subject.cast.gear_of.get(model.parts[root].container)
         if gear is not None and model.containers[gear].class_name in ACCESSORIES:
             yield Problem(

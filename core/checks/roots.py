@@ -117,7 +117,7 @@ def _unsettled(
 @rule("root-tie", "warning")
 def root_tie(subject: Subject) -> Iterator[Problem]:
     """Only creation order decides the root, and server and clients may not agree on that."""
-    for assembly, kind in _fragile(subject):
+    for assembly, kind in subject.shared(_fragile):
         if kind == "tie":
             message = explain.why_root(subject.forest, assembly)
             message += " Physics only replicates if every client picks the same root."
@@ -127,7 +127,7 @@ def root_tie(subject: Subject) -> Iterator[Problem]:
 @rule("root-rounding", "warning")
 def root_rounding(subject: Subject) -> Iterator[Problem]:
     """Float rounding in the size score, which Roblox has not published, decides the root."""
-    for assembly, kind in _fragile(subject):
+    for assembly, kind in subject.shared(_fragile):
         if kind == "rounding":
             rival = subject.name(explain.rounding_rival(subject.forest, assembly))
             message = explain.why_root(subject.forest, assembly)
@@ -138,7 +138,7 @@ def root_rounding(subject: Subject) -> Iterator[Problem]:
 @rule("root-margin", "warning")
 def root_margin(subject: Subject) -> Iterator[Problem]:
     """Another part takes the root if it grows by less than 5%."""
-    for assembly, kind in _fragile(subject):
+    for assembly, kind in subject.shared(_fragile):
         if kind == "margin":
             forest = subject.forest
             message = f"{explain.why_root(forest, assembly)} {explain.how_close(forest, assembly)}"

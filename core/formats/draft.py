@@ -197,8 +197,10 @@ class Draft:
 
     def set(self, instance: int, kind: Kind, spellings: str, value: Any) -> None:
         """Set a property under the first of its spellings that the instance has, or the first."""
-        names, columns = spellings.split(), self._piece_of[instance].columns
-        name = next((name for name in names if name in columns), names[0])
+        name = spellings
+        if " " in spellings:
+            names, columns = spellings.split(), self._piece_of[instance].columns
+            name = next(filter(columns.__contains__, names), names[0])
         self._changes.setdefault(instance, {})[name] = (kind, value)
 
     def get(self, instance: int, kind: Kind, spellings: str) -> Any:

@@ -14,6 +14,7 @@ _FORBIDDEN_REFERENCE = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&#0*([0-8]|1[124-9]|2\d|3[01]);", re.DOTALL
 )
 _STAND_INS = re.compile("[\U0010ff00-\U0010ffff]")
+_NEEDS_ESCAPE = re.compile('[&<>"\r\U0010ff00-\U0010ffff]')
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"}
     | {chr(_STAND_IN + byte): f"&#{byte};" for byte in range(32)}
@@ -43,7 +44,7 @@ def well_formed(document: bytes) -> str:
 
 def escaped(text: str) -> str:
     """Text as it goes between tags or in quotes. Encode it with ``surrogateescape``."""
-    return text.translate(_ESCAPES)
+    return _NEEDS_ESCAPE.sub(lambda found: found[0].translate(_ESCAPES), text)
 
 
 def _original(found: re.Match[str]) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import mul
 from typing import NamedTuple
 
-from ..cframe import CFrame, Vector3
+from ..cframe import IDENTITY, CFrame, Vector3
 
 
 def add(a: Vector3, b: Vector3) -> Vector3:
@@ -39,8 +40,8 @@ class Tensor(NamedTuple):
     zz: float = 0.0
 
     @classmethod
-    def total(cls, tensors: Iterable[Tensor]) -> Tensor:
-        return cls(*map(sum, zip(*tensors, strict=True)))
+    def total(cls, tensors: Iterable[Tensor], weights: Sequence[float]) -> Tensor:
+        return cls(*(sum(map(mul, weights, entries)) for entries in zip(*tensors, strict=True)))
 
     @classmethod
     def outer(cls, vector: Vector3) -> Tensor:
@@ -53,8 +54,8 @@ class Tensor(NamedTuple):
         return ((xx, xy, xz), (xy, yy, yz), (xz, yz, zz))
 
     def apply(self, vector: Vector3) -> Vector3:
-        a, b, c = self.rows
-        return (dot(a, vector), dot(b, vector), dot(c, vector))
+        (xx, xy, xz, yy, yz, zz), (x, y, z) = self, vector
+        return (xx * x + xy * y + xz * z, xy * x + yy * y + yz * z, xz * x + yz * y + zz * z)
 
     def solve(self, vector: Vector3) -> Vector3:
         """The vector that this matrix takes to ``vector``. Zero if the matrix is singular."""
@@ -71,6 +72,8 @@ class Tensor(NamedTuple):
 
     def rotated(self, cframe: CFrame) -> Tensor:
         """The same tensor, seen from outside ``cframe``."""
+        if cframe[3:] == IDENTITY[3:]:
+            return self
         a, b, c = cframe[3:6], cframe[6:9], cframe[9:12]
         u, v, w = self.apply(a), self.apply(b), self.apply(c)
         return Tensor(dot(a, u), dot(a, v), dot(a, w), dot(b, v), dot(b, w), dot(c, w))

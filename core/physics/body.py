@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from operator import mul
 from typing import NamedTuple
 
 from ..cframe import IDENTITY, ZERO, CFrame, Vector3
@@ -96,14 +97,11 @@ def body_of(forest: Forest, part: int, cframes: Sequence[CFrame] | None = None) 
     if parts[root].anchored:
         return Body(root, math.inf, centers[0], None, velocity, spin, total, share)
 
-    center = ZERO
-    for own, position in zip(masses, centers, strict=True):
-        center = add(center, times(position, own.mass / total))
-    moments = Tensor.total(
-        term.times(own.mass)
-        for own, place, position in zip(masses, places, centers, strict=True)
-        for term in (own.spread.rotated(place), Tensor.outer(subtract(position, center)))
-    )
+    weights = [own.mass for own in masses]
+    x, y, z = (sum(map(mul, weights, axis)) / total for axis in zip(*centers, strict=True))
+    spreads = [own.spread.rotated(place) for own, place in zip(masses, places, strict=True)]
+    arms = [Tensor.outer((u - x, v - y, w - z)) for u, v, w in centers]
+    center, moments = (x, y, z), Tensor.total(spreads + arms, weights + weights)
     velocity = add(velocity, cross(spin, subtract(center, places[0].position)))
     return Body(root, total, center, moments.inertia(), velocity, spin, total, share)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..cframe import ZERO, Vector3
@@ -58,10 +59,17 @@ def density_of(part: Part) -> tuple[float, bool]:
 
 def part_mass(part: Part) -> Mass:
     """What a part weighs by itself, whether or not it is massless."""
-    x, y, z = (max(side, THINNEST) for side in legal_size(part.size))
-    x, y, z = size = round_size(part.shape, (x, y, z))
-    unit = _in_unit_box(part.solid) if part.solid else _UNIT_SHAPES[part.shape]
-    density, is_guessed = density_of(part)
+    x, y, z = part.size
+    return _mass(part.shape, (x, y, z), part.solid, *density_of(part))
+
+
+@lru_cache(4096)
+def _mass(
+    shape: Shape, size: Vector3, solid: Solid | None, density: float, is_guessed: bool
+) -> Mass:
+    x, y, z = legal_size(size)
+    x, y, z = size = round_size(shape, (max(x, THINNEST), max(y, THINNEST), max(z, THINNEST)))
+    unit = _in_unit_box(solid) if solid else _UNIT_SHAPES[shape]
     return Mass(
         unit.mass * x * y * z * density,
         (unit.center[0] * x, unit.center[1] * y, unit.center[2] * z),

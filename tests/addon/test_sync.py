@@ -275,7 +275,11 @@ def test_synced_rig_with_stretched_parts_survives_blenders_own_exporters(kind, t
 
 
 def test_restore_of_many_motors_leaves_no_helper(tmp_path):
-    build(bpy.context.scene, chain(*(cube(f"P{n}", 1, (n, 0, 0)) for n in range(300)), class_name="Motor6D"), "Chain")
+    build(
+        bpy.context.scene,
+        chain(*(cube(f"P{n}", 1, (n, 0, 0)) for n in range(300)), class_name="Motor6D"),
+        "Chain",
+    )
     scenes.add("Watcher").constraints.new("TRACK_TO").target = named("P7").parent
     before = scenes.vertices()
     ops.restore()
