@@ -1,7 +1,7 @@
 """The analysis that panels and the overlay draw, kept current as the scene changes.
 
 Drawing never computes. It asks for what is cached, and a timer fills in whatever was missing and
-asks for a redraw. Operators do not use the cache: they read the scene afresh.
+asks for a redraw. Operators that change the scene do not use the cache: they read it afresh.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import itertools
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 from ..core.errors import RootPartError
 from ..core.forest import Forest
 from ..core.updates import with_part
-from .scene import memo, parts, stretch, transaction
+from .scene import memo, parts, skeletons, stretch, transaction, vicinity
 from .scene.reading import Reading, read
 from .scene.stored import data_of
 from .scene.sync import resync
@@ -149,6 +150,10 @@ def part_changed(obj: Object) -> None:
         analysis.answers.clear()
         if before.joint is after.joint or before.joint == after.joint:
             return
+        if data_of(obj).is_jointed and (near := vicinity.of(analysis.reading, index)):
+            with suppress(RootPartError):  # As in `_resync`.
+                resync(scene, near)
+            return
     if data_of(obj).is_jointed:
         _resync(scene)
 
@@ -207,7 +212,8 @@ def _resync(scene: Scene) -> None:
 
 def _needs_repair(reading: Reading) -> bool:
     pivots = (binding.pivot for binding in reading.bindings if binding.pivot is not None)
-    return not reading.layout.survey.disturbed.isdisjoint(pivots)
+    is_disturbed = not reading.layout.survey.disturbed.isdisjoint(pivots)
+    return is_disturbed or bool(skeletons.abandoned(reading))
 
 
 def _is_busy(context: Any) -> bool:

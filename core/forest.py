@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -141,6 +142,20 @@ class Forest:
             part, depth = stack.pop()
             yield part, depth
             stack.extend((child, depth + 1) for child in reversed(self.children.get(part, ())))
+
+    def connected(self, parts: Iterable[int], most: float = math.inf) -> list[int]:
+        """All that joints, active or not, tie to ``parts``. It stops once past ``most``."""
+        found = list(dict.fromkeys(parts))
+        seen: set[int | None] = {None, *found}
+        for part in found:
+            if len(found) > most:
+                break
+            for index in self.joints_at.get(part, ()):
+                other = self.model.joints[index].other(part)
+                if other is not None and other not in seen:
+                    seen.add(other)
+                    found.append(other)
+        return found
 
     def path_to_root(self, part: int) -> list[int]:
         """``part``, its parent, and so on up to its root."""

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 # Seeded and quick. Set EXAMPLES to search further, with fresh seeds.
 settings.register_profile(
@@ -10,6 +10,7 @@ settings.register_profile(
     max_examples=int(os.environ.get("EXAMPLES", 60)),
     derandomize="EXAMPLES" not in os.environ,
     database=None,
+    phases=[phase for phase in Phase if phase != Phase.explain],
     deadline=None,
     suppress_health_check=list(HealthCheck),
     report_multiple_bugs=False,

@@ -11,7 +11,7 @@ from ..scene import armatures, clip_export, clip_import, focus, rigs
 from ..scene.clip_import import Imported
 from ..scene.reading import Reading
 from ..scene.stored import data_of
-from .base import Command, FileCommand, active_object, progress_cursor, selected_objects
+from .base import Command, FileCommand, active_object, selected_objects
 from .export_file import FileExport, format_property
 from .import_file import ROBLOX_GLOB
 from .targets import PartCommand
@@ -64,12 +64,9 @@ class ROOTPART_OT_import_animation(_ClipImport, FileCommand):
     filter_glob: StringProperty(default=f"{ROBLOX_GLOB};*.fbx;*.glb;*.gltf", options={"HIDDEN"})
 
     def run(self, context: Any) -> str:
-        with progress_cursor(context):
-            return self.tell(
-                clip_import.from_file(
-                    context.scene, active_object(context), self.filepath, self.clip
-                )
-            )
+        return self.tell(
+            clip_import.from_file(context.scene, active_object(context), self.filepath, self.clip)
+        )
 
 
 class ROOTPART_OT_load_animations(_ClipImport):
@@ -79,10 +76,7 @@ class ROOTPART_OT_load_animations(_ClipImport):
     bl_label = "Load Saved Animations"
 
     def run(self, context: Any) -> str:
-        with progress_cursor(context):
-            return self.tell(
-                clip_import.from_saved(context.scene, active_object(context), self.clip)
-            )
+        return self.tell(clip_import.from_saved(context.scene, active_object(context), self.clip))
 
 
 class ROOTPART_OT_apply_action(Command):
@@ -135,15 +129,13 @@ class ROOTPART_OT_export_animation(FileExport):
     def run(self, context: Any) -> str:
         if not self.target().lower().endswith((".rbxm", ".rbxmx")):
             raise RootPartError(f"{self.target()}: an animation's name must end in .rbxm or .rbxmx")
-        with progress_cursor(context) as progress:
-            notes = clip_export.export(
-                rigs.around(context.scene, active_object(context)),
-                self.target(),
-                every_action=self.all_actions,
-                scene_range=self.scene_range,
-                tolerance=self.tolerance,
-                progress=progress,
-            )
+        notes = clip_export.export(
+            rigs.around(context.scene, active_object(context)),
+            self.target(),
+            every_action=self.all_actions,
+            scene_range=self.scene_range,
+            tolerance=self.tolerance,
+        )
         return self.tell(notes)
 
 

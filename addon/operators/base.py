@@ -1,6 +1,6 @@
 """What every operator shares: undo, a current scene, one way to fail, and a progress cursor."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from bpy.types import Object, Operator
 from ...core.errors import RootPartError
 from ...core.explain import counted
 from .. import live
+from ..scene import progress
 from ..scene.plan import Refusal
 from ..scene.stored import data_of
 from ..scene.transaction import transaction
@@ -42,7 +43,7 @@ class Command(Operator):
         try:
             with _object_mode(context):
                 context.view_layer.update()
-                with transaction():
+                with progress.shown(), transaction():
                     message = self.run(context)
         except RootPartError as error:
             self.report({"ERROR"}, str(error))
@@ -91,17 +92,6 @@ def active_object(context: Any) -> Any:
 def selected_objects(context: Any) -> list[Object]:
     """The selection. In edit mode, or when it is hidden, the active object need not be in it."""
     return list(context.view_layer.objects.selected)
-
-
-@contextmanager
-def progress_cursor(context: Any) -> Iterator[Callable[[float], None]]:
-    """A function that shows a share of the work as done."""
-    manager = context.window_manager
-    manager.progress_begin(0, 100)
-    try:
-        yield lambda share: manager.progress_update(100 * share)
-    finally:
-        manager.progress_end()
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from ..scene import borrowing, characters, conversion, focus, foreign
 from ..scene.building import build
 from ..scene.reading import Reading, read
 from ..scene.space import Space
-from .base import Command, FileCommand, active_object, progress_cursor, selected_objects
+from .base import Command, FileCommand, active_object, selected_objects
 from .targets import PartCommand
 
 STANDARDS = [
@@ -70,8 +70,7 @@ animation over the scene's frames. Smoothly skinned meshes stay on the armature"
         pieces = conversion.riders_of(context.scene, [active_object(context)])
         if not pieces:
             raise RootPartError("No mesh is parented to a bone of it, or weighted to just one")
-        with progress_cursor(context) as progress:
-            conversion.convert(context.scene, pieces, progress)
+        conversion.convert(context.scene, pieces)
         return f"Converted {counted(len(pieces), 'piece')}"
 
 

@@ -10,7 +10,7 @@ from ...core.errors import RootPartError
 from ...core.files import suffix_of
 from ..scene import exporting
 from ..scene.scope import Scope
-from .base import FileCommand, progress_cursor, selected_objects
+from .base import FileCommand, selected_objects
 
 FORMATS = {
     ".rbxm": "Model, binary",
@@ -105,8 +105,7 @@ class ROOTPART_OT_export_file(FileExport):
             scope = Scope.of_collection(bpy.data.collections[self.collection])
         elif self.selected_only:
             scope = Scope.of_selection(context.scene, selected_objects(context))
-        with progress_cursor(context):
-            errors, notes = exporting.export(context.scene, self.target(), scope)
+        errors, notes = exporting.export(context.scene, self.target(), scope)
         return self.tell(
             [f"Exported with an error in {e.path}: {e.message}" for e in errors] + notes
         )

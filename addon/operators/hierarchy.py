@@ -9,7 +9,7 @@ from ...core.explain import counted
 from ..scene import conversion
 from ..scene.restore import restore
 from ..scene.sync import sync
-from .base import Command, active_object, progress_cursor, selected_objects
+from .base import Command, active_object, selected_objects
 
 
 class _Scoped(Command):
@@ -72,8 +72,7 @@ keyed pivots, over the scene's frame range, and mute the originals"""
         chosen += conversion.riders_of(context.scene, armatures)
         if not any(obj and obj.type == "MESH" for obj in chosen):
             raise RootPartError("Select a part, or an armature that has parts on its bones")
-        with progress_cursor(context) as progress:
-            keyed = conversion.convert(context.scene, chosen, progress)
+        keyed = conversion.convert(context.scene, chosen)
         return f"Converted, with {counted(keyed, 'keyed motor')}"
 
 

@@ -11,7 +11,7 @@ from ...core.explain import counted, listed
 from ...core.files import ROBLOX_SUFFIXES
 from ..scene import clip_import
 from ..scene.importing import import_file
-from .base import FileCommand, active_object, progress_cursor
+from .base import FileCommand, active_object
 
 ROBLOX_GLOB = ";".join(f"*{suffix}" for suffix in ROBLOX_SUFFIXES)
 
@@ -34,16 +34,15 @@ class ROOTPART_OT_import_file(FileCommand):
         paths = [str(Path(self.directory, file.name)) for file in self.files if file.name]
         parts = actions = saved = 0
         for path in paths or [self.filepath]:
-            with progress_cursor(context) as progress:
-                built, clips = import_file(context.scene, path, progress)
-                if built is None:
-                    imported = clip_import.from_file(context.scene, active_object(context), path)
-                    actions += len(imported.actions)
-                    self.warn(imported.notes)
-                else:
-                    parts, saved = parts + len(built.objects), saved + clips
-                    self.warn_of(built.refusals)
-                    self.warn([] if built.objects else [f"{Path(path).name} has no parts"])
+            built, clips = import_file(context.scene, path)
+            if built is None:
+                imported = clip_import.from_file(context.scene, active_object(context), path)
+                actions += len(imported.actions)
+                self.warn(imported.notes)
+            else:
+                parts, saved = parts + len(built.objects), saved + clips
+                self.warn_of(built.refusals)
+                self.warn([] if built.objects else [f"{Path(path).name} has no parts"])
         made = (
             listed(counted(*own) for own in ((parts, "part"), (actions, "action")) if own[0])
             or "no parts"

@@ -8,7 +8,7 @@ from ...core.errors import RootPartError
 from ..scene import conversion, editing, problems
 from ..scene.reading import read
 from ..scene.sync import sync
-from .base import Command, progress_cursor
+from .base import Command
 
 
 class ROOTPART_OT_fix(Command):
@@ -36,8 +36,7 @@ class ROOTPART_OT_fix(Command):
         if finding.command == "sync":
             sync(context.scene, set(objects))
         elif finding.command == "convert_motion":
-            with progress_cursor(context) as progress:
-                conversion.convert(context.scene, objects, progress)
+            conversion.convert(context.scene, objects)
         elif finding.edits:
             self.warn_of(editing.apply(reading, finding.edits).refusals.values())
         else:

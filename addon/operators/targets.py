@@ -7,6 +7,7 @@ from bpy.props import IntProperty
 
 from ...core.edits import Edit
 from ...core.errors import RootPartError
+from .. import live
 from ..scene import editing, focus
 from ..scene.characters import part_in
 from ..scene.reading import Reading, read
@@ -27,7 +28,7 @@ class PartCommand(Command):
         return None
 
     def run(self, context: Any) -> str | None:
-        reading = read(context.scene)
+        reading = read(context.scene) if self.changes_scene else live.current(context.scene).reading
         return self.act(
             context, reading, part_in(reading, focus.part_object(active_object(context)))
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import bpy
@@ -17,7 +16,7 @@ from ...core.legal import made_legal
 from ...core.model import PLACE, Joint, Link, Model, Part
 from ...core.solver import solve
 from ...core.worlds import STORAGE, container_worlds, joint_world
-from . import attachments, names, records, sources, space
+from . import attachments, names, progress, records, sources, space
 from .meshes import Stock
 from .plan import MAX_DEPTH, Refusal
 from .reading import read
@@ -41,7 +40,6 @@ def build(
     name: str,
     *,
     source: bytes = b"",
-    progress: Callable[[float], None] = lambda share: None,
 ) -> Built:
     """Add ``model`` to the scene, synced. ``source`` is the file that it came from, if any."""
     with transaction() as changes:
@@ -56,14 +54,14 @@ def build(
         meshes = [stock.mesh_for(part) for part in model.parts]
         objects = names.new_objects([part.name for part in model.parts], meshes)
         changes.made_all(objects)
-        progress(0.3)
+        progress.report(0.3)
         _place(objects, model, pose.posed(forest), Space.of(scene))
         for order, (obj, part) in enumerate(zip(objects, model.parts, strict=True), first_order):
             _describe(obj, part, order, document)
-        progress(0.6)
+        progress.report(0.6)
         jointed = _join(model, objects, first_order + len(objects))
         top = _gather(changes, scene, model, objects, name, document)
-        progress(0.8)
+        progress.report(0.8)
         outcome = mirror(changes, read(scene, jointed, lean=True), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,6 @@ from .rigs import Rig
 from .space import Array
 from .stored import data_of
 
-_Progress = Callable[[float], None]
 #: How long before a frame to look, to tell a jump from a slide.
 _INSTANT = 0.02
 
@@ -37,14 +36,13 @@ def export(
     every_action: bool = False,
     scene_range: bool = False,
     tolerance: float = DEFAULT_TOLERANCE,
-    progress: _Progress = lambda _: None,
 ) -> list[str]:
     """Write what the rig plays now, or each of its actions. Returns what the user should know."""
     notes: list[str] = []
     if every_action:
-        clips = list(_every_clip(rig, tolerance, notes, progress))
+        clips = list(_every_clip(rig, tolerance, notes))
     else:
-        clips = [_clip(rig, Path(target).stem, scene_range, tolerance, notes, progress)]
+        clips = [_clip(rig, Path(target).stem, scene_range, tolerance, notes)]
     formats.write(keyframes.document_of(clips), bpy.path.abspath(target))
     return list(dict.fromkeys(notes))
 
@@ -57,9 +55,7 @@ def export_all(scene: Scene, target: str) -> list[str]:
         for rig in rigs.every(read(scene, at_rest=True))
         if sampling.animated(rig) or _actions(rig)
     ]
-    clips = [
-        clip for rig in found for clip in _every_clip(rig, DEFAULT_TOLERANCE, notes, lambda _: None)
-    ]
+    clips = [clip for rig in found for clip in _every_clip(rig, DEFAULT_TOLERANCE, notes)]
     if not clips:
         raise RootPartError("no rig in it is animated")
     formats.write(keyframes.document_of(clips), target)
@@ -70,16 +66,14 @@ def _actions(rig: Rig) -> list[curves.Track]:
     return tracks.of(rig.armature) if rig.armature else []
 
 
-def _every_clip(
-    rig: Rig, tolerance: float, notes: list[str], progress: _Progress
-) -> Iterator[Clip]:
+def _every_clip(rig: Rig, tolerance: float, notes: list[str]) -> Iterator[Clip]:
     actions = _actions(rig)
     if not actions:
-        yield _clip(rig, "Animation", False, tolerance, notes, progress)
+        yield _clip(rig, "Animation", False, tolerance, notes)
     for track in actions:
         try:
             with _playing_alone(rig, track):
-                yield _clip(rig, track.action.name, False, tolerance, notes, progress)
+                yield _clip(rig, track.action.name, False, tolerance, notes)
         except RootPartError as error:
             raise RootPartError(f"In {track.action.name}: {error}") from error
 
@@ -116,7 +110,6 @@ def _clip(
     scene_range: bool,
     tolerance: float,
     notes: list[str],
-    progress: _Progress,
 ) -> Clip:
     scene, objects = rig.reading.layout.survey.scene, sampling.animated(rig)
     playing = [track for obj in objects if (track := curves.track_of(obj.animation_data))]
@@ -136,7 +129,7 @@ def _clip(
     def sample(at: Array) -> Array:
         if sampling.is_direct(rig):
             return np.array(sampling.from_curves(rig, at.tolist()))
-        return np.array(sampling.from_blender(rig, at.tolist(), notes, progress))
+        return np.array(sampling.from_blender(rig, at.tolist(), notes))
 
     cframes = sample(frames)
     jumps = np.zeros(cframes.shape[:2], bool)

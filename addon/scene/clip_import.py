@@ -19,7 +19,19 @@ from ...core.errors import ReadError, RootPartError
 from ...core.explain import listed
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
 from ...core.formats import keyframes
-from . import armatures, curves, keying, markers, placing, retargeting, rigs, sources, space, tracks
+from . import (
+    armatures,
+    curves,
+    keying,
+    markers,
+    placing,
+    progress,
+    retargeting,
+    rigs,
+    sources,
+    space,
+    tracks,
+)
 from .rigs import Control, Rig
 from .space import Array
 from .stored import data_of, document_in
@@ -106,7 +118,10 @@ def _import(
     if names := listed(dict.fromkeys(unused)):
         notes.append(f"The rig has no motor or Bone for {names}.")
 
-    made = [_action(changes, rig, clip, found) for clip, found in fitting]
+    made: list[curves.Track] = []
+    for clip, found in fitting:
+        progress.report(len(made) / len(fitting))
+        made.append(_action(changes, rig, clip, found))
     armature, scene = rig.armature, rig.reading.layout.survey.scene
     animation = armature.animation_data_create()
     if animation.action and not animation.action.library:

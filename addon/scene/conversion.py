@@ -6,7 +6,7 @@ Motor6D with a keyed pivot. The keys, drivers and constraints that did the movin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from typing import Any
 
 from bpy.types import Object, Scene
@@ -37,9 +37,7 @@ from .sync import mirror
 from .transaction import Transaction, transaction
 
 
-def convert(
-    scene: Scene, objects: Collection[Object], progress: Callable[[float], None] = lambda _: None
-) -> int:
+def convert(scene: Scene, objects: Collection[Object]) -> int:
     """Convert the assemblies of ``objects`` over the scene's frames. Returns the pivots keyed."""
     with transaction() as changes:
         rest = read(scene, at_rest=True)
@@ -50,7 +48,7 @@ def convert(
         if not all(is_editable(layout.objects[part]) for part in members):
             raise RootPartError("Linked parts cannot be converted")
         frames = list(range(scene.frame_start, scene.frame_end + 1))
-        film = filming.film(layout, members, [], frames, progress)
+        film = filming.film(layout, members, [], frames)
         paths = {part: layout.units.cframes(path) for part, path in film.parts.items()}
 
         motions = _write_joints(changes, rest, paths)

@@ -13,6 +13,7 @@ from .stored import data_of
 from .transaction import Transaction
 
 _PATHS = ("location", "rotation_quaternion")
+_VARIABLE = "rootpart_bone"
 
 
 def twist_of(bone: Any) -> Array:
@@ -22,15 +23,31 @@ def twist_of(bone: Any) -> Array:
     return turn
 
 
+def swap_ends(changes: Transaction, bone: Any) -> None:
+    """Its motor's Part0 and Part1 have been exchanged. The bone and its keys stay as they are."""
+    data = data_of(bone)
+    flipped = space.QUARTER_TURNS[data.twist] * BONE_FLIP
+    changes.set(data, "twist", int((space.QUARTER_TURNS * flipped).sum(axis=(1, 2)).argmax()))
+    changes.set(data, "is_reversed", not data.is_reversed)
+
+
 def bone_of(pivot: Object) -> Any:
     """The pose bone that drives a pivot, if one does."""
+    target = _target(pivot)
+    armature = target and target.id
+    return armature.pose.bones.get(target.bone_target) if armature and armature.pose else None
+
+
+def is_abandoned(pivot: Object) -> bool:
+    """Whether a pivot still has our drivers, though their bone or armature has been deleted."""
+    return _target(pivot) is not None and bone_of(pivot) is None
+
+
+def _target(pivot: Object) -> Any:
     animation: Any = pivot.animation_data
     curve = animation and animation.drivers.find("rotation_quaternion")
-    if not curve or len(curve.driver.variables) != 1:
-        return None
-    target = curve.driver.variables[0].targets[0]
-    is_built = isinstance(target.id, Object) and target.id.pose and data_of(target.id).is_built
-    return target.id.pose.bones.get(target.bone_target) if is_built else None
+    variable = curve and curve.driver.variables.get(_VARIABLE)
+    return variable.targets[0] if variable else None
 
 
 def connect(changes: Transaction, pivot: Any, bone: Any) -> None:
@@ -41,10 +58,12 @@ def connect(changes: Transaction, pivot: Any, bone: Any) -> None:
 
 def disconnect(changes: Transaction, pivot: Any) -> None:
     """The pivot keeps the pose that it has."""
-    bone = bone_of(pivot)
-    before = (bone.id_data, bone.name, twist_of(bone))
+    target, bone = _target(pivot), bone_of(pivot)
+    before = (target.id, target.bone_target, twist_of(bone) if bone else space.QUARTER_TURNS[0])
     changes.on_failure(lambda: _add(pivot, *before))
     _remove(pivot)
+    if not any(pivot.rotation_quaternion):
+        pivot.rotation_quaternion = (1, 0, 0, 0)
 
 
 def _add(pivot: Any, armature: Object, bone: str, twist: Array) -> None:
@@ -58,11 +77,11 @@ def _add(pivot: Any, armature: Object, bone: str, twist: Array) -> None:
         # A new driver comes with a curve of its own, which would round values near its keys.
         curve.keyframe_points.clear()
         variable = curve.driver.variables.new()
-        variable.name, variable.type = "bone", "TRANSFORMS"
+        variable.name, variable.type = _VARIABLE, "TRANSFORMS"
         target = variable.targets[0]
         target.id, target.bone_target, target.transform_type = armature, bone, channel
         target.transform_space, target.rotation_mode = "LOCAL_SPACE", "QUATERNION"
-        curve.driver.expression = "bone" if sign > 0 else "-bone"
+        curve.driver.expression = _VARIABLE if sign > 0 else f"-{_VARIABLE}"
 
 
 def _remove(pivot: Any) -> None:

@@ -12,7 +12,7 @@ from ...core.cframe import CFrame, Vector3
 from ...core.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from ...core.errors import RootPartError
 from ...core.model import Joint
-from . import curves, placing, records, space, takeover
+from . import curves, driving, placing, records, space, takeover
 from .bindings import REPLACEABLE
 from .layout import Layout
 from .reading import Reading, read
@@ -119,6 +119,8 @@ def _set_joint(
         # The same part moves in the same way. Only its end of the joint has another name.
         data = changes.data(record.pivot)
         data.owner, data.is_reversed = layout.objects[new.part1 or 0], not data.is_reversed
+        if bone := driving.bone_of(record.pivot):
+            driving.swap_ends(changes, bone)
     return [(binding.holder, binding.slot)]
 
 

@@ -20,7 +20,7 @@ from ...core.forest import Forest
 from ...core.model import Container, Part
 from ...core.solver import solve
 from ...core.studio import rig
-from . import details, mesh_export, problems, sources
+from . import details, mesh_export, problems, progress, sources
 from .reading import Reading
 from .scope import Scope
 
@@ -45,6 +45,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         raise RootPartError("There are no parts to export")
     errors = [found for found in problems.find(reading) if found.severity == "error"]
 
+    progress.report(0.4)
     model = details.detailed(reading)
     items: list[Part | Container] = [*model.parts, *model.containers]
     documents = sources.documents([*whole, *(item.document for item in items)])
@@ -61,6 +62,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
             )
         return Outcome(errors, [_for_importer(reading, forest, meshes, path, is_alone=True)])
     document, meshes, notes = compose(forest, documents, whole)
+    progress.report(0.9)
     formats.write(document, path)
     if meshes:
         notes.append(

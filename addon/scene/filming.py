@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
@@ -28,14 +28,13 @@ def film(
     members: Sequence[int],
     bones: Sequence[Any],
     frames: Sequence[float],
-    progress: Callable[[float], None] = lambda _: None,
 ) -> Film:
     scene, objects = layout.survey.scene, [layout.objects[part] for part in members]
     armatures = list({bone.id_data: None for bone in bones})
     carriers = Survey(scene, objects + armatures)
     centers = layout.centers[list(members)]
     part_rows, bone_rows = [], []
-    with _shown(carriers.objects), keying.frames_visited(scene, frames, progress) as visits:
+    with _shown(carriers.objects), keying.frames_visited(scene, frames) as visits:
         for _ in visits:
             survey = Survey(scene, carriers.objects)
             part_rows.append(parts.placed(survey, range(len(objects)), centers))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ class Imported(NamedTuple):
     clips: int
 
 
-def import_file(scene: Scene, path: str, progress: Callable[[float], None]) -> Imported:
+def import_file(scene: Scene, path: str) -> Imported:
     """Build the file's parts, and pack the file itself so that export can keep all else in it."""
     path = bpy.path.abspath(path)
     data = read_bytes(path, limits.FILE_BYTES)
@@ -35,6 +34,6 @@ def import_file(scene: Scene, path: str, progress: Callable[[float], None]) -> I
     if clips and not model.parts:
         return Imported(None, clips)
     try:
-        return Imported(build(scene, model, Path(path).name, source=data, progress=progress), clips)
+        return Imported(build(scene, model, Path(path).name, source=data), clips)
     except RootPartError as error:
         raise ReadError(path, str(error)) from error

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import bpy
 from bpy.types import Object, Scene
 
-from . import curves, placing, space
+from . import curves, placing, progress, space
 from .curves import Track
 from .space import Array
 from .transaction import Transaction
@@ -21,15 +21,13 @@ MOST_FRAMES = 100_000
 
 
 @contextmanager
-def frames_visited(
-    scene: Scene, frames: Sequence[float], progress: Callable[[float], None] = lambda _: None
-) -> Iterator[Iterator[float]]:
+def frames_visited(scene: Scene, frames: Sequence[float]) -> Iterator[Iterator[float]]:
     """An iterator that puts the scene on each frame. The scene goes back when the block ends."""
 
     def visit() -> Iterator[float]:
         for done, frame in enumerate(frames):
             scene.frame_set(int(frame // 1), subframe=frame % 1)
-            progress(done / len(frames))
+            progress.report(done / len(frames))
             yield frame
 
     frame, subframe = scene.frame_current, scene.frame_subframe

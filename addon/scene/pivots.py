@@ -40,7 +40,7 @@ class Pivots:
         return str(joint.label if joint.name in ("", joint.class_name) else joint.name)
 
     def seat(self, carriers: dict[int, Carrier], links: Links) -> dict[int, Carrier]:
-        """Put each pivot in its place and pose. Returns what each of their parts is to hang from."""
+        """Put each pivot in its place and pose. Returns what their parts are to hang from."""
         survey, layout, forest = self._survey, self._layout, self._forest
         joints, bindings = forest.model.joints, self._plan.reading.bindings
         parents = [forest.parent[part] or 0 for part in self._motors]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from . import empties, placing, space, takeover
+from . import empties, placing, progress, space, takeover
 from .bindings import REPLACEABLE
 from .plan import Plan
 from .reading import Reading, read
@@ -37,6 +37,7 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
             # A parent that the user gave it since is newer than the one in store.
             if not layout.is_hung[part] and layout.part_above[node] != NONE:
                 takeover.note_home(changes, layout, part)
+        progress.report(0.4)
         parked = set()
         for node in nodes:
             changes.parent(survey.objects[node], None)
@@ -58,18 +59,10 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
 
 
 def _reach(reading: Reading, only: Collection[Object] | None) -> list[int]:
-    count = len(reading.layout.nodes)
+    part_of = reading.layout.part_of
     if only is None:
-        return list(range(count))
-    found = [part for obj in only if (part := reading.layout.part_of.get(obj)) is not None]
-    seen = set(found)
-    for part in found:
-        for index in reading.forest.joints_at.get(part, ()):
-            other = reading.model.joints[index].other(part)
-            if other is not None and other not in seen:
-                seen.add(other)
-                found.append(other)
-    return found
+        return list(part_of.values())
+    return reading.forest.connected(part_of[obj] for obj in only if obj in part_of)
 
 
 def _release_records(changes: Transaction, obj: Object) -> set[Object]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -93,9 +93,7 @@ def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
     return found
 
 
-def from_blender(
-    rig: Rig, frames: Sequence[float], notes: list[str], progress: Callable[[float], None]
-) -> list[Array]:
+def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Array]:
     layout, forest, model = rig.reading.layout, rig.reading.forest, rig.reading.model
     armature = rig.armature
     if armature and data_of(armature).is_built and influences.own_motion(armature):
@@ -104,7 +102,7 @@ def from_blender(
         )
     members = [] if rig.root is None else forest.members[rig.root]
     bones = list(armature.pose.bones) if armature else []
-    film = filming.film(layout, members, bones, frames, progress)
+    film = filming.film(layout, members, bones, frames)
     worlds = dict(zip(bones, film.bones, strict=True))
     for control in rig.controls:
         if control.owner in worlds:

@@ -47,6 +47,10 @@ def find(reading: Reading) -> dict[int, Skeleton]:
     found: dict[int, Skeleton] = {}
     for node in built:
         obj, part = survey.objects[node], layout.part_above[node]
+        if part == NONE:
+            # What it hung from has been deleted.
+            owners = (data_of(pivot).owner for pivot in driven.get(obj, ()))
+            part = next((layout.part_of[own] for own in owners if own in layout.part_of), NONE)
         if part != NONE:
             skeleton = Skeleton(obj, layout.objects[part], driven.get(obj, {}))
             found.setdefault(reading.forest.root[part], skeleton)
@@ -76,7 +80,7 @@ def outdated(reading: Reading) -> list[Skeleton]:
         motors = [channel for channel in channels if channel.joint is not None]
         bones = bones_of(reading, skeleton, motors)
         fits = (
-            skeleton.part == layout.objects[root]
+            layout.part_above[layout.survey.nodes[skeleton.armature]] == root
             and len(motors) == len(skeleton.bones)
             and all(
                 bone is not None
@@ -88,6 +92,14 @@ def outdated(reading: Reading) -> list[Skeleton]:
         if not fits and is_editable(skeleton.armature):
             found.append(skeleton)
     return found
+
+
+def abandoned(reading: Reading) -> list[Object]:
+    """The pivots whose bone has been deleted, and that cannot be posed until their drivers go."""
+    survey = reading.layout.survey
+    driven = (node for node, motion in survey.motions.items() if motion == "drivers")
+    pivots = (survey.objects[node] for node in driven if survey.roles[node] == "PIVOT")
+    return [pivot for pivot in pivots if driving.is_abandoned(pivot) and is_editable(pivot)]
 
 
 def new(changes: Transaction, reading: Reading, root: int) -> Skeleton:
@@ -118,7 +130,7 @@ def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
     pivots = [_pivot(reading, channel) for channel in channels]
     old = bones_of(reading, skeleton, channels) if armature.pose else [None] * len(channels)
     spots = bone_plan.spots(forest, channels) if channels else []
-    labels = _bone_names(armature, channels, old)
+    labels = _bone_names(armature, channels, pivots, old)
 
     # The user's own bones keep their place, so the armature only moves when it is new.
     is_new = not armature.data.bones
@@ -160,6 +172,7 @@ def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
             continue
         if known is None:
             _adopt(changes, pivot, bone, own)
+        data.pivot = pivot
         driving.connect(changes, pivot, bone)
     # A bone whose motor is gone keeps its keys, out of sight, in case the motor comes back.
     for bone in armature.pose.bones:
@@ -179,14 +192,26 @@ def _pivot(reading: Reading, channel: Channel) -> Any:
     return reading.layout.survey.objects[node]
 
 
-def _bone_names(armature: Any, channels: list[Channel], old: list[Any]) -> list[str]:
-    """A bone keeps its name, and a new one has its Pose's, which may be that of a spare bone."""
-    kept = {bone.name for bone in old if bone}
+def _bone_names(
+    armature: Any, channels: list[Channel], pivots: list[Any], old: list[Any]
+) -> list[str]:
+    """A motor keeps the bone that it had. A new one gets a bone named after its Pose.
+
+    That may be a spare bone, keys and all, if its motor is gone and taking it over moves nothing.
+    """
     present = armature.pose.bones if armature.pose else ()
-    taken = [bone.name for bone in present if bone.name in kept or not data_of(bone).is_built]
-    wanted = [channel.path[-1] for channel, bone in zip(channels, old, strict=True) if not bone]
+    last = {data_of(bone).pivot: bone for bone in present if data_of(bone).pivot}
+    bones = [bone or last.get(pivot) for bone, pivot in zip(old, pivots, strict=True)]
+    kept = {bone.name for bone in bones if bone}
+    taken = [bone.name for bone in present if bone.name in kept or not _is_spare(bone)]
+    wanted = [channel.path[-1] for channel, bone in zip(channels, bones, strict=True) if not bone]
     fresh = iter(names.unique(wanted, taken))
-    return [bone.name if bone else next(fresh) for bone in old]
+    return [bone.name if bone else next(fresh) for bone in bones]
+
+
+def _is_spare(bone: Any) -> bool:
+    data = data_of(bone)
+    return data.is_built and not data.pivot and np.allclose(bone.matrix_basis, np.eye(4), atol=1e-6)
 
 
 def _swap_in_copy(changes: Transaction, armature: Any) -> None:

@@ -84,7 +84,7 @@ class Survey:
 
     @cached_property
     def disturbed(self) -> frozenset[int]:
-        """The pivots whose transform Blender has rewritten, as Apply and Set Origin do to children."""
+        """The pivots whose transform Blender rewrote, as Apply and Set Origin do to children."""
         pivots = np.array([node for node, role in enumerate(self.roles) if role == "PIVOT"], int)
         written = np.reshape([self.data[node].seat[:] for node in pivots.tolist()], (-1, 4, 4))
         is_same = (written.swapaxes(1, 2) == self.parent_inverse[pivots]).all(axis=(1, 2))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpy.types import Object, Scene
 
-from . import skeletons, takeover
+from . import driving, progress, skeletons, takeover
 from .hanging import Hanger
 from .plan import Plan, Refusal
 from .reading import Reading, read
@@ -28,27 +28,38 @@ def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
         return mirror(changes, read(scene, lean=only is None), only)
 
 
-def resync(scene: Scene) -> Outcome:
+def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
     """After an edit: bring the records, and every assembly that is synced, up to date."""
-    return sync(scene, only=())
+    with transaction() as changes:
+        return mirror(changes, read(scene, among), ())
 
 
 def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
     """`sync`, from a reading of the scene as it is now. A built armature follows the new tree."""
     outdated = [
-        own
-        for own in skeletons.outdated(reading)
-        if only is None or own.part in only or data_of(own.part).is_synced
+        own for own in skeletons.outdated(reading) if _is_concerned(reading, own.part, only)
     ]
-    if not outdated:
+    abandoned = skeletons.abandoned(reading)
+    if not (outdated or abandoned):
         return _mirror(changes, reading, only)
     scene = reading.layout.survey.scene
+    for pivot in abandoned:
+        driving.disconnect(changes, pivot)
     for skeleton in outdated:
         skeletons.take_off(changes, skeleton)
+    only = None if only is None else {*only, *(skeleton.part for skeleton in outdated)}
     outcome = _mirror(changes, read(scene), only)
     for skeleton in outdated:
         skeletons.put_on(changes, scene, skeleton)
     return outcome
+
+
+def _is_concerned(reading: Reading, obj: Object, only: Collection[Object] | None) -> bool:
+    """Whether anything that joints tie to a part is going to be mirrored."""
+    tied = (
+        reading.objects[part] for part in reading.forest.connected([reading.layout.part_of[obj]])
+    )
+    return only is None or any(own in only or data_of(own).is_synced for own in tied)
 
 
 def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
@@ -72,6 +83,7 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
     for part in parts:
         if not layout.survey.data[layout.nodes[part]].is_synced:
             takeover.note_home(changes, layout, part)
+    progress.report(0.4)
     slots = takeover.store_joints(changes, plan, set(parts), refused)
     for part in parts:
         if layout.objects[part].constraints:
@@ -80,5 +92,6 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
                 changes, layout.objects[part], None if above is None else layout.objects[above]
             )
     Hanger(changes, plan, parts, slots).hang(refused)
+    progress.report(0.7)
     takeover.drop_stale(changes, reading, refused)
     return Outcome(reading, len(plan.changed.intersection(parts)), refusals)

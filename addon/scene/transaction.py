@@ -58,8 +58,9 @@ class Transaction:
         It does what `data` does, but copies nothing else.
         """
         if block not in self._made and block not in self._data:
-            old = getattr(data, name)
-            self._fields.append((block, slot, name, old[:] if type(old) is bpy_prop_array else old))
+            old: Any = getattr(data, name)
+            is_array = type(old) is bpy_prop_array
+            self._fields.append((block, slot, name, old[:] if is_array else old))
         setattr(data, name, value)
 
     def set(self, owner: Any, name: str, value: Any) -> None:

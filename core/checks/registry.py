@@ -111,18 +111,13 @@ class Subject:
     @cached_property
     def statues(self) -> list[list[int]]:
         """Each group of parts that motors join, but that is anchored throughout, gear aside."""
-        parts, joints = self.model.parts, self.model.joints
         found = []
-        seen: set[int | None] = {None}
+        seen: set[int | None] = set()
         for _, joint in self.joints("both-anchored"):
             if joint.class_name in MOTORS and joint.part0 not in seen:
-                seen.add(joint.part0)
-                group = [joint.part0 or 0]
-                for part in group:
-                    others = {joints[at].other(part) for at in self.forest.joints_at[part]} - seen
-                    seen |= others
-                    group += [other for other in others if other is not None]
-                if all(parts[part].anchored or self.is_gear(part) for part in group):
+                group = self.forest.connected([joint.part0 or 0])
+                seen.update(group)
+                if all(self.model.parts[part].anchored or self.is_gear(part) for part in group):
                     found.append(sorted(group))
         return found
 

@@ -432,3 +432,35 @@ def test_curve_animation_is_named(scene, tmp_path):
     with pytest.raises(RuntimeError, match="A CurveAnimation cannot be read yet: Dance"):
         ops.import_file(filepath=str(tmp_path / "dance.rbxm"))
     assert scenes.state() == before
+
+
+@pytest.mark.parametrize("name", ["R15 Armature", "HumanoidRootPart"])
+def test_deleting_the_armature_or_its_root_leaves_a_rig_that_works(name, export):
+    waving()
+    select(named(name))
+    bpy.ops.object.delete()
+    ops.sync()
+    named("Head").rootpart.root_priority = 1
+    assert scenes.hierarchy() == scenes.tree()
+    select(named("Head"))
+    ops.build_armature()
+    key(
+        bpy.context.view_layer.objects.active.pose.bones["Head"],
+        "rotation_quaternion",
+        {3: (1, 1, 0, 0), 1: (1, 0, 0, 0)},
+    )
+    assert worst_gap(export(), named("Head"), keys=False) < 1e-3
+
+
+def test_new_motor_leaves_the_keys_of_an_idle_one_that_has_the_same_pose_name(scene):
+    ops.add_rig(kind="R6")
+    key(named("~Neck"), "rotation_euler", {1: (0.2, 0, 0), 5: (1, 0.5, 0)})
+    ops.build_armature()
+    film, before = scenes.film(range(1, 6)), scenes.vertices()
+    named("Head").rootpart.anchored = True
+    scenes.join(named("HumanoidRootPart"), named("Head"), "MOTOR6D")
+    assert not scenes.moved(before, scenes.vertices())
+    select(*named("HumanoidRootPart", "Head"))
+    ops.remove_joint()
+    named("Head").rootpart.anchored = False
+    assert not scenes.moved(film, scenes.film(range(1, 6)))

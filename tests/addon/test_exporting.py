@@ -9,9 +9,9 @@ from documents import Instance, assert_as_roblox_declares, differences, second_o
 from hypothesis import given
 from models import shape
 from random_scenes import NATIVE, RECORDS, build, layouts
-from scenes import box, named, select
+from scenes import assert_as_previewed, box, named, select
 
-from rootpart.core import formats, load, pose, solve
+from rootpart.core import formats, load, solve
 
 ops = bpy.ops.rootpart
 ADONIS, ANCHORED = (
@@ -32,28 +32,6 @@ def export(scene, tmp_path):
 def imported(path):
     ops.import_file(filepath=str(path))
     return path
-
-
-def assert_as_previewed(path):
-    """The file has the scene's tree, and the engine puts its parts where the scene has them."""
-    found, written = scenes.reading(at_rest=True), solve(load(path))
-
-    def described(forest, cframes):
-        places = [
-            (part.name, *np.round(cframe.position, 2) + 0.0)
-            for part, cframe in zip(forest.model.parts, cframes, strict=True)
-        ]
-        return sorted(
-            (place, () if above is None else places[above])
-            for place, above in zip(places, forest.parent, strict=True)
-        )
-
-    ours, theirs = (
-        described(found.forest, pose.posed(found.forest)),
-        described(written, pose.posed(written)),
-    )
-    assert [(a[0], b[:1]) for a, b in ours] == [(a[0], b[:1]) for a, b in theirs]
-    assert np.allclose([a[1:] for a, _ in ours], [a[1:] for a, _ in theirs], atol=0.011)
 
 
 @corpus.each(

@@ -10,6 +10,7 @@ from hypothesis import given, note
 from hypothesis import strategies as st
 from random_scenes import NATIVE, RECORDS, attempt, build, layouts, picks, places, turns
 
+from rootpart.addon import live
 from rootpart.addon.scene.plan import Plan
 from rootpart.core import pose
 
@@ -241,11 +242,32 @@ steps = st.tuples(st.sampled_from([*STILL, *MOVING, "pose", "move"]), picks, pic
 def test_promises_hold_through_any_sequence_of_edits(layout, sequence):
     build(layout)
     ops.sync()
+    play(sequence)
+
+
+@given(st.lists(steps, min_size=2, max_size=8))
+def test_promises_hold_for_an_animated_character_among_others(sequence):
+    scenes.empty()
+    ops.add_rig(kind="R6")
+    scenes.key(scenes.named("~Neck"), "rotation_euler", {1: (0.2, 0, 0), 5: (1, 0.5, 0)})
+    scenes.key(scenes.named("~RootJoint"), "location", {1: (0, 0, 0.1), 5: (1, 0, 0)})
+    ops.build_armature()
+    for number in range(30):
+        scenes.box(f"Z{number}", at=(50 + 9 * number, 0, 0))
+    play(sequence)
+    ops.export_file(filepath=str(path := Path(bpy.app.tempdir, "out.rbxm")))
+    scenes.assert_as_previewed(path)
+
+
+def play(sequence):
     for name, a, b, vector in sequence:
-        parts = sorted(scenes.meshes(), key=lambda obj: obj.name)
+        parts = sorted(scenes.meshes(), key=lambda obj: obj.name)[:8]
         a, b = parts[a % len(parts)], parts[b % len(parts)]
         note(f"{name} {a.name} {b.name}: {scenes.joints()}")
+        # A pose that is not keyed, over one that is, only lasts until Blender next evaluates keys.
+        bpy.context.scene.frame_set(1)
         before, were_unmet = scenes.vertices(), unmet()
+        live.current(bpy.context.scene)
         (STILL | MOVING)[name](a, b, vector)
         if name in STILL:
             assert not scenes.moved(before, scenes.vertices())

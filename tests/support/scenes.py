@@ -7,7 +7,7 @@ import numpy as np
 
 from rootpart.addon.scene import curves
 from rootpart.addon.scene.reading import read
-from rootpart.core import formats, solve
+from rootpart.core import formats, load, pose, solve
 from rootpart.core.exporting import compose
 from rootpart.core.formats.draft import Draft
 
@@ -286,3 +286,25 @@ def keys(obj):
         ]
         for curve in curves.all_curves(obj)
     }
+
+
+def assert_as_previewed(path):
+    """The file has the scene's tree, and the engine puts its parts where the scene has them."""
+    found, written = reading(at_rest=True), solve(load(path))
+
+    def described(forest, cframes):
+        places = [
+            (part.name, *np.round(cframe.position, 2) + 0.0)
+            for part, cframe in zip(forest.model.parts, cframes, strict=True)
+        ]
+        return sorted(
+            (place, () if above is None else places[above])
+            for place, above in zip(places, forest.parent, strict=True)
+        )
+
+    ours, theirs = (
+        described(found.forest, pose.posed(found.forest)),
+        described(written, pose.posed(written)),
+    )
+    assert [(a[0], b[:1]) for a, b in ours] == [(a[0], b[:1]) for a, b in theirs]
+    assert np.allclose([a[1:] for a, _ in ours], [a[1:] for a, _ in theirs], atol=0.011)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 import gpu
+import numpy as np
 from shapes import SHAPES
 from timing import Taken, row, timed
 
@@ -128,25 +129,26 @@ def viewport():
         yield settle
 
 
-def our_share_of_a_move(obj) -> tuple[Taken, Taken]:
-    """Our handler and the remaking of batches, without the GPU; and Blender's own update."""
-    handlers, ours, whole = bpy.app.handlers.depsgraph_update_post, [], []
-    clock = []
+def move_rows(obj):
+    """Our handler, and the remaking of batches without their drawing, beside Blender's update."""
+    handlers, clock, times = bpy.app.handlers.depsgraph_update_post, [], []
     handlers.insert(0, lambda *_: clock.append(time.perf_counter()))
-    layers = [chunk for chunks in overlay._chunks.values() for chunk in chunks]
+    chunks = [chunk for layer in overlay._chunks.values() for chunk in layer]
     for _ in range(15):
         obj.location.x += 0.01
         clock[:] = [time.perf_counter()]
         update()
+        clock.append(time.perf_counter())
         moved = overlay._places.update(frozenset())
-        for chunk in layers:
+        for chunk in chunks:
             if moved is None or not chunk.anchors.isdisjoint(moved):
                 chunk.make(overlay._places, overlay._shader_for(chunk.layer, 1))
-        ours.append(time.perf_counter() - clock[1])
-        whole.append(clock[1] - clock[0])
+        times.append(np.diff([*clock, time.perf_counter()]))
     handlers.pop(0)
     peak = timed(lambda: None, most=1).megabytes
-    return Taken(sorted(ours)[7], peak), Taken(sorted(whole)[7], peak)
+    blenders, handler, batches = (Taken(own, peak) for own in np.median(times, axis=0).tolist())
+    yield row("Handler: move", handler, "Blender's update", blenders)
+    yield row("Overlay: move", batches, "Blender's update", blenders)
 
 
 def interface_rows(leaf):
@@ -166,8 +168,7 @@ def interface_rows(leaf):
             )
         )
         yield row("Overlay and panel: redraw", asking, "read and solve", reading)
-        ours, blenders = our_share_of_a_move(leaf)
-        yield row("Overlay and handler: move", ours, "Blender's update", blenders)
+        yield from move_rows(leaf)
 
     uid = leaf.session_uid
     for name, fill in (
@@ -192,15 +193,21 @@ def interface_rows(leaf):
     def toggle() -> None:
         leaf.rootpart.anchored = not leaf.rootpart.anchored
 
+    def settled() -> None:
+        update()
+        live.current(scene)
+
     # The analysis alone: the hierarchy that follows it is Sync's work, and is timed next.
-    resync, live._resync = live._resync, lambda scene: None
+    resyncs = (live._resync, live.resync)
+    live._resync = live.resync = lambda *_: None
     yield row(
         "Property: Anchored, analysis",
-        timed(toggle, lambda: live.current(scene), 2),
+        timed(toggle, settled, 2),
         "read and solve",
         reading,
     )
-    live._resync = resync
+    live._resync, live.resync = resyncs
+    yield row("Property: Anchored, with Sync", timed(toggle, settled, 2), "read and solve", reading)
 
 
 def rows(shape: str, size: int, folder: Path):
