@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from random_scenes import NATIVE, RECORDS, attempt, build, layouts, picks, places, turns
 
 from rootpart.addon import live
+from rootpart.addon.scene import driving
 from rootpart.addon.scene.plan import Plan
 from rootpart.core import pose
 
@@ -192,8 +193,9 @@ STILL = {
 
 def turn_pivot(a, b, vector):
     if a.parent and a.parent.rootpart.role == "PIVOT":
-        a.parent.rotation_euler = vector
-        a.parent.location = np.array(vector) / 8
+        control = driving.bone_of(a.parent) or a.parent
+        control.rotation_euler = vector
+        control.location = np.array(vector) / 8
 
 
 def stretch(a, b, vector):

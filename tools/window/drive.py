@@ -93,9 +93,8 @@ def show_only(*names):
     for cls in [cls for name in names for cls in PANELS if cls.__name__ == f"ROOTPART_PT_{name}"]:
         cls.bl_options, cls.bl_idname = set(), f"{cls.__name__}_{len(names)}{names[0]}"
         if parent := getattr(cls, "bl_parent_id", None):
-            cls.bl_parent_id = next(
-                own.bl_idname for own in PANELS if parent.startswith(own.__name__)
-            )
+            above = next(own for own in PANELS if parent.startswith(own.__name__))
+            cls.bl_parent_id = above.bl_idname
         bpy.utils.register_class(cls)
     yield
     region("UI").active_panel_category = "RootPart"
@@ -221,5 +220,6 @@ def tick():
 
 
 PANELS = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("ROOTPART_PT_")]
+PANELS.sort(key=lambda cls: hasattr(cls, "bl_parent_id"))
 STEPS = steps()
 bpy.app.timers.register(tick, first_interval=1)
