@@ -9,6 +9,7 @@ Debian 13 system in that folder, and first installs one there with mmdebstrap if
 import argparse
 import json
 import os
+import runpy
 import shutil
 import struct
 import subprocess
@@ -17,6 +18,9 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image
+
+from rootpart.core import formats, solve
+from rootpart.core.exporting import compose
 
 ROOT = Path(__file__).resolve().parents[2]
 SCREEN = (1500, 950)
@@ -72,6 +76,8 @@ def main() -> None:
         )
         shutil.copy(Path(__file__).with_name("drive.py"), folder)
         shutil.copytree(ROOT / "samples", folder / "samples")
+        star = runpy.run_path(ROOT / "tools/benchmark/shapes.py")["star"](10_000)
+        formats.write(compose(solve(star)).document, folder / "large.rbxm")
         run(
             "blender",
             "-c",
@@ -98,6 +104,7 @@ def main() -> None:
         output = result.stdout + result.stderr
         if "Traceback" in output or "All steps passed" not in output:
             sys.exit(output)
+        print(*(line for line in output.splitlines() if line.startswith("Timed")))
         print(f"All steps passed. The screenshots are in {arguments.images}")
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import time
 import traceback
 
 import bpy
@@ -189,6 +190,36 @@ def tour():
     yield from shoot("mass")
 
 
+def time_panels():
+    """What a redraw of every panel costs, with the polls of its buttons, in a large scene."""
+    clear()
+    ops.import_file(filepath="large.rbxm")
+    bpy.context.view_layer.objects.active = bpy.data.objects["Part1"]
+    for obj in bpy.context.scene.objects:
+        obj.select_set(True)
+    sidebar, times = next(cls for cls in PANELS[0].__mro__ if cls.__name__ == "Sidebar"), {}
+    draw = sidebar.draw
+
+    def timed_draw(panel, context):
+        start = time.perf_counter()
+        draw(panel, context)
+        times[panel.bl_label] = time.perf_counter() - start
+
+    sidebar.draw = timed_draw
+    yield from show_only(*(cls.__name__.removeprefix("ROOTPART_PT_") for cls in PANELS))
+    for _ in range(6):
+        region("UI").tag_redraw()
+        yield
+    start = time.perf_counter()
+    for name in dir(ops):
+        getattr(ops, name).poll()
+    polls = time.perf_counter() - start
+    print(
+        f"Timed {len(times)} panels, with {len(bpy.context.selected_objects):,} parts selected: "
+        f"{sum(times.values()) * 1000:.1f} ms to draw, {polls * 1000:.1f} ms to poll"
+    )
+
+
 def steps():
     clear()
     bpy.ops.ed.undo_push()
@@ -202,7 +233,7 @@ def steps():
     yield from widen_sidebar(60)
     yield from anchoring()
     yield from tour()
-    yield from show_only(*(cls.__name__.removeprefix("ROOTPART_PT_") for cls in PANELS))
+    yield from time_panels()
     print("All steps passed")
 
 
