@@ -11,6 +11,7 @@ import math
 from typing import Any
 
 from ..classes import ACCESSORIES, JOINT_INSTANCES, MODELS, PARTS, TOOLS
+from ..errors import FormatError
 from ..materials import MATERIALS
 from ..model import Part
 from .kinds import COLOR3, Kind
@@ -139,6 +140,8 @@ def default(class_name: str, name: str, kind: Kind) -> Any:
     if class_name in PARTS and kind is COLOR3:
         return tuple(channel / 255 for channel in Part().color)
     value = _CLASSES.get(class_name, {}).get(name, INSTANCE.get(name))
+    if value is not None and not kind.holds(value):
+        raise FormatError(f"{class_name}.{name} has the wrong type, {kind.name}")
     return kind.zero if value is None else value
 
 

@@ -41,6 +41,15 @@ class Kind:
         with np.errstate(over="ignore"):
             return np.array(values, self.dtype)
 
+    def holds(self, value: Any) -> bool:
+        if not self.numbers:
+            return type(value) is type(self.zero) is bytes
+        try:
+            self.array([value])
+        except (ValueError, TypeError, OverflowError):
+            return False
+        return np.shape(value) == np.shape(self.zero)
+
     def accepts(self, other: Kind) -> bool:
         return (self.family or self.name) == (other.family or other.name)
 

@@ -145,6 +145,16 @@ def test_gap_that_cannot_be_filled_is_refused(tmp_path):
         formats.write(draft.finish()[0], tmp_path / "out.rbxm")
 
 
+@pytest.mark.parametrize("name", ["CanCollide", "size", "UnscaledVolume", "CollisionGroup"])
+@pytest.mark.parametrize("kind", [kinds.UDIM, kinds.NUMBER_SEQUENCE, kinds.CONTENT])
+def test_gap_in_a_property_of_the_wrong_type_is_refused(name, kind):
+    draft = Draft()
+    draft.set(draft.add("MeshPart", "A"), kind, name, kind.zero)
+    draft.add("MeshPart", "B")
+    with pytest.raises(RootPartError, match=rf"MeshPart\.{name} has the wrong type"):
+        binary_writer.write(draft.finish()[0])
+
+
 def test_model_becomes_a_place_but_a_place_no_model(samples, tmp_path):
     formats.write(formats.read_document(samples / "r6.rbxm"), place := tmp_path / "out.rbxl")
     assert load(place).path(load(place).parts[0]) == "Workspace.R6.HumanoidRootPart"
