@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from .forest import Forest
@@ -16,13 +18,14 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
     old = forest.model
     model = replace(old, parts=(*old.parts[:index], part, *old.parts[index + 1 :]))
     before = old.parts[index]
-    root = forest.root[index]
-    is_placed_alike = (before.anchored, before.container) == (part.anchored, part.container)
-    if is_placed_alike and size_scores([part]) == [forest.score[index]]:
-        # The joints cannot change, and the root only if this part gains on it or is it.
+    is_alike = before.container == part.container and size_scores([part]) == [forest.score[index]]
+    if is_alike and (before.anchored == part.anchored or not _meets_anchor(forest, index)):
+        # The joints cannot change, and the root only if this part gains on it or was it.
+        root = forest.root[index]
         own, top = standings(model, (index, root), forest.score)
-        if (own >= standings(old, [index], forest.score)[0]) if index == root else own < top:
-            return forest.over(model)
+        has_fallen = index == root and own < standings(old, [index], forest.score)[0]
+        rivals = standings(model, forest.members[root], forest.score) if has_fallen else (own, top)
+        return _rooted_at(forest.over(model), max(rivals)[-1])
 
     parts, joints = _reach(forest, index)
     if 4 * len(parts) > len(model.parts):
@@ -48,8 +51,6 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
 
     parent = spliced(forest.parent, parts, piece.parent, parts)
     inner = [parts[at] for at in piece.order if piece.parent[at] is not None]
-    order = [part for part, above in enumerate(parent) if above is None]
-    order += [part for part in forest.order if part not in local and parent[part] is not None]
     updated = replace(
         forest,
         model=model,
@@ -58,9 +59,47 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
         joint=spliced(forest.joint, parts, piece.joint, joints),
         score=spliced(forest.score, parts, piece.score),
         reason=spliced(forest.reason, joints, piece.reason),
-        order=(*order, *inner),
+        order=_in_order(forest, parent, inner),
     )
     return _keeping_indices(forest, updated)
+
+
+def _meets_anchor(forest: Forest, index: int) -> bool:
+    """Whether joints that could act lead from a part to an anchored part other than itself."""
+    root = forest.root[index]
+    if root != index:
+        return forest.model.parts[root].anchored
+    return any(
+        root in (forest.root[joint.part0 or 0], forest.root[joint.part1 or 0])
+        for joint, why in zip(forest.model.joints, forest.reason, strict=True)
+        if why in ("both-anchored", "between-anchors")
+    )
+
+
+def _rooted_at(forest: Forest, new: int) -> Forest:
+    """The same tree, turned over along the path from ``new`` to its root."""
+    path, old = forest.path_to_root(new), forest.root[new]
+    if new == old:
+        return forest
+    parent, joint = list(forest.parent), list(forest.joint)
+    parent[new] = joint[new] = None
+    for below, above in pairwise(path):
+        parent[above], joint[above] = below, forest.joint[below]
+    turned = replace(
+        forest,
+        root=tuple([new if root == old else root for root in forest.root]),
+        parent=tuple(parent),
+        joint=tuple(joint),
+        order=_in_order(forest, parent, path[1:]),
+    )
+    return _keeping_indices(forest, turned)
+
+
+def _in_order(old: Forest, parent: Sequence[int | None], moved: list[int]) -> tuple[int, ...]:
+    """`Forest.order`, once the parts in ``moved``, which has parents first, have new parents."""
+    roots = [part for part, above in enumerate(parent) if above is None]
+    placed = {*roots, *moved}
+    return (*roots, *moved, *[part for part in old.order if part not in placed])
 
 
 def _reach(forest: Forest, index: int) -> tuple[list[int], list[int]]:

@@ -119,10 +119,18 @@ def test_the_root_never_moves_when_a_joint_changes(model, c0, transform):
 def test_update_of_one_part_equals_a_full_solve(model, part, index, bystanders):
     index %= len(model.parts)
     model = replace(model, parts=[*model.parts, *[part] * bystanders])
-    for new in (part, model.parts[index]._replace(anchored=not model.parts[index].anchored)):
+    old = model.parts[index]
+    for new in (
+        part,
+        old._replace(anchored=not old.anchored),
+        old._replace(massless=part.massless, root_priority=part.root_priority),
+    ):
         updated = with_part(solve(model), index, new)
         whole = solve(updated.model)
         assert updated.model.parts[index] == new
+        assert sorted(updated.order) == sorted(whole.order)
+        for at, own in enumerate(updated.order):
+            assert updated.parent[own] in (None, *updated.order[:at])
         assert (answer(updated), updated.reason, updated.joint) == (
             answer(whole),
             whole.reason,

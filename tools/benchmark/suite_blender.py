@@ -224,7 +224,9 @@ def rows(shape: str, size: int, folder: Path):
             leaf.parent, leaf.matrix_parent_inverse = leaf.parent, leaf.matrix_parent_inverse.copy()
 
         one = timed(updated(reparent), most=3)
-        leaf.rootpart.anchored = False
+        for part in reading.forest.connected([reading.layout.part_of[leaf]]):
+            if reading.objects[part].rootpart.anchored:
+                reading.objects[part].rootpart.anchored = False
         for name, work in (
             ("make root", ops.make_root),
             ("select assembly", ops.select),
