@@ -48,7 +48,7 @@ class Kind:
             self.array([value])
         except (ValueError, TypeError, OverflowError):
             return False
-        return np.shape(value) == np.shape(self.zero)
+        return bool(np.shape(value) == np.shape(self.zero))
 
     def accepts(self, other: Kind) -> bool:
         return (self.family or self.name) == (other.family or other.name)
