@@ -104,6 +104,8 @@ def _parse(data: bytes) -> Element:
     # Roblox allows white space before the XML declaration, and XML does not.
     data = data.lstrip()
     _check_opening(data)
+    # Before the tree is built, which is what takes the memory. `read` has the exact count.
+    limits.check_instances(data.count(b"<Item "))
     with suppress(ElementTree.ParseError):
         return ElementTree.fromstring(data)
     try:

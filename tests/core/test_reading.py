@@ -163,7 +163,7 @@ def test_files_past_a_limit_are_refused_within_little_memory(tmp_path):
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         )
         assert result.returncode == 2
-        assert "limit" in result.stderr or "its header says" in result.stderr
+        assert "the limit of" in result.stderr or "its header says" in result.stderr
 
 
 @settings(max_examples=10 * settings().max_examples)
