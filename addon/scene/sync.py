@@ -56,10 +56,12 @@ def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | No
 
 def _is_concerned(reading: Reading, obj: Object, only: Collection[Object] | None) -> bool:
     """Whether anything that joints tie to a part is going to be mirrored."""
+    if only is None:
+        return True
     tied = (
         reading.objects[part] for part in reading.forest.connected([reading.layout.part_of[obj]])
     )
-    return only is None or any(own in only or data_of(own).is_synced for own in tied)
+    return any(own in only or data_of(own).is_synced for own in tied)
 
 
 def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:

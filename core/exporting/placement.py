@@ -39,7 +39,8 @@ class Placement:
         places = [key for key in whole if documents[key].is_place]
         if len(places) > 1:
             raise RootPartError("the scene holds two places; export the collection of one of them")
-        self._originals = {key: Original(documents[key]) for key in (*places, *documents)}
+        keys = dict.fromkeys([*places, *documents])
+        self._originals = {key: Original(documents[key]) for key in keys}
         self._copies: dict[tuple[Original, int], list[Copy]] = {}
         self._wholes = {
             original: self._graft(original, NIL) for original in self._originals.values()

@@ -29,11 +29,6 @@ class Hull(NamedTuple):
     triangles: Values | None
 
 
-def is_box(data: bytes) -> bool:
-    """Whether the part was saved with CollisionFidelity Box."""
-    return data.startswith(_MAGIC + b"\0\0\0\0BLOCK")
-
-
 def mass_header(data: bytes) -> tuple[float, ...] | None:
     """Volume, centre, and inertia xx xy xz yy yz zz."""
     start, _ = _LAYOUTS.get(_version(data), (None, None))
