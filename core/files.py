@@ -47,16 +47,38 @@ def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
     return Path(path).read_bytes()
 
 
+class Outputs:
+    """The files of one piece of work. Each is written beside its place, and moved there last."""
+
+    def __init__(self) -> None:
+        self.drafts: dict[Path, Path] = {}
+
+    def path_for(self, path: str | os.PathLike[str]) -> Path:
+        """Where to write what is to become ``path``."""
+        final = Path(os.path.realpath(path))
+        self.drafts[final] = final.with_name(f".{final.stem}.{os.getpid()}{final.suffix}")
+        return self.drafts[final]
+
+
+@contextmanager
+def all_or_none() -> Iterator[Outputs]:
+    """Files that take their places only if the block succeeds."""
+    outputs = Outputs()
+    try:
+        yield outputs
+        for final, draft in outputs.drafts.items():
+            draft.replace(final)
+    except OSError as error:
+        cause = (error.strerror or str(error)).lower()
+        path = next(reversed(outputs.drafts), error.filename)
+        raise RootPartError(f"{path}: cannot write it: {cause}") from error
+    finally:
+        for draft in outputs.drafts.values():
+            draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path beside ``path``, which takes its place only if the block succeeds."""
-    final = Path(os.path.realpath(path))
-    draft = final.with_name(f".{final.stem}.{os.getpid()}{final.suffix}")
-    try:
-        yield draft
-        draft.replace(final)
-    except OSError as error:
-        cause = (error.strerror or str(error)).lower()
-        raise RootPartError(f"{path}: cannot write it: {cause}") from error
-    finally:
-        draft.unlink(missing_ok=True)
+    with all_or_none() as outputs:
+        yield outputs.path_for(path)

@@ -66,6 +66,8 @@ class Part(NamedTuple):
     angular_velocity: Vector3 = ZERO
     #: The user expects this part to be its assembly's root. The engine knows nothing of it.
     pinned: bool = False
+    #: It is drawn as a mesh that Roblox does not have yet, whatever its class.
+    has_new_mesh: bool = False
     label: str | None = None
     document: int | None = None
     source: int | None = None

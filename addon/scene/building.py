@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
-from bpy.types import Collection, Object, Scene, Text
+from bpy.types import Collection, Object, Scene
 
 from ...core import pose
-from ...core.cframe import IDENTITY, ZERO, CFrame
+from ...core.cframe import ZERO, CFrame
 from ...core.classes import PARTS
 from ...core.errors import RootPartError
 from ...core.legal import made_legal
-from ...core.model import PLACE, Joint, Link, Model, Part
+from ...core.model import Joint, Link, Model, Part
 from ...core.solver import solve
 from ...core.worlds import STORAGE, container_worlds, joint_world
-from . import attachments, names, progress, records, sources, space
+from . import attachments, names, progress, records, space
+from .gathering import gather
 from .meshes import Stock
 from .plan import MAX_DEPTH, Refusal
 from .reading import read
@@ -46,7 +46,6 @@ def build(
         forest = solve(made_legal(model), as_saved=data_of(scene).as_saved)
         model = forest.model
         _check_chains(model)
-        document = sources.pack(changes, name, source) if source else None
         count = len(model.parts) + len(model.joints) + len(model.links)
         first_order = reserve_orders(changes, scene, count)
 
@@ -57,10 +56,10 @@ def build(
         progress.report(0.3)
         _place(objects, model, pose.posed(forest), Space.of(scene))
         for order, (obj, part) in enumerate(zip(objects, model.parts, strict=True), first_order):
-            _describe(obj, part, order, document)
+            _describe(obj, part, order)
         progress.report(0.6)
         jointed = _join(model, objects, first_order + len(objects))
-        top = _gather(changes, scene, model, objects, name, document)
+        top = gather(changes, scene, model, objects, name, source)
         progress.report(0.8)
         outcome = mirror(changes, read(scene, jointed, lean=True), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
@@ -71,7 +70,7 @@ def add_part(changes: Transaction, scene: Scene, part: Part, collection: Any) ->
     (obj,) = names.new_objects([part.name], [Stock(changes).mesh_for(part)])
     changes.link(changes.made(obj), collection)
     _place([obj], Model([part]), [part.cframe], Space.of(scene))
-    _describe(obj, part, reserve_orders(changes, scene, 1), None)
+    _describe(obj, part, reserve_orders(changes, scene, 1))
     return obj
 
 
@@ -112,12 +111,10 @@ def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Space
         data_of(obj).known_size = size
 
 
-def _describe(obj: Object, part: Part, order: int, document: Text | None) -> None:
+def _describe(obj: Object, part: Part, order: int) -> None:
     """Store a part's properties. Those with update callbacks go by key, which skips them."""
     data = data_of(obj)
     data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
-    if document:
-        data.document, data.source = document, part.source
     label = obj.name
     if names.roblox_name(label) != part.name or not names.is_part_name(label):
         data["roblox_name"] = part.name
@@ -170,53 +167,3 @@ def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]
             data, attachment, -1 if attachment.parent is None else slots[attachment.parent]
         )
     return [objects[part] for part in sorted(jointed)]
-
-
-def _gather(
-    changes: Transaction,
-    scene: Scene,
-    model: Model,
-    objects: list[Object],
-    name: str,
-    document: Text | None,
-) -> Collection:
-    """Make a collection for each container that holds parts and is not a part itself."""
-    holders = {part.container for part in model.parts}
-    needed = sorted({index for holder in holders for index in model.ancestors(holder)})
-    shown = [index for index in needed if model.containers[index].class_name not in PARTS]
-    labels = [name if (c := model.containers[i]).class_name == PLACE else c.name for i in shown]
-    labels = names.unique(labels, bpy.data.collections.keys())
-    made: dict[int | None, Any] = {}
-    for label, index in sorted(zip(labels, shown, strict=True), key=lambda pair: pair[0].lower()):
-        made[index] = changes.made(bpy.data.collections.new(label))
-
-    tops = [index for index in needed if model.containers[index].parent is None]
-    is_wrapped = len(tops) == 1 and tops[0] in made and None not in holders
-    if is_wrapped and not (document and model.containers[tops[0]].class_name != PLACE):
-        top = made[tops[0]]
-    else:
-        top = made[None] = changes.made(bpy.data.collections.new(name))
-    for index in needed:
-        container = model.containers[index]
-        collection = made.setdefault(index, made.get(container.parent))
-        if container.class_name in PARTS:
-            continue
-        if collection != top:
-            made[container.parent].children.link(collection)
-        data = data_of(collection)
-        data.class_name, data.document = container.class_name, document
-        if container.source is not None:
-            data.source = container.source
-        if names.stem(collection.name) != container.name:
-            data.roblox_name = container.name
-        if container.primary_part is not None:
-            data.primary_part = objects[container.primary_part]
-        if container.rig:
-            data.rig, data.hip_height = container.rig, container.hip_height
-        if container.grip != IDENTITY or container.scale != 1:
-            data.grip, data.scale = container.grip, container.scale
-    for obj, part in zip(objects, model.parts, strict=True):
-        made[part.container].objects.link(obj)
-    data_of(top).document, data_of(top).version = document, FORMAT_VERSION
-    scene.collection.children.link(top)
-    return top  # type: ignore[no-any-return]

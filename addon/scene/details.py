@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.bulk import in_bulk
 from ...core.cframe import IDENTITY, CFrame
@@ -16,6 +16,7 @@ from ...core.sizes import NOISE, round_size
 from . import paint, solids
 from .reading import Reading
 from .solids import Form
+from .space import Array
 from .stored import data_of, document_in, source_in
 
 
@@ -59,8 +60,33 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
                 turns[index] = turn
         elif part.shape == "Mesh" and (saved := data.solid[:])[3] > 0:
             fields["solid"] = Solid(saved[:3], saved[3], saved[4:7], saved[7:13], bool(saved[13]))
+        is_known = fields["source"] is not None and (
+            data_of(obj.data).is_stock or data_of(obj.data).is_borrowed
+        )
+        fields["has_new_mesh"] = fields.get("shape", part.shape) == "Mesh" and not is_known
         parts[index] = part._replace(**fields)
     return turned(replace(reading.model, parts=parts), turns)
+
+
+class Drawn(NamedTuple):
+    """What shows a part."""
+
+    obj: Any
+    #: Where the object's own space is in the world.
+    world: Array
+    #: The object of the scene that shows it: itself, or else a collection instance.
+    shown_by: Any
+
+
+def drawn(reading: Reading) -> list[Drawn]:
+    """For each part, also those in collection instances."""
+    layout = reading.layout
+    worlds = layout.survey.world[layout.nodes]
+    return list(map(Drawn, layout.objects, worlds, layout.objects)) + [
+        Drawn(obj, matrix @ world, instancer)
+        for instancer, inner, matrix in reading.instances
+        for obj, world, _ in drawn(inner)
+    ]
 
 
 def mesh_objects(reading: Reading) -> list[Any]:

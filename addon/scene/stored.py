@@ -12,7 +12,7 @@ from ...core.cframe import CFrame
 from ...core.errors import RootPartError
 
 #: Raise this, and add a migration, whenever a stored field changes its name or meaning.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 #: The stored data of a data-block or a pose bone.
 data_of: Callable[[Any], Any] = attrgetter("rootpart")

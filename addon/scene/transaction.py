@@ -120,7 +120,8 @@ class Transaction:
                     data[key] = value
         for block, slot, name, value in reversed(self._fields):
             setattr(data_of(block) if slot is None else data_of(block).joints[slot], name, value)
-        bpy.data.batch_remove(self._made)
+        if self._made:
+            bpy.data.batch_remove(self._made)
 
 
 def is_open() -> bool:
@@ -146,6 +147,22 @@ def transaction() -> Iterator[Transaction]:
         finally:
             _open.clear()
             vars(changes).clear()  # Or the collector's next pass would walk all of its notes.
+
+
+@contextmanager
+def trial() -> Iterator[Transaction]:
+    """A transaction that is rolled back when the block ends, whatever happens in it."""
+    _open.insert(0, changes := Transaction())
+    try:
+        with in_bulk():
+            yield changes
+    finally:
+        try:
+            changes._roll_back()
+            layer: Any = bpy.context.view_layer
+            layer.update()
+        finally:
+            _open.remove(changes)
 
 
 def _plain(value: Any) -> Any:

@@ -18,8 +18,8 @@ __all__ = ["Export", "compose"]
 
 class Export(NamedTuple):
     document: Document
-    #: The parts whose mesh Roblox does not have yet. They are written as blank MeshParts.
-    new_meshes: list[int]
+    #: The instance that each part has become.
+    instances: list[int]
     #: What the user should know, a sentence each.
     notes: list[str]
 
@@ -37,12 +37,6 @@ def compose(
     notes = write_parts(placement, forest)
     write_containers(placement)
     notes += write_joints(placement)
-    document, tie_notes = ties.finish(placement, forest)
-    new_meshes = [
-        index
-        for index, (part, placed) in enumerate(
-            zip(forest.model.parts, placement.parts, strict=True)
-        )
-        if part.shape == "Mesh" and (placed.old is None or placed.old.class_name != part.class_name)
-    ]
-    return Export(document, new_meshes, notes + tie_notes)
+    document, numbers, tie_notes = ties.finish(placement, forest)
+    instances = [numbers[placed.instance] for placed in placement.parts]
+    return Export(document, instances, notes + tie_notes)

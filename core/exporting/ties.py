@@ -16,7 +16,8 @@ from .placement import Placement
 _SURPLUS = ("loop", "duplicate", "between-anchors")
 
 
-def finish(placement: Placement, forest: Forest) -> tuple[Document, list[str]]:
+def finish(placement: Placement, forest: Forest) -> tuple[Document, list[int], list[str]]:
+    """`Draft.finish`, and what the user should know."""
     draft = placement.draft
     document, numbers = draft.finish()
     tied = [
@@ -25,7 +26,7 @@ def finish(placement: Placement, forest: Forest) -> tuple[Document, list[str]]:
         if a.decided_by == "tie"
     ]
     if not draft.is_restructured or not (tied or any(why in _SURPLUS for why in forest.reason)):
-        return document, []
+        return document, numbers, []
 
     written = solve(extract(document), as_saved=forest.as_saved)
     roots = {
@@ -62,4 +63,4 @@ def finish(placement: Placement, forest: Forest) -> tuple[Document, list[str]]:
         for instance, why in joints:
             if why in _SURPLUS and instance != first:
                 draft.move(instance, first if first not in tops else kinds.NIL, first=True)
-    return (draft.finish()[0] if lost or is_misread else document), notes
+    return *(draft.finish() if lost or is_misread else (document, numbers)), notes

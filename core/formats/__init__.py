@@ -22,7 +22,16 @@ from .document import Document
 from .extract import extract
 from .kinds import NIL
 
-__all__ = ["Document", "blamed_on", "extract", "parse", "read_document", "read_model", "write"]
+__all__ = [
+    "Document",
+    "blamed_on",
+    "extract",
+    "parse",
+    "read_document",
+    "read_model",
+    "serialised",
+    "write",
+]
 
 
 def read_model(path: str | os.PathLike[str]) -> Model:
@@ -48,9 +57,16 @@ def parse(data: bytes) -> Document:
     return xml_reader.read(data)
 
 
-@in_bulk()
 def write(document: Document, path: str | os.PathLike[str]) -> None:
     """Write the format that the suffix names, or raise `RootPartError` and change nothing."""
+    data = serialised(document, path)
+    with replacing(path) as temporary:
+        temporary.write_bytes(data)
+
+
+@in_bulk()
+def serialised(document: Document, path: str | os.PathLike[str]) -> bytes:
+    """What `write` puts in the file."""
     # Reading alone should not pay for importing these.
     from . import binary_writer, xml_writer
 
@@ -62,11 +78,10 @@ def write(document: Document, path: str | os.PathLike[str]) -> None:
             raise FormatError("a model cannot hold the services of a place; write .rbxl or .rbxlx")
         if suffix in PLACE_SUFFIXES and not document.is_place:
             document = _in_workspace(document)
-        data = (binary_writer if suffix in BINARY_SUFFIXES else xml_writer).write(document)
+        data: bytes = (binary_writer if suffix in BINARY_SUFFIXES else xml_writer).write(document)
     except FormatError as error:
         raise RootPartError(f"{path}: cannot write it: {error}") from error
-    with replacing(path) as temporary:
-        temporary.write_bytes(data)
+    return data
 
 
 def _in_workspace(model: Document) -> Document:

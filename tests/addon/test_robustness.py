@@ -202,7 +202,7 @@ def test_checking_runs_no_script_or_driver_in_a_blend(tmp_path):
 def test_data_of_a_newer_release_is_not_touched():
     ops.add_rig(kind="R6")
     select(named("Head"))
-    named("Head").rootpart.version = 2
+    named("Head").rootpart.version = 3
     with pytest.raises(RuntimeError, match="saved by a newer RootPart"):
         ops.make_root()
 
