@@ -106,8 +106,9 @@ def _parse(data: bytes) -> Element:
     _check_opening(data)
     # Before the tree is built, which is what takes the memory. `read` has the exact count.
     limits.check_instances(data.count(b"<Item "))
-    with suppress(ElementTree.ParseError):
-        return ElementTree.fromstring(data)
+    if b"&#" not in data:
+        with suppress(ElementTree.ParseError):
+            return ElementTree.fromstring(data)
     try:
         return ElementTree.fromstring(xml_text.well_formed(data).encode())
     except (ElementTree.ParseError, ValueError) as error:

@@ -11,14 +11,13 @@ import re
 _STAND_IN = 0x10FF00
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\udc80-\udcff]")
 _FORBIDDEN_REFERENCE = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&#0*([0-8]|1[124-9]|2\d|3[01]);", re.DOTALL
+    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&#0*(1?\d?\d|2[0-4]\d|25[0-5]);", re.DOTALL
 )
 _STAND_INS = re.compile("[\U0010ff00-\U0010ffff]")
 _NEEDS_ESCAPE = re.compile('[&<>"\r\U0010ff00-\U0010ffff]')
 _ESCAPES = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"}
-    | {chr(_STAND_IN + byte): f"&#{byte};" for byte in range(32)}
-    | {chr(_STAND_IN + byte): chr(0xDC00 + byte) for byte in range(128, 256)}
+    | {chr(_STAND_IN + byte): f"&#{byte};" for byte in range(256)}
 )
 
 
