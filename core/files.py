@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import secrets
+import shutil
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from .errors import ReadError, RootPartError
@@ -47,33 +50,75 @@ def read_bytes(path: str | os.PathLike[str], limit: int) -> bytes:
     return Path(path).read_bytes()
 
 
+def side_file(path: Path, is_ours: Callable[[Path], bool]) -> Path:
+    """``path``, unless someone else's file has that name. Then the first numbered one that fits."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+
+    def fits(name: Path) -> bool:
+        try:
+            return not os.path.lexists(name) or (name.is_file() and is_ours(name))
+        except OSError:
+            return False
+
+    return next(filter(fits, itertools.chain([path], numbered)))
+
+
 class Outputs:
     """The files of one piece of work. Each is written beside its place, and moved there last."""
 
     def __init__(self) -> None:
-        self.drafts: dict[Path, Path] = {}
+        self._drafts: dict[Path, Path] = {}
+        #: The file that is being worked on, to name if that fails.
+        self._current: Path | None = None
 
     def path_for(self, path: str | os.PathLike[str]) -> Path:
         """Where to write what is to become ``path``."""
-        final = Path(os.path.realpath(path))
-        self.drafts[final] = final.with_name(f".{final.stem}.{os.getpid()}{final.suffix}")
-        return self.drafts[final]
+        self._current = final = Path(os.path.realpath(path))
+        if final.exists() and not final.is_file():
+            raise RootPartError(f"{final}: cannot write it: it is not a file")
+        draft = self._drafts.get(final) or _beside(final, "new")
+        # A private file's new content is private from its first byte.
+        draft.touch(0o600 if final.exists() else 0o666)
+        self._drafts[final] = draft
+        return draft
+
+    def _commit(self) -> None:
+        """Files are replaced one by one, so each old one is kept until the last has gone in."""
+        last, olds = next(reversed(self._drafts), None), []
+        with ExitStack() as undo:
+            for final, draft in self._drafts.items():
+                self._current, is_new = final, not final.exists()
+                if not is_new:
+                    shutil.copymode(final, draft)
+                if not is_new and final != last:
+                    olds.append(final.replace(_beside(final, "old")))
+                    undo.callback(olds[-1].replace, final)
+                draft.replace(final)
+                if is_new:
+                    undo.callback(final.unlink)
+            undo.pop_all()
+        for old in olds:
+            old.unlink()
+
+
+def _beside(path: Path, role: str) -> Path:
+    """A hidden name with the same suffix, and short enough wherever ``path`` itself is."""
+    return path.with_name(f".{role}-{secrets.token_hex(8)}{path.suffix}")
 
 
 @contextmanager
 def all_or_none() -> Iterator[Outputs]:
-    """Files that take their places only if the block succeeds."""
+    """Files that take their places only if the block succeeds. Each keeps the mode it had."""
     outputs = Outputs()
     try:
         yield outputs
-        for final, draft in outputs.drafts.items():
-            draft.replace(final)
+        outputs._commit()
     except OSError as error:
         cause = (error.strerror or str(error)).lower()
-        path = next(reversed(outputs.drafts), error.filename)
+        path = outputs._current or error.filename
         raise RootPartError(f"{path}: cannot write it: {cause}") from error
     finally:
-        for draft in outputs.drafts.values():
+        for draft in outputs._drafts.values():
             draft.unlink(missing_ok=True)
 
 
