@@ -21,6 +21,9 @@ Standard = Literal["R6", "R15"]
 GRIP_TURN = CFrame(r11=0, r12=1, r21=-1, r22=0)
 R6_GRIP = GRIP_TURN.at((0, -1, 0))
 
+#: The head that Studio's rigs show, and fit hats to, whatever the Size of their Head.
+_ROUND_HEAD = (1.2, 1.2, 1.2)
+
 _SKIN, _SHIRT, _TROUSERS = (245, 205, 48), (13, 105, 172), (164, 189, 71)
 
 
@@ -68,13 +71,27 @@ def _r15() -> Iterator[Limb]:
 
 LIMBS: dict[Standard, list[Limb]] = {"R6": list(_r6()), "R15": list(_r15())}
 
-#: The end of each limb that accessories and tools go on: part, attachment, share of its height.
-_HEAD_FITTINGS = [("Head", "HatAttachment", 0.5), ("Head", "HairAttachment", 0.5)]
-FITTINGS: dict[str, list[tuple[str, str, float]]] = {
-    kind: [(side + hand, f"{side}GripAttachment", -0.5) for side in ("Right", "Left")]
-    + _HEAD_FITTINGS
-    for kind, hand in (("R6", " Arm"), ("R15", "Hand"))
-}
+
+def _fittings(kind: Standard) -> Iterator[tuple[str, str, Vector3]]:
+    """Each accessory attachment's part, name, and place as shares of that part's sides."""
+    is_r6 = kind == "R6"
+    chest, hips = ("Torso", "Torso") if is_r6 else ("UpperTorso", "LowerTorso")
+    arm, hand, foot = (" Arm", " Arm", " Leg") if is_r6 else ("UpperArm", "Hand", "Foot")
+    yield ROOT_PART, "Root", ZERO
+    yield "Head", "Hat", (0, 0.5, 0)
+    yield "Head", "Hair", (0, 0.5, 0)
+    yield "Head", "FaceFront", (0, 0, -0.5)
+    yield "Head", "FaceCenter", ZERO
+    yield chest, "Neck", (0, 0.5, 0)
+    yield hips, "WaistCenter", (0, -0.5, 0)
+    for face, z in (("Front", -0.5), ("Back", 0.5)):
+        yield chest, f"Body{face}", (0, 0 if is_r6 else -0.125, z)
+        yield hips, f"Waist{face}", (0, -0.5, z)
+    for side, x in (("Right", 0.5), ("Left", -0.5)):
+        yield chest, f"{side}Collar", (x, 0.5, 0)
+        yield side + arm, f"{side}Shoulder", (0, 0.5, 0)
+        yield side + hand, f"{side}Grip", (0, -0.5, 0)
+        yield side + foot, f"{side}Foot", (0, -0.5, 0)
 
 
 def root_part(cframe: CFrame = IDENTITY, size: Vector3 = (2, 2, 1)) -> Part:
@@ -82,15 +99,18 @@ def root_part(cframe: CFrame = IDENTITY, size: Vector3 = (2, 2, 1)) -> Part:
 
 
 def fittings(kind: Standard, body: Mapping[str, tuple[int, Part]]) -> Iterator[Attachment]:
-    """Grip, hat and hair attachments for a character, whose parts are given by name."""
+    """Where accessories and tools go on a character, whose parts are given by name."""
     upright = body[ROOT_PART][1].cframe.at(ZERO)
-    for name, attachment, share in FITTINGS[kind]:
+    for name, place, shares in _fittings(kind):
         index, part = body[name]
         # A user's mesh can have any axes, so measure it in the character's.
         axes = part.cframe.at(ZERO).inverse() @ upright
-        height = sum(abs(a * b) for a, b in zip(axes[4::3], part.size, strict=True))
-        turn = GRIP_TURN if kind == "R15" and "Grip" in attachment else CFrame()
-        yield Attachment(attachment, index, axes @ turn.at((0, share * height, 0)))
+        x, y, z = (
+            share * sum(abs(a * b) for a, b in zip(axes[3 + axis :: 3], part.size, strict=True))
+            for axis, share in enumerate(shares)
+        )
+        turn = GRIP_TURN if kind == "R15" and "Grip" in place else CFrame()
+        yield Attachment(f"{place}Attachment", index, axes @ turn.at((x, y, z)))
 
 
 def rig_attachments(joints: list[Joint]) -> Iterator[Attachment]:
@@ -112,6 +132,8 @@ def stock_rig(kind: Standard) -> Model:
         color = _SHIRT if "Torso" in limb.name else _TROUSERS if is_leg else _SKIN
         parts.append(Part(limb.name, limb.size, container=0, color=color))
     body = {part.name: (index, part) for index, part in enumerate(parts)}
+    head, part = body["Head"]
+    body["Head"] = (head, part._replace(size=_ROUND_HEAD))
     points = [*fittings(kind, body), *(rig_attachments(joints) if kind == "R15" else ())]
     character = Container(kind, primary_part=0, rig=kind, hip_height=2.0 if kind == "R15" else 0.0)
     model = Model(parts, joints, [character], attachments=sorted(points, key=lambda a: a.part))
