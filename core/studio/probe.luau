@@ -37,10 +37,13 @@ local function build(case, model)
 end
 
 local function animate(model, outer, inner, cframe)
-	local sequence, keyframe = Instance.new("KeyframeSequence"), Instance.new("Keyframe")
-	local top, pose = Instance.new("Pose"), Instance.new("Pose")
-	top.Name, top.Weight, pose.Name, pose.CFrame = outer, 0, inner, cframe
-	pose.Parent, top.Parent, keyframe.Parent = top, keyframe, sequence
+	local sequence = Instance.new("KeyframeSequence")
+	-- StepAnimations is reported to skip a clip that has no length.
+	for _, time in { 0, 1 } do
+		local keyframe, top, pose = Instance.new("Keyframe"), Instance.new("Pose"), Instance.new("Pose")
+		keyframe.Time, top.Name, top.Weight, pose.Name, pose.CFrame = time, outer, 0, inner, cframe
+		pose.Parent, top.Parent, keyframe.Parent = top, keyframe, sequence
+	end
 	local controller, animator = Instance.new("AnimationController"), Instance.new("Animator")
 	animator.Parent, controller.Parent = controller, model
 	local animation = Instance.new("Animation")
