@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ...core.errors import ReadError
 from ...core.model import Part
-from . import bounds, foreign, matching, names, paint, space
+from . import bounds, details, foreign, matching, names, paint, space
 from .reading import read
 from .space import Array
 from .stored import data_of, is_editable
@@ -22,10 +22,12 @@ from .transaction import Transaction, transaction
 def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[int, list[str]]:
     """Returns how many parts got a mesh, and the names of the file's meshes that fit no part."""
     with transaction() as changes:
-        layout = read(scene, at_rest=True).layout
+        reading = read(scene, at_rest=True)
+        layout = reading.layout
         parts = [
             part for part, obj in enumerate(layout.objects) if obj in objects and is_editable(obj)
         ]
+        detailed = details.detailed(reading, parts).parts
         sources = _import(changes, path)
         points = [_world_points(source) for source in sources]
         boxes = layout.units.matrices([layout.parts[part].cframe for part in parts])
@@ -35,6 +37,7 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
         alignment, pairs = matching.match(
             [_key(layout.parts[part].name) for part in parts],
             boxes,
+            [detailed[part].transparency < 1 for part in parts],
             [_key(s.name) for s in sources],
             points,
         )

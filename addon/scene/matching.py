@@ -15,11 +15,16 @@ _BY_POSITION_ALONE = 0.5
 
 
 def match(
-    part_names: Sequence[str], boxes: Array, mesh_names: Sequence[str], points: Sequence[Array]
+    part_names: Sequence[str],
+    boxes: Array,
+    is_visible: Sequence[bool],
+    mesh_names: Sequence[str],
+    points: Sequence[Array],
 ) -> tuple[Array, dict[int, int]]:
     """The matrix from the file's space to the scene's, and the mesh for each part that has one.
 
     ``boxes`` take the unit box to each part's. ``points`` are each mesh's vertices.
+    A file seldom has a mesh for an invisible part, so such a part takes only what is left over.
     """
     if not len(boxes) or not len(points):
         return EYE, {}
@@ -40,13 +45,17 @@ def match(
         nearest[list(sure.values())] = costs[list(sure), list(sure.values())]
         return round(float(nearest.sum()), 3), alignment, costs
 
-    _, alignment, costs = min(
-        map(trial, _alignments(centers, sides, points, sure)), key=lambda t: t[0]
-    )
+    alignments = [*_alignments(centers, sides, points, sure)]
+    if not sure and any(is_visible) and not all(is_visible):
+        shown = np.flatnonzero(is_visible)
+        alignments += _alignments(centers[shown], sides[shown], points, sure)
+    _, alignment, costs = min(map(trial, alignments), key=lambda t: t[0])
     allowed = np.argwhere(same_name | (costs < _BY_POSITION_ALONE)).tolist()
     pairs: dict[int, int] = {}
     taken = set()
-    for row, column in sorted(allowed, key=lambda at: (not same_name[*at], costs[*at])):
+    for row, column in sorted(
+        allowed, key=lambda at: (not same_name[*at], not is_visible[at[0]], costs[*at])
+    ):
         if row not in pairs and column not in taken:
             pairs[row] = column
             taken.add(column)
