@@ -8,9 +8,12 @@ import bpy
 from bpy.types import Material
 from mathutils import Color
 
+from . import shaders
 from .transaction import Transaction
 
 Look = tuple[tuple[int, int, int], float]
+
+_NEW_SHADER = (0.8, 0.8, 0.8, 1.0)
 
 
 def material(changes: Transaction, look: Look) -> Material:
@@ -20,14 +23,26 @@ def material(changes: Transaction, look: Look) -> Material:
     name += f" {transparency:.0%}" if transparency else ""
     found = bpy.data.materials.get(name)
     if found and not found.library and look_of(found) == rounded(look):
-        return found
-    made: Any = changes.made(bpy.data.materials.new(name))
-    linear: Any = Color([channel / 255 for channel in color]).from_srgb_to_scene_linear()
-    made.diffuse_color = (*linear, 1 - rounded(look)[1])
-    if shader := _shader(made):
-        shader.inputs["Base Color"].default_value = (*linear, 1)
-        shader.inputs["Alpha"].default_value = made.diffuse_color[3]
-    return made  # type: ignore[no-any-return]
+        if not shaders.has_image(found):
+            return found
+    made = changes.made(bpy.data.materials.new(name))
+    give(made, look)
+    return made
+
+
+def give(found: Any, look: Look) -> None:
+    """Make a material show this look, in the viewport and in a render. Its textures stay."""
+    linear: Any = Color([channel / 255 for channel in look[0]]).from_srgb_to_scene_linear()
+    alpha = 1 - rounded(look)[1]
+    found.diffuse_color = (*linear, alpha)
+    if alpha < 1:
+        found.surface_render_method = "BLENDED"
+        if not shaders.has_nodes(found):
+            found.use_nodes = True  # Blender 4 renders a material without nodes opaque.
+    for shader in shaders.opaque(found) or ():
+        if shader.node.type == "BSDF_PRINCIPLED":
+            shader.node.inputs["Base Color"].default_value = (*linear, 1)
+            shader.node.inputs["Alpha"].default_value = alpha
 
 
 def rounded(look: Look) -> Look:
@@ -37,20 +52,31 @@ def rounded(look: Look) -> Look:
 
 def look_of(found: Any) -> Look:
     """The colour and transparency that a material gives."""
-    rgba = found.diffuse_color[:]
-    # People edit the shader and leave the viewport colour, so the shader wins.
-    if (shader := _shader(found)) and not shader.inputs["Base Color"].is_linked:
-        base = (
-            *shader.inputs["Base Color"].default_value[:3],
-            shader.inputs["Alpha"].default_value,
-        )
-        is_untouched = all(abs(a - b) < 1e-6 for a, b in zip(base, (0.8, 0.8, 0.8, 1), strict=True))
-        rgba = rgba if is_untouched else base
+    rgba = viewport = found.diffuse_color[:]
+    # People edit the shader and leave the viewport colour, so the shader wins once it is edited.
+    if (feeding := shaders.opaque(found)) is not None:
+        shown = [(shader.share, _rgba(shader, viewport)) for shader in feeding if shader.share]
+        total = sum(share for share, _ in shown)
+        mixed = [sum(share * own[at] for share, own in shown) for at in range(4)]
+        shaded = [*(channel / total for channel in mixed[:3]), mixed[3]] if total else None
+        if shaded is None:
+            rgba = (*viewport[:3], 0.0)
+        elif any(abs(a - b) > 1e-6 for a, b in zip(shaded, _NEW_SHADER, strict=True)):
+            rgba = shaded
     color: Any = Color(rgba[:3]).from_scene_linear_to_srgb()
     r, g, b = (round(255 * min(1, max(0, channel))) for channel in color)
     return rounded(((r, g, b), 1 - rgba[3]))
 
 
-def _shader(found: Any) -> Any:
-    nodes = found.node_tree.nodes if found.node_tree else ()
-    return next((node for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
+def _rgba(shader: shaders.Shader, viewport: tuple[float, ...]) -> tuple[float, ...]:
+    """The viewport colour stands in for whatever varies over the surface."""
+    color = shader.value("Base Color", "Color")
+    if isinstance(color, float):
+        color = (color, color, color, 1.0)
+    elif not isinstance(color, tuple) or len(color) < 4:
+        color = viewport
+    alpha = shader.value("Alpha") if "Alpha" in shader.node.inputs else 1.0
+    # Blender 5 gives nodes to a material that had none, and copies its alpha only into the colour.
+    if not isinstance(alpha, float) or (alpha == 1 and color[3] == viewport[3]):
+        alpha = viewport[3]
+    return (*color[:3], alpha)

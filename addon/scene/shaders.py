@@ -1,0 +1,126 @@
+"""What a material's nodes show, as far as one colour can say it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import bpy
+
+#: The group nodes that have been entered, outermost first.
+_Groups = tuple[Any, ...]
+
+_CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
+#: Links can form a loop, so no path is followed further than this.
+_MOST_STEPS = 256
+
+
+class Shader(NamedTuple):
+    node: Any
+    groups: _Groups
+    #: How much of the output it gives.
+    share: float
+
+    def value(self, *names: str) -> Any:
+        """The first of these inputs that it has. None if that varies over the surface."""
+        sockets = (self.node.inputs.get(name) for name in names)
+        socket = next(filter(None, sockets), None)
+        return socket and _constant(socket, self.groups)
+
+
+def has_nodes(material: Any) -> bool:
+    """Blender 4 keeps the nodes of a material that has turned them off."""
+    return material.node_tree is not None and (bpy.app.version >= (5, 0) or material.use_nodes)
+
+
+def opaque(material: Any) -> list[Shader] | None:
+    """The shaders that feed the output and are not clear. None if nothing feeds it."""
+    surface = _surface(material)
+    if surface is None or not surface.is_linked:
+        return None
+    found = []
+    pending: list[tuple[Any, _Groups, float]] = [(surface, (), 1.0)]
+    for _ in range(_MOST_STEPS):
+        if not pending:
+            break
+        socket, groups, share = pending.pop()
+        socket, groups = _source(socket, groups)
+        node = socket.node
+        if not socket.is_output or node.type in _CLEAR:
+            continue
+        if node.type == "MIX_SHADER":
+            factor = _constant(node.inputs[0], groups)
+            factor = min(1.0, max(0.0, factor)) if isinstance(factor, float) else 0.5
+            pending.append((node.inputs[2], groups, share * factor))
+            pending.append((node.inputs[1], groups, share * (1 - factor)))
+        elif node.type == "ADD_SHADER":
+            pending += [(own, groups, share) for own in reversed(node.inputs)]
+        else:
+            found.append(Shader(node, groups, share))
+    return found
+
+
+def has_image(material: Any) -> bool:
+    """Whether an image texture has a say in the output."""
+    return any(node.type == "TEX_IMAGE" and node.image for node in _upstream(material))
+
+
+def _surface(material: Any) -> Any:
+    if not has_nodes(material):
+        return None
+    tree = material.node_tree
+    output = tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES")
+    return output and output.inputs["Surface"]
+
+
+def _upstream(material: Any) -> Iterator[Any]:
+    pending: list[tuple[Any, _Groups]] = [(own, ()) for own in [_surface(material)] if own]
+    seen = set()
+    for step in pending:
+        socket, groups = _source(*step)
+        if socket.is_output and (socket.node, groups) not in seen:
+            seen.add((socket.node, groups))
+            yield socket.node
+            pending += [(own, groups) for own in socket.node.inputs if own.is_linked]
+
+
+def _constant(socket: Any, groups: _Groups) -> Any:
+    socket, _ = _source(socket, groups)
+    if socket.is_output and socket.node.type not in ("RGB", "VALUE"):
+        return None
+    value: Any = getattr(socket, "default_value", None)
+    return tuple(value) if hasattr(value, "__len__") else value
+
+
+def _source(socket: Any, groups: _Groups) -> tuple[Any, _Groups]:
+    """The output that feeds an input, or else the input that holds its value.
+
+    It looks through reroutes, muted nodes and groups.
+    """
+    for _ in range(_MOST_STEPS):
+        link = next((own for own in socket.links if own.is_valid and not own.is_muted), None)
+        if link is None:
+            break
+        node, output = link.from_node, link.from_socket
+        if node.type == "REROUTE":
+            before = node.inputs[0]
+        elif node.mute:
+            passed = (own.from_socket for own in node.internal_links if own.to_socket == output)
+            before = next(passed, None)
+        elif node.type == "GROUP" and node.node_tree:
+            ends = (own for own in node.node_tree.nodes if own.type == "GROUP_OUTPUT")
+            end = next((own for own in ends if own.is_active_output), None)
+            before, groups = end and _twin(output, end), (*groups, node)
+        elif node.type == "GROUP_INPUT" and groups:
+            before, groups = _twin(output, groups[-1]), groups[:-1]
+        else:
+            return output, groups
+        if before is None:
+            break
+        socket = before
+    return socket, groups
+
+
+def _twin(output: Any, node: Any) -> Any:
+    """The input of ``node`` that is the other side of a group's socket."""
+    return next((own for own in node.inputs if own.identifier == output.identifier), None)
