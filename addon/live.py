@@ -238,7 +238,7 @@ def _on_update(scene: Scene, graph: Depsgraph) -> None:
     if "MESH" in changed:
         for update in graph.updates:
             if isinstance(update.id, Mesh):
-                memo.forget(update.id)
+                memo.forget(update.id.original)
     if not changed:
         for function in _view_dependent:
             expire(function)

@@ -180,6 +180,8 @@ class ObjectData(ImportedPart, PropertyGroup):
     # A part, as the add-on knows it.
     order: IntProperty()
     known_size: FloatVectorProperty()
+    #: See `scene.origins`.
+    origin: FloatVectorProperty(size=12)
     #: A `core.model.Solid`, flattened. Its volume is zero where there is none.
     solid: FloatVectorProperty(size=14)
     is_jointed: BoolProperty()

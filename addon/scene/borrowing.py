@@ -12,7 +12,7 @@ from mathutils import Matrix
 
 from ...core.errors import ReadError
 from ...core.model import Part
-from . import bounds, details, foreign, matching, names, paint, space
+from . import bounds, details, foreign, matching, names, paint, resting, space
 from .reading import read
 from .space import Array
 from .stored import data_of, is_editable
@@ -70,7 +70,7 @@ def _key(name: str) -> str:
 
 def _world_points(obj: Any) -> Array:
     matrix = np.array(obj.matrix_world)
-    points: Array = bounds.vertices(obj.data) @ matrix[:3, :3].T + matrix[:3, 3]
+    points: Array = resting.vertices(obj.data) @ matrix[:3, :3].T + matrix[:3, 3]
     return points
 
 

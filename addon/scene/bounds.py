@@ -1,72 +1,98 @@
-"""The local box of each part at rest: with its modifiers, without its pose, hidden or not."""
+"""The box of each part: its geometry at rest, measured along the part's own axes.
+
+Those are its object's axes only until Apply Rotation or Edit Mode turns the mesh. See `origins`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
-from bpy.types import Object, Scene
 
-from . import memo
+from . import curves, origins, resting, space
 from .space import Array
 from .stored import data_of
 from .survey import Survey
 
-#: These follow a pose or a simulation, so they are no part of the shape at rest.
-_MOVING = frozenset({"ARMATURE", "CLOTH", "HOOK", "MESH_CACHE", "SOFT_BODY", "WAVE"})
-_SWAPPED = "swapped in"
+#: How far float32 and a few matrices move a vertex, as a share of its distance from the origin.
+_VERTEX_NOISE = 5e-7
+_UNTURNED = np.eye(3)
 
 
-def boxes(survey: Survey, nodes: Sequence[int]) -> tuple[Array, Array]:
-    """The centre and the sides of each node's box, in its own space."""
-    corners = survey.column("bound_box", 24)[nodes].reshape(-1, 8, 3)
-    low, high = corners[:, 0], corners[:, 6]
-    objects = [survey.objects[node] for node in nodes]
-    meshes: list[Any] = [obj.data for obj in objects]
-    unique = {mesh: data_of(mesh) for mesh in set(meshes)}
-    keyed = {mesh for mesh in unique if mesh.shape_keys}
-    swapped = {mesh: box for mesh in unique if (box := memo.about(mesh).get(_SWAPPED))}
-    for row, mesh in enumerate(meshes if swapped else ()):
-        if mesh in swapped:
-            low[row], high[row] = swapped[mesh]
-    changing = [row for row, obj in enumerate(objects) if obj.modifiers or meshes[row] in keyed]
-    for row, box in zip(
-        changing, _rest_boxes(survey.scene, [objects[r] for r in changing]), strict=True
-    ):
-        low[row], high[row] = box
+class Boxes(NamedTuple):
+    """Each field has a row for each part. Lengths are in the world's units."""
 
-    centers, sides = (low + high) / 2, high - low
-    fits = {mesh: np.array([d.fit_shift, d.fit_scale]) for mesh, d in unique.items() if d.is_fitted}
-    if fits:
-        rows = [row for row, mesh in enumerate(meshes) if mesh in fits]
-        shift, scale = np.array([fits[meshes[row]] for row in rows]).swapaxes(0, 1)
-        centers[rows] += shift * sides[rows]
-        sides[rows] *= scale
-    return centers, sides
+    #: The box's centre and axes, as a matrix in its object's space.
+    frames: Array
+    #: From the object's space to the part's axes, with the scale that the object has in the world.
+    axes: Array
+    sides: Array
+    #: How far each side can be off, from float32 alone.
+    noise: Array
+    #: An empty mesh has nothing to measure, and a driver's scale has no value at rest.
+    is_blind: Array
+    #: What `origins` has stored, or zeros.
+    origins: Array
 
 
-def note_swap(mesh: Any) -> None:
-    """An object that is given ``mesh`` keeps the bounds of its old one until the next update."""
-    memo.about(mesh)[_SWAPPED] = _extent(vertices(mesh))
+def boxes(survey: Survey, nodes: Sequence[int]) -> Boxes:
+    objects: list[Any] = [survey.objects[node] for node in nodes]
+    shapes = resting.shapes(survey.scene, objects)
+    stored = origins.stored([survey.data[node] for node in nodes])
+    turns = stored[:, :3, :3].copy()
+    for row in np.flatnonzero(~turns.any(axis=(1, 2))).tolist():
+        natural = shapes[row].natural_axes
+        turns[row] = _UNTURNED if natural is None else natural
+
+    with np.errstate(all="ignore"):
+        world = survey.steady_world[nodes][:, :3, :3]
+        turns /= np.linalg.norm(turns, axis=1, keepdims=True)
+        axes = space.rotations(world @ turns).swapaxes(1, 2) @ world
+        lengths = np.linalg.norm(axes, axis=1, keepdims=True)
+        is_along = abs(axes) > 2e-5 * lengths
+        is_aligned = (is_along.sum(axis=1) <= 1).all(axis=1) & (is_along.sum(axis=2) <= 1).all(
+            axis=1
+        )
+        axes[is_aligned] = (np.sign(axes) * is_along * lengths)[is_aligned]
+
+        low, high = np.reshape([shape.corners for shape in shapes], (-1, 2, 3)).swapaxes(0, 1)
+        centers = (low + high) / 2
+        sides = (abs(axes) @ (high - low)[..., None])[..., 0]
+        noise = _VERTEX_NOISE * (abs(axes) @ np.maximum(-low, high)[..., None])[..., 0]
+        back = space.inverse(space.rigid(axes))[:, :3, :3]
+        for row in np.flatnonzero(~is_aligned).tolist():
+            lowest, highest = resting.extent(shapes[row].points @ axes[row].T)
+            centers[row], sides[row] = back[row] @ (lowest + highest) / 2, highest - lowest
+            noise[row] = noise[row].max()
+
+        meshes = [obj.data for obj in objects]
+        if fits := {mesh: found for mesh in set(meshes) if (found := _fit_of(mesh)) is not None}:
+            rows = [row for row, mesh in enumerate(meshes) if mesh in fits]
+            shift, scale = np.array([fits[meshes[row]] for row in rows]).swapaxes(0, 1)
+            centers[rows] += (back[rows] @ (shift * sides[rows])[..., None])[..., 0]
+            sides[rows] *= scale
+
+    is_blind = ~(high - low).any(axis=1)
+    for row, node in enumerate(nodes if survey.motions else ()):
+        if survey.motions.get(node) == "drivers":
+            is_blind[row] |= any(c.data_path == "scale" for c in curves.drivers(objects[row]))
+    return Boxes(space.rigid(turns, centers), axes, sides, noise, is_blind, stored)
 
 
-def declared_box(mesh: Any) -> tuple[Array, Array]:
-    """The centre and sides of the box that one mesh stands for, modifiers aside."""
-    low, high = _extent(vertices(mesh))
-    data = data_of(mesh)
-    shift, scale = (data.fit_shift, data.fit_scale) if data.is_fitted else (0, 1)
+def declared_box(mesh: Any, axes: Array = _UNTURNED) -> tuple[Array, Array]:
+    """The centre and sides of the box that one mesh stands for, once ``axes`` has turned it."""
+    low, high = resting.extent(resting.vertices(mesh) @ axes.T)
+    shift, scale = (0, 1) if (found := _fit_of(mesh)) is None else found
     return (low + high) / 2 + (high - low) * shift, (high - low) * scale
 
 
-def fit(mesh: Any, center: Any, sides: Any) -> None:
+def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNTURNED) -> None:
     """Declare that ``mesh`` stands for a part with this box, whatever its own bounds are.
 
-    It is stored as a share of those bounds, so it survives Apply Scale and Set Origin.
+    It is stored as a share of those bounds, so it survives Apply and Set Origin.
     """
-    low, high = _extent(vertices(mesh))
+    low, high = resting.extent(resting.vertices(mesh) @ axes.T)
     drawn = high - low
     if (drawn > 0).all():
         shift, scale = (center - (low + high) / 2) / drawn, sides / drawn
@@ -75,79 +101,6 @@ def fit(mesh: Any, center: Any, sides: Any) -> None:
         data.fit_shift, data.fit_scale = shift, scale
 
 
-def vertices(mesh: Any) -> Array:
-    found = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", found.ravel())
-    return found.astype(float)
-
-
-def shape_question(obj: Object) -> Hashable | None:
-    """What decides the rest shape of ``obj`` besides its mesh. None if nothing else does."""
-    modifiers = [m for m in obj.modifiers if m.show_viewport and m.type not in _MOVING]
-    return tuple(map(_settings, modifiers)) or None
-
-
-@contextmanager
-def at_rest(scene: Scene, objects: Sequence[Object]) -> Iterator[list[Any]]:
-    """The mesh of each object at rest, its modifiers applied. They last until the block ends."""
-    shaped = [obj for obj in objects if shape_question(obj)]
-    if not shaped:
-        yield [obj.data for obj in objects]
-        return
-    # Copies in a scene of their own are evaluated without touching the user's objects.
-    stage: Any = bpy.data.scenes.new("RootPart measuring")
-    copies: dict[Object, Any] = {}
-    try:
-        stage.frame_current = scene.frame_start
-        for obj in shaped:
-            copy: Any = obj.copy()
-            copies[obj] = copy
-            copy.hide_viewport = False
-            copy.show_only_shape_key, copy.active_shape_key_index = True, 0
-            for modifier in copy.modifiers:
-                modifier.show_viewport &= modifier.type not in _MOVING
-            stage.collection.objects.link(copy)
-        stage.view_layers[0].update()
-        graph = stage.view_layers[0].depsgraph
-        yield [(copies[o].evaluated_get(graph) if o in copies else o).data for o in objects]
-    finally:
-        bpy.data.batch_remove([*copies.values(), stage])
-
-
-def _rest_boxes(scene: Scene, objects: Sequence[Object]) -> list[tuple[Array, Array]]:
-    questions = [("box", shape_question(obj)) for obj in objects]
-    asked = list(zip(objects, questions, strict=True))
-    unknown = [(obj, question) for obj, question in asked if question not in memo.about(obj.data)]
-    with at_rest(scene, [obj for obj, _ in unknown]) as meshes:
-        for (obj, question), mesh in zip(unknown, meshes, strict=True):
-            memo.about(obj.data)[question] = _extent(vertices(mesh))
-    return [memo.about(obj.data)[question] for obj, question in asked]
-
-
-def _extent(points: Array) -> tuple[Array, Array]:
-    return (points.min(axis=0), points.max(axis=0)) if len(points) else (np.zeros(3), np.zeros(3))
-
-
-def _settings(modifier: Any) -> Hashable:
-    values = [
-        getattr(modifier, p.identifier) for p in modifier.bl_rna.properties if not p.is_readonly
-    ]
-    if modifier.type == "NODES":
-        # A node tree can change in too many ways to list, so ask what it gives at present.
-        values.append(modifier.id_data.dimensions)
-    return tuple(_hashable(value, modifier.id_data) for value in values)
-
-
-def _hashable(value: Any, owner: Object) -> Hashable:
-    if isinstance(value, Object):
-        offset = owner.matrix_world.inverted_safe() @ value.matrix_world
-        return (value.session_uid, np.array(offset).round(4).tobytes(), value.dimensions[:])
-    if isinstance(value, str | int | float):
-        return value
-    return repr(
-        sorted(value)
-        if isinstance(value, set)
-        else value[:]
-        if hasattr(value, "__len__")
-        else value
-    )
+def _fit_of(mesh: Any) -> Array | None:
+    data = data_of(mesh)
+    return np.array([data.fit_shift, data.fit_scale]) if data.is_fitted else None

@@ -151,7 +151,7 @@ def _resize(changes: Transaction, layout: Layout, part: int, size: Vector3) -> N
         raise RootPartError(f"The scale of {obj.name} is animated, so its keys give its Size")
     ratio = layout.units.dimensions(size) / layout.units.dimensions(layout.parts[part].size)
     growth = space.scaling(ratio)
-    growth[:3, 3] = layout.centers[part] * (1 - ratio)
+    growth[:3, 3] = layout.boxes.frames[part, :3, 3] * (1 - ratio)
     changes.set(obj, "location", survey.basis[node][:3, :3] @ growth[:3, 3] + obj.location)
     changes.set(obj, "scale", np.array(obj.scale) * ratio)
     data = changes.data(obj)

@@ -32,12 +32,12 @@ def film(
     scene, objects = layout.survey.scene, [layout.objects[part] for part in members]
     armatures = list({bone.id_data: None for bone in bones})
     carriers = Survey(scene, objects + armatures)
-    centers = layout.centers[list(members)]
+    boxes = layout.boxes.frames[list(members)]
     part_rows, bone_rows = [], []
     with _shown(carriers.objects), keying.frames_visited(scene, frames) as visits:
         for _ in visits:
             survey = Survey(scene, carriers.objects)
-            part_rows.append(parts.placed(survey, range(len(objects)), centers))
+            part_rows.append(parts.placed(survey, range(len(objects)), boxes))
             worlds = {armature: survey.world[survey.nodes[armature]] for armature in armatures}
             bone_rows.append([worlds[bone.id_data] @ np.array(bone.matrix) for bone in bones])
 

@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ...core.cframe import CFrame
 from ...core.model import Part
+from .bounds import Boxes
 from .space import Array, Space
 from .stored import is_editable
 from .survey import NONE, Survey, nearest_above
@@ -25,9 +26,13 @@ class Layout:
     nodes: list[int]
     orders: list[int]
     parts: list[Part]
-    #: The centre of each part's box, in its object's space.
-    centers: Array
+    boxes: Boxes
     part_of: dict[Object, int]
+
+    @property
+    def axes(self) -> Array:
+        """For each part, from its object's space to its own axes, with the object's scale."""
+        return self.boxes.axes
 
     @cached_property
     def objects(self) -> list[Object]:

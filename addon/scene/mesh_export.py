@@ -18,7 +18,7 @@ from mathutils import Matrix
 from ...core.errors import RootPartError
 from ...core.files import replacing, suffix_of
 from ...core.model import Part
-from . import bounds, influences, names, space
+from . import influences, names, resting, space
 from .space import Space
 
 SUFFIXES = (".glb", ".fbx")
@@ -91,11 +91,11 @@ def _rigid_copies(
     skinned: Sequence[bool],
 ) -> dict[int, Any]:
     rigid = [index for index, is_bent in enumerate(skinned) if not is_bent]
-    with bounds.at_rest(scene, [objects[index] for index in rigid]) as shapes:
+    with resting.at_rest(scene, [objects[index] for index in rigid]) as shapes:
         meshes = [_kept(made, shape.copy()) for shape in shapes]
     copies = {}
     for index, mesh in zip(rigid, meshes, strict=True):
-        obj, part, points = objects[index], parts[index], bounds.vertices(mesh)
+        obj, part, points = objects[index], parts[index], resting.vertices(mesh)
         if not len(mesh.polygons):
             raise RootPartError(f"{obj.name} has no faces, so Studio cannot import it")
         low, high = points.min(axis=0), points.max(axis=0)

@@ -79,7 +79,6 @@ def take_scale(changes: Transaction, objects: Sequence[Any]) -> None:
         if key not in sized:
             sized[key] = copy = changes.made(mesh.copy())
             copy.transform(Matrix.Diagonal((*obj.scale, 1)))
-            bounds.note_swap(copy)
         released.setdefault(mesh, mesh.users)
         released[mesh] -= 1
         changes.set(obj, "data", sized[key])

@@ -1,4 +1,4 @@
-"""Which objects are parts, and the `Part` that each one reads as."""
+"""The `Part` that an object reads as."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from ...core.cframe import CFrame
 from ...core.classes import PARTS
 from ...core.model import Part
 from ...core.sizes import MIN_SIDE, NOISE, settled_side
-from . import bounds, curves, influences, names, space
+from . import eligibility, influences, names, space
+from .bounds import Boxes
 from .space import Array, Space
 from .stored import data_of, is_editable
 from .survey import Survey
@@ -21,15 +22,7 @@ from .survey import Survey
 def find(survey: Survey) -> tuple[list[int], list[int]]:
     """The nodes that are parts, in creation order, and the number that gives each its place."""
     objects, data = survey.objects, survey.data
-    tools = _tools(objects)
-    nodes = [
-        node
-        for node, obj in enumerate(objects[: survey.member_count])
-        if obj.type == "MESH"
-        and data[node].is_part
-        and obj not in tools
-        and (data[node].roblox_name or names.is_part_name(obj.name))
-    ]
+    nodes = eligibility.find(survey)
     orders = [data[node].order for node in nodes]
     if 0 in orders:
         # A scene lists its objects in the order they joined it, which no renaming changes.
@@ -53,41 +46,33 @@ def is_anchored(obj: Object, anchoring: str) -> bool:
     return influences.is_passive(obj) if anchoring == "AUTO" else anchoring == "ON"
 
 
-def placed(survey: Survey, nodes: Sequence[int], centers: Array) -> Array:
-    """Each part's world matrix, moved to the centre of its box."""
+def placed(survey: Survey, nodes: Sequence[int], boxes: Array) -> Array:
+    """Each part's world matrix, at the centre of its box and along its own axes."""
     matrices: Array = survey.world[nodes]
     for row, node in enumerate(nodes):
         if survey.objects[node].modifiers and not survey.data[node].is_off_bones:
             matrices[row] = _skin_motion(survey, survey.objects[node]) @ matrices[row]
     with np.errstate(all="ignore"):
-        matrices[:, :3, 3] += (matrices[:, :3, :3] @ centers[:, :, None])[:, :, 0]
+        matrices = matrices @ boxes
     return matrices
 
 
-def measure(survey: Survey, nodes: Sequence[int], units: Space) -> tuple[Array, Array, Array]:
-    """Each part's matrix moved to its box's centre, that centre in its own space, and its Size."""
-    centers, sides = bounds.boxes(survey, nodes)
+def sizes(survey: Survey, nodes: Sequence[int], boxes: Boxes, units: Space) -> Array:
+    """The Size of each part: the one that is stored, unless it measures otherwise."""
     with np.errstate(all="ignore"):
-        measured = units.sizes(sides * space.scales(survey.steady_world[nodes]))
+        measured, noise = units.sizes(boxes.sides), units.sizes(boxes.noise)
     stored = np.array([survey.data[node].known_size[:] for node in nodes]).reshape(-1, 3)
-
-    # An empty mesh has nothing to measure, and a driver's scale has no value at rest.
-    blind = ~sides.any(axis=1)
-    for row, node in enumerate(nodes):
-        if survey.motions.get(node) == "drivers":
-            blind[row] |= any(c.data_path == "scale" for c in curves.drivers(survey.objects[node]))
-    blind &= stored.all(axis=1)
+    blind = boxes.is_blind & stored.all(axis=1)
     measured[blind] = stored[blind]
-    sizes = stored.copy()
-    changed = ~(abs(measured - stored) <= NOISE * stored)
+    found = stored.copy()
+    changed = ~(abs(measured - stored) <= np.maximum(NOISE * stored, noise))
+    # What Apply leaves in far vertices would keep a side from snapping to the grid that it was on.
+    with np.errstate(all="ignore"):
+        measured = np.where(abs(measured.round(3) - measured) <= noise, measured.round(3), measured)
     pairs = list(zip(measured[changed].tolist(), stored[changed].tolist(), strict=True))
     settled = {pair: settled_side(*pair) for pair in set(pairs)}
-    sizes[changed] = [settled[pair] for pair in pairs]
-    return (
-        placed(survey, nodes, centers),
-        centers,
-        np.maximum(sizes, MIN_SIDE).astype(np.float32).astype(float),
-    )
+    found[changed] = [settled[pair] for pair in pairs]
+    return np.maximum(found, MIN_SIDE).astype(np.float32).astype(float)
 
 
 def read(
@@ -142,20 +127,3 @@ def _skin_motion(survey: Survey, obj: Object) -> Array:
     posed, rest = (world @ survey.bone_matrix(armature, bone, at_rest=r) for r in (False, True))
     motion: Array = posed @ space.inverse(rest)
     return motion
-
-
-def _tools(objects: Sequence[Object]) -> set[Object]:
-    """Meshes that only shape something else: modifiers' operands, and bone shapes."""
-    found: set[Any] = set()
-    for obj in objects:
-        if obj.pose:
-            found.update(bone.custom_shape for bone in obj.pose.bones)
-        modifiers: Any = obj.modifiers
-        for modifier in modifiers if modifiers else ():
-            if modifier.type == "BOOLEAN" and modifier.operand_type == "COLLECTION":
-                found.update(modifier.collection.all_objects if modifier.collection else ())
-            elif modifier.type in ("BOOLEAN", "MESH_DEFORM"):
-                found.add(modifier.object)
-            elif modifier.type == "ARRAY":
-                found.update((modifier.start_cap, modifier.end_cap))
-    return found

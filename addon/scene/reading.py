@@ -18,7 +18,7 @@ from ...core.model import PLACE, Container, Link, Model
 from ...core.rigging.characters import Cast
 from ...core.rigging.joining import follow
 from ...core.solver import solve
-from . import attachments, bones, containers, natives, parts, records, space
+from . import attachments, bones, bounds, containers, natives, parts, records, space
 from .bindings import Binding
 from .layout import Layout
 from .space import Array, Space
@@ -93,9 +93,13 @@ def _read(
     nodes, orders = parts.find(survey)
     part_of = {survey.objects[node]: part for part, node in enumerate(nodes)}
     holders = containers.read(tops, part_of)
-    placed, centers, sizes = parts.measure(survey, nodes, units)
+    boxes = bounds.boxes(survey, nodes)
+    placed, sizes = (
+        parts.placed(survey, nodes, boxes.frames),
+        parts.sizes(survey, nodes, boxes, units),
+    )
     found = parts.read(survey, nodes, placed, sizes, holders.of_object, units)
-    layout = Layout(survey, units, nodes, orders, found, centers, part_of)
+    layout = Layout(survey, units, nodes, orders, found, boxes, part_of)
 
     storage = len(holders.found)
     bindings, links, stale = records.read(layout, storage)

@@ -13,7 +13,7 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.classes import Shape
 from ...core.model import Solid
 from ...core.physics.algebra import Tensor
-from . import bounds, memo, shapes, space
+from . import memo, resting, shapes, space
 from .space import Array
 
 _TOLERANCE = 1e-4
@@ -35,17 +35,17 @@ _TURNS = [CFrame(0.0, 0.0, 0.0, *turn.ravel().tolist()) for turn in space.QUARTE
 
 def forms(scene: Scene, objects: Sequence[Object]) -> list[Form]:
     asked = [
-        (obj, ("form", bounds.shape_question(obj) if obj.modifiers else None)) for obj in objects
+        (obj, ("form", resting.shape_question(obj) if obj.modifiers else None)) for obj in objects
     ]
     unknown = {(obj.data, q): obj for obj, q in asked if q not in memo.about(obj.data)}
-    with bounds.at_rest(scene, list(unknown.values())) as meshes:
+    with resting.at_rest(scene, list(unknown.values())) as meshes:
         for (data, question), mesh in zip(unknown, meshes, strict=True):
             memo.about(data)[question] = _form(mesh)
     return [memo.about(obj.data)[question] for obj, question in asked]
 
 
 def _form(mesh: Any) -> Form:
-    points = space.swap(bounds.vertices(mesh))
+    points = space.swap(resting.vertices(mesh))
     if len(points) < 4 or not np.isfinite(points).all() or not np.ptp(points, axis=0).all():
         return Form("Mesh", IDENTITY, None)
     points = (points - points.min(axis=0)) / np.ptp(points, axis=0) - 0.5
