@@ -27,6 +27,8 @@ _STRINGS = (
     dict.fromkeys(_ADDRESSES.split(), kinds.CONTENT_ID)
     | dict.fromkeys(_BLOBS.split(), kinds.BLOB)
     | {"Source": kinds.SOURCE}
+    # A script can put any bytes in these, and Studio still saves them as text.
+    | dict.fromkeys(("Name", "Text", "Value"), kinds.STRING)
 )
 _BRICK_COLORS = {
     "BrickColor",
@@ -50,7 +52,7 @@ def is_service(class_name: str) -> bool:
 
 
 def xml_kind(column: Column, kind: Kind) -> Kind:
-    """How XML spells a column of a binary file."""
+    """How XML spells a column that did not come from XML."""
     if kind is kinds.SHARED and column.name == "SolidMeshHolder":
         return kinds.NET_ASSET
     if kind is not kinds.STRING:

@@ -37,6 +37,11 @@ class Column(ABC):
         return f"{self.class_name}.{self.name}"
 
     @cached_property
+    def gaps(self) -> list[int]:
+        """The rows that lack the property, whose `values` are only a default."""
+        return []
+
+    @cached_property
     def values(self) -> Values:
         """A value for each row. A Ref is an instance's number, or `NIL`."""
         if self.kind is None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,22 @@ class DraftColumn(Column):
         self.base = base
         self.rows = range(count) if rows is None else rows
         self._renumber = renumber
+
+    @cached_property
+    def gaps(self) -> list[int]:
+        if self.base is not None and not self.base.gaps:
+            return []
+        lacking = set(self.base.gaps if self.base else self.rows)
+        return [at for at, row in enumerate(self.rows) if row in lacking and at not in self.changes]
+
+    def origin(self) -> tuple[Column | None, Sequence[int], Mapping[int, Any]]:
+        """`base`, `rows` and `changes`, seen through any drafts that this one was copied from."""
+        base, rows, changes = self.base, self.rows, self.changes
+        while isinstance(base, DraftColumn):
+            earlier = {at: base.changes[row] for at, row in enumerate(rows) if row in base.changes}
+            within = base.rows
+            base, rows, changes = base.base, [within[row] for row in rows], {**earlier, **changes}
+        return base, rows, changes
 
     def _decode(self, kind: Kind) -> Values:
         if self.base is None:

@@ -6,6 +6,10 @@ FILE_BYTES = 512 << 20
 UNPACKED_BYTES = 1024 << 20
 INSTANCES = 2_000_000
 NESTING = 1_000
+#: A model at the limit must still fit once it is in a Workspace, and its parts have joints.
+_SPARE_LEVELS = 24
+#: XML only: the properties of a class count again for each different set that its instances have.
+COLUMNS = 1_000_000
 
 
 def check_instances(count: int) -> None:
@@ -14,8 +18,13 @@ def check_instances(count: int) -> None:
 
 
 def check_nesting(depth: int) -> None:
-    if depth > NESTING:
+    if depth > NESTING + _SPARE_LEVELS:
         raise FormatError(f"its instances nest deeper than the limit of {NESTING:,} levels")
+
+
+def check_columns(count: int) -> None:
+    if count > COLUMNS:
+        raise FormatError(f"it has more than the limit of {COLUMNS:,} different properties")
 
 
 def check_unpacked(size: int) -> None:

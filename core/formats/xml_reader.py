@@ -3,39 +3,42 @@
 from __future__ import annotations
 
 import base64
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import NoReturn
-from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
-from xml.parsers import expat
 
 from ..errors import FormatError
-from . import kinds, limits, xml_text, xml_values
+from . import kinds, limits, xml_markup, xml_text, xml_values
 from .document import Column, Document, Table
 from .kinds import NIL, Kind, Values
 
-_FOREIGN = "it is not a Roblox model or place"
+_Row = tuple[bytes, ...]
 
 
 class XmlColumn(Column):
-    """The same property element of each instance in a table."""
+    """The same property element of each instance in a table. It is parsed when it is wanted."""
 
-    def __init__(self, file: _File, class_name: str, rows: list[list[Element]], at: int) -> None:
-        first = rows[0][at]
-        name = first.get("name", "")
-        kind = kinds.BY_TAG.get(first.tag)
-        # Two types share this tag. Only its child, or else the property's name, tells which.
-        if first.tag == "Content" and ("Content" in name or first.find("uri") is not None):
-            kind = kinds.CONTENT
-        super().__init__(class_name, name, kind, f"<{first.tag}>")
+    def __init__(
+        self, file: _File, class_name: str, head: Element, rows: list[_Row], at: int
+    ) -> None:
         self._file, self._rows, self._at = file, rows, at
+        name = _attribute(head, "name")
+        kind = kinds.BY_TAG.get(head.tag)
+        # Two types share this tag. Only its child, or else the property's name, tells which.
+        if head.tag == "Content" and (
+            "Content" in name or any(b"<uri>" in markup for markup in self.markups())
+        ):
+            kind = kinds.CONTENT
+        super().__init__(class_name, name, kind, f"<{head.tag}>")
 
-    def elements(self) -> list[Element]:
+    def markups(self) -> list[bytes]:
+        """Each row's element, as the file spells it."""
         return [row[self._at] for row in self._rows]
 
     def _decode(self, kind: Kind) -> Values:
-        values = [xml_values.decode(kind, element) for element in self.elements()]
+        markups = self.markups()
+        distinct = {markup: at for at, markup in enumerate(dict.fromkeys(markups))}
+        values = [xml_values.decode(kind, element) for element in xml_markup.parsed(distinct)]
         if kind is kinds.REF:
             values = [self._file.numbers.get(referent, NIL) for referent in values]
         elif kind.type_id == kinds.SHARED.type_id:
@@ -45,13 +48,21 @@ class XmlColumn(Column):
             wide = kinds.INT64.array(values)
             if (wide != wide.astype(kind.dtype)).any():
                 raise OverflowError("it is out of range")
-        return kind.array(values)
+        return kind.array(values)[[distinct[markup] for markup in markups]]
 
 
 class _File:
-    def __init__(self, root: Element) -> None:
-        self.root = root
+    """What a walk through the tags has found."""
+
+    def __init__(self) -> None:
+        self.parents: list[int] = []
         self.referents: list[str] = []
+        #: For each instance: the head of its <Item>, those of its properties, and its properties.
+        self.heads: list[bytes] = []
+        self.layouts: list[_Row] = []
+        self.rows: list[_Row] = []
+        self.meta: list[bytes] = []
+        self.shared_strings: list[bytes] = []
 
     @cached_property
     def numbers(self) -> dict[str, int]:
@@ -60,77 +71,86 @@ class _File:
 
     @cached_property
     def shared(self) -> dict[str, bytes]:
-        entries = self.root.iterfind("SharedStrings/SharedString")
-        return {entry.get("md5", ""): base64.b64decode(entry.text or "") for entry in entries}
+        entries = xml_markup.parsed(self.shared_strings)
+        return {_attribute(entry, "md5"): base64.b64decode(entry.text or "") for entry in entries}
+
+    def walk(self, data: bytes) -> None:
+        # Most properties are spelled exactly as on another instance, and are then kept once.
+        markups: dict[bytes, bytes] = {}
+        layouts: dict[_Row, _Row] = {}
+        root = xml_markup.next_tag(data, 0)
+        position, above = root.end(), [] if root["empty"] else [NIL]
+        while above:
+            tag = xml_markup.next_tag(data, position)
+            name, holder, position = tag["name"], above[-1], tag.end()
+            if tag["closes"]:
+                above.pop()
+            elif name == b"Item":
+                limits.check_nesting(len(above))
+                above += [] if tag["empty"] else [len(self.parents)]
+                self.parents.append(holder)
+                self.heads.append(tag["head"])
+                self.layouts.append(())
+                self.rows.append(())
+            elif name == b"Properties" and holder != NIL:
+                row, heads, position = xml_markup.children(data, tag)
+                layout = (*self.layouts[holder], *heads)
+                self.layouts[holder] = layouts.setdefault(layout, layout)
+                self.rows[holder] += tuple(map(markups.setdefault, row, row))
+            elif name == b"SharedStrings" and holder == NIL:
+                entries, _, position = xml_markup.children(data, tag)
+                self.shared_strings += entries
+            else:
+                position = xml_markup.end_of(data, tag)
+                if name == b"Meta" and holder == NIL:
+                    self.meta.append(data[tag.start("head") : position])
+
+    def finish(self) -> Document:
+        limits.check_instances(len(self.parents))
+        tables: dict[tuple[str, _Row], Table] = {}
+        for number, item in enumerate(_opened(self.heads)):
+            class_name = _attribute(item, "class")
+            if not class_name:
+                raise FormatError("it is damaged: an <Item> has no class")
+            self.referents.append(_attribute(item, "referent"))
+            key = (class_name, self.layouts[number])
+            (tables.get(key) or tables.setdefault(key, Table(class_name))).instances.append(number)
+        limits.check_columns(sum(len(layout) for _, layout in tables))
+
+        distinct = {head for _, layout in tables for head in layout}
+        heads = dict(zip(distinct, _opened(distinct), strict=True))
+        for (class_name, layout), table in tables.items():
+            rows = [self.rows[instance] for instance in table.instances]
+            for at, head in enumerate(layout):
+                column = XmlColumn(self, class_name, heads[head], rows, at)
+                table.columns[column.name] = column
+        meta = {
+            xml_text.to_bytes(entry.get("name", "")): xml_text.to_bytes(entry.text or "")
+            for entry in xml_markup.parsed(self.meta)
+        }
+        return Document(list(tables.values()), self.parents, meta, referents=self.referents)
 
 
 def read(data: bytes) -> Document:
-    root = _parse(data)
-    file = _File(root)
-    parents: list[int] = []
-    tables: dict[tuple[str | None, ...], tuple[Table, list[list[Element]]]] = {}
-    pending = [(item, NIL, 1) for item in reversed(root.findall("Item"))]
-    while pending:
-        item, parent, depth = pending.pop()
-        limits.check_nesting(depth)
-        number = len(parents)
-        parents.append(parent)
-        file.referents.append(item.get("referent", ""))
-        row = [element for group in item.findall("Properties") for element in group]
-        class_name = item.get("class")
-        if not class_name:
-            raise FormatError("it is damaged: an <Item> has no class")
-        layout = (class_name, *[e.tag for e in row], *[e.get("name") for e in row])
-        if layout not in tables:
-            tables[layout] = (Table(class_name), [])
-        table, rows = tables[layout]
-        table.instances.append(number)
-        rows.append(row)
-        pending.extend((child, number, depth + 1) for child in reversed(item.findall("Item")))
-    limits.check_instances(len(parents))
-
-    for table, rows in tables.values():
-        columns = (XmlColumn(file, table.class_name, rows, at) for at in range(len(rows[0])))
-        table.columns = {column.name: column for column in columns}
-    meta = {
-        xml_text.to_bytes(entry.get("name", "")): xml_text.to_bytes(entry.text or "")
-        for entry in root.findall("Meta")
-    }
-    found = [table for table, _ in tables.values()]
-    return Document(found, parents, meta, referents=file.referents)
-
-
-def _parse(data: bytes) -> Element:
-    # Roblox allows white space before the XML declaration, and XML does not.
-    data = data.lstrip()
-    _check_opening(data)
-    # Before the tree is built, which is what takes the memory. `read` has the exact count.
-    limits.check_instances(data.count(b"<Item "))
-    if b"&#" not in data:
-        with suppress(ElementTree.ParseError):
-            return ElementTree.fromstring(data)
     try:
-        return ElementTree.fromstring(xml_text.well_formed(data).encode())
-    except (ElementTree.ParseError, ValueError) as error:
-        if b"\n<<<<<<< " in data:
-            raise FormatError("it holds the markers of an unresolved merge conflict") from error
+        data = xml_text.as_utf8(data)
+    except (ValueError, LookupError) as error:
+        raise FormatError(xml_markup.FOREIGN) from error
+    # A quick refusal. `finish` has the exact count.
+    limits.check_instances(data.count(b"<Item "))
+    xml_markup.check(data)
+    file = _File()
+    file.walk(data)
+    try:
+        return file.finish()
+    except ValueError as error:
         raise FormatError(f"its XML is damaged: {error}") from error
 
 
-def _check_opening(data: bytes) -> None:
-    """Read up to the first element. Entities could only be declared before it."""
+def _opened(heads: Iterable[bytes]) -> Iterator[Element]:
+    return xml_markup.parsed(head + b"/>" for head in heads)
 
-    def on_doctype(*_: object) -> NoReturn:
-        raise FormatError("it has a DOCTYPE, which Roblox files never have")
 
-    def on_element(tag: str, _: object) -> NoReturn:
-        raise StopIteration if tag == "roblox" else FormatError(_FOREIGN)
-
-    parser = expat.ParserCreate()
-    parser.StartDoctypeDeclHandler = on_doctype
-    parser.StartElementHandler = on_element
-    try:
-        with suppress(StopIteration):
-            parser.Parse(data, True)
-    except (expat.ExpatError, ValueError, LookupError) as error:
-        raise FormatError(_FOREIGN) from error
+def _attribute(element: Element, name: str) -> str:
+    text = element.get(name, "")
+    return text if text.isascii() else xml_text.to_bytes(text).decode()

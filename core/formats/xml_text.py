@@ -1,51 +1,78 @@
 """Text in Roblox's XML, which can hold bytes that XML forbids.
 
-Studio writes control characters, and whatever bytes a script put in a string. On their way through
-the parser, each stands in as a private-use character: U+10FF00 plus the byte.
+Studio writes control characters, and whatever bytes a script put in a string: ``&#226;`` is the
+byte 226, not a letter. On its way through the parser, such a byte stands in as a private-use
+character: U+10FF00 plus the byte.
 """
 
 from __future__ import annotations
 
+import json
 import re
 
 _STAND_IN = 0x10FF00
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\udc80-\udcff]")
-_FORBIDDEN_REFERENCE = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&#0*(1?\d?\d|2[0-4]\d|25[0-5]);", re.DOTALL
+# A real character among the stand-ins goes through as its bytes, like those that XML forbids.
+_FORBIDDEN = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\udc80-\udcff\ufffe\uffff\U0010ff00-\U0010ffff]"
 )
-_STAND_INS = re.compile("[\U0010ff00-\U0010ffff]")
-_NEEDS_ESCAPE = re.compile('[&<>"\r\U0010ff00-\U0010ffff]')
-_ESCAPES = str.maketrans(
-    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\r": "&#13;"}
-    | {chr(_STAND_IN + byte): f"&#{byte};" for byte in range(256)}
+_REFERENCE = re.compile(
+    r"<!\[CDATA\[.*?\]\]>|<!--.*?-->|&#0*(\d{1,7});|&#x0*([0-9a-fA-F]{1,6});", re.DOTALL
 )
+_BYTES = {_STAND_IN + byte: byte if byte < 128 else 0xDC00 + byte for byte in range(256)}
+_ESCAPES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_NEEDS_ESCAPE = re.compile(f'[&<>"\r]|{_FORBIDDEN.pattern}')
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf)([\w-]+)""", re.IGNORECASE)
 
 
-def from_bytes(data: bytes) -> str:
-    """``data`` as text that an XML parser accepts."""
-    text = data.decode("utf-8", "surrogateescape")
-    return _FORBIDDEN.sub(lambda found: chr(_STAND_IN + (ord(found[0]) & 0xFF)), text)
+def as_utf8(document: bytes) -> bytes:
+    """A document that an editor may have saved in another encoding, without a byte order mark."""
+    declared = _DECLARED.match(document)
+    # JSON and XML tell UTF-8, -16 and -32 apart in the same way.
+    encoding = declared[1].decode() if declared else json.detect_encoding(document)
+    if encoding.startswith("utf-8"):
+        return document.removeprefix(b"\xef\xbb\xbf")
+    return document.decode(encoding).encode()
+
+
+def well_formed(markup: bytes) -> str:
+    """Markup with stand-ins for the bytes that XML forbids, and for references to bytes."""
+    text = _FORBIDDEN.sub(_stand_ins, markup.decode("utf-8", "surrogateescape"))
+    return _REFERENCE.sub(_referred, text) if "&#" in text else text
 
 
 def to_bytes(text: str) -> bytes:
-    """The reverse of `from_bytes`."""
-    if text.isascii():
-        return text.encode()
-    return _STAND_INS.sub(_original, text).encode("utf-8", "surrogateescape")
+    """The bytes that the parser's text stands for."""
+    return (text if text.isascii() else text.translate(_BYTES)).encode("utf-8", "surrogateescape")
 
 
-def well_formed(document: bytes) -> str:
-    """A whole document with stand-ins for forbidden bytes, and for references to them."""
-    return _FORBIDDEN_REFERENCE.sub(
-        lambda found: chr(_STAND_IN + int(found[1])) if found[1] else found[0], from_bytes(document)
-    )
+def escaped(value: bytes) -> str:
+    """A string as it goes between tags."""
+    return _NEEDS_ESCAPE.sub(_escape, value.decode("utf-8", "surrogateescape"))
 
 
-def escaped(text: str) -> str:
-    """Text as it goes between tags or in quotes. Encode it with ``surrogateescape``."""
-    return _NEEDS_ESCAPE.sub(lambda found: found[0].translate(_ESCAPES), text)
+def quoted(value: bytes) -> str:
+    """A string as it goes in an attribute, where a parser makes any white space a space."""
+    return '"' + escaped(value).replace("\n", "&#10;").replace("\t", "&#9;") + '"'
 
 
-def _original(found: re.Match[str]) -> str:
-    byte = ord(found[0]) - _STAND_IN
-    return chr(byte if byte < 128 else 0xDC00 + byte)
+def _bytes_of(found: re.Match[str]) -> bytes:
+    return found[0].encode("utf-8", "surrogateescape")
+
+
+def _stand_ins(found: re.Match[str]) -> str:
+    return "".join(chr(_STAND_IN + byte) for byte in _bytes_of(found))
+
+
+def _escape(found: re.Match[str]) -> str:
+    return _ESCAPES.get(found[0]) or "".join(f"&#{byte};" for byte in _bytes_of(found))
+
+
+def _referred(found: re.Match[str]) -> str:
+    if not found.lastindex:
+        return found[0]
+    # Studio writes no hexadecimal reference, so one of those is another program's character.
+    code = int(found[1]) if found[1] else int(found[2], 16)
+    if found[1] and 128 <= code <= 255:
+        return chr(_STAND_IN + code)
+    forbidden = _FORBIDDEN.match(chr(code))
+    return _stand_ins(forbidden) if forbidden else found[0]

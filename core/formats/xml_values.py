@@ -92,6 +92,12 @@ def _write_numbers(kind: Kind, value: Any) -> str:
     return _tagged(kind.paths.split(), texts) if kind.paths else " ".join(texts)
 
 
+def _write_udim2(kind: Kind, value: tuple[float, float, int, int]) -> str:
+    """A binary file has both scales first. XML has one axis after the other."""
+    xs, ys, xo, yo = map(_spelled, kind.numbers, value)
+    return _tagged(("XS", "XO", "YS", "YO"), (xs, xo, ys, yo))
+
+
 def _read_packed_color(kind: Kind, element: Element) -> tuple[int, ...]:
     return tuple((int(element.text or "") & 0xFFFFFF).to_bytes(3, "big"))
 
@@ -142,7 +148,7 @@ def _read_text(kind: Kind, element: Element) -> bytes:
 
 
 def _write_text(kind: Kind, value: bytes) -> str:
-    return xml_text.escaped(xml_text.from_bytes(value))
+    return xml_text.escaped(value)
 
 
 def _read_address(kind: Kind, element: Element | None) -> Any:
@@ -187,7 +193,10 @@ class _Codec(NamedTuple):
 _NUMBERS = _Codec(_read_numbers, _write_numbers)
 _TEXT = _Codec(_read_text, _write_text)
 _ADDRESS = _Codec(_read_address, _write_address)
-_KEY = _Codec(lambda _, element: (element.text or "").strip(), lambda _, key: xml_text.escaped(key))
+_KEY = _Codec(
+    lambda kind, element: _read_text(kind, element).strip().decode(),
+    lambda kind, key: _write_text(kind, key.encode()),
+)
 _SEQUENCE = _Codec(
     lambda _, element: _floats((element.text or "").split()),
     lambda _, numbers: "".join(f"{_spelled('f', number)} " for number in numbers),
@@ -207,6 +216,7 @@ _CODECS = {
     kinds.NET_ASSET: _KEY,
     kinds.NUMBER_SEQUENCE: _SEQUENCE,
     kinds.COLOR_SEQUENCE: _SEQUENCE,
+    kinds.UDIM2: _Codec(_read_numbers, _write_udim2),
     kinds.COLOR3: _Codec(_read_color3, _write_numbers),
     kinds.COLOR3_UINT8: _Codec(
         _read_packed_color, lambda _, color: str(int.from_bytes(bytes([255, *color]), "big"))

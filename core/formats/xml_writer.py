@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import io
 from collections.abc import Iterator
 from typing import Any
-from xml.etree.ElementTree import Element
 
 from ..errors import FormatError
 from . import dialects, kinds, xml_text, xml_values
@@ -16,12 +16,23 @@ from .draft import DraftColumn
 from .kinds import NIL, Kind
 from .xml_reader import XmlColumn
 
+# The properties of early files use these prefixes.
+_OPENING = (
+    b'<roblox xmlns:xmime="http://www.w3.org/2005/05/xmlmime" '
+    b'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" version="4">\n'
+)
+#: Without a deepest indent, a file's size would grow as the square of its depth.
+_INDENTS = 40
+_INDIRECT = (kinds.REF, kinds.SHARED, kinds.NET_ASSET)
+
 
 def write(document: Document) -> bytes:
     if document.foreign_chunks:
         name = document.foreign_chunks[0][:4].rstrip(b"\0").decode("ascii", "replace")
         raise FormatError(f"it has a chunk of the unknown kind {name}, which XML cannot hold")
-    return "".join(_Writer(document).pieces()).encode("utf-8", "surrogateescape")
+    file = io.BytesIO()
+    file.writelines(_Writer(document).pieces())
+    return file.getvalue()
 
 
 class _Writer:
@@ -37,77 +48,73 @@ class _Writer:
             used.add(referent)
             self._referents.append(referent)
 
-    def pieces(self) -> Iterator[str]:
+    def pieces(self) -> Iterator[bytes]:
         document = self._document
-        rows: list[tuple[str, ...]] = [()] * len(document.parents)
+        rows: list[tuple[bytes, ...]] = [()] * len(document.parents)
         for table in document.tables:
             cells = zip(*map(self._cells, table.columns.values()), strict=True)
             for instance, row in zip(table.instances, cells, strict=False):
                 rows[instance] = row
 
-        yield '<roblox version="4">\n'
+        yield _OPENING
         for key, value in document.meta.items():
-            yield f'\t<Meta name="{_text(key)}">{_text(value)}</Meta>\n'
+            yield f"\t<Meta name={xml_text.quoted(key)}>{xml_text.escaped(value)}</Meta>\n".encode()
         above = [NIL]
         for instance, parent in enumerate([*document.parents, NIL]):
             while above[-1] != parent:
                 above.pop()
-                yield "\t" * len(above) + "</Item>\n"
+                yield b"\t" * min(len(above), _INDENTS) + b"</Item>\n"
             if instance == len(rows):
                 break
-            indent = "\t" * len(above)
+            indent = "\t" * min(len(above), _INDENTS)
             above.append(instance)
-            class_name = _text(document.class_of(instance).encode())
-            referent = xml_text.escaped(self._referents[instance])
-            yield f'{indent}<Item class="{class_name}" referent="{referent}">\n'
-            yield f"{indent}\t<Properties>"
-            yield f"\n{indent}\t\t".join(["", *filter(None, rows[instance])])
-            yield f"\n{indent}\t</Properties>\n"
+            class_name = xml_text.quoted(document.class_of(instance).encode())
+            referent = xml_text.quoted(self._referents[instance].encode())
+            yield f"{indent}<Item class={class_name} referent={referent}>\n".encode()
+            yield f"{indent}\t<Properties>".encode()
+            yield f"\n{indent}\t\t".encode().join([b"", *filter(None, rows[instance])])
+            yield f"\n{indent}\t</Properties>\n".encode()
         if self._shared:
-            yield "\t<SharedStrings>\n"
+            yield b"\t<SharedStrings>\n"
             for value, name in self._shared.items():
-                content = base64.b64encode(value).decode()
-                yield f'\t\t<SharedString md5="{name}">{content}</SharedString>\n'
-            yield "\t</SharedStrings>\n"
-        yield "</roblox>\n"
+                content = base64.b64encode(value)
+                yield b'\t\t<SharedString md5="%b">%b</SharedString>\n' % (name.encode(), content)
+            yield b"\t</SharedStrings>\n"
+        yield b"</roblox>\n"
 
-    def _cells(self, column: Column) -> list[str]:
+    def _cells(self, column: Column) -> list[bytes]:
         """The element for each row. It is empty where the instance lacks the property."""
-        draft = column if isinstance(column, DraftColumn) else None
-        saved, changes = (draft.base, draft.changes) if draft else (column, {})
+        saved, rows, changes = (
+            column.origin() if isinstance(column, DraftColumn) else (column, None, {})
+        )
         kind = column.kind
         if isinstance(saved, BinaryColumn) and not saved.type_byte:
-            return [""] * len(draft.rows if draft else saved.table.instances)
-        is_indirect = kind in (kinds.REF, kinds.SHARED, kinds.NET_ASSET)
-        if isinstance(saved, XmlColumn) and not is_indirect:
-            elements = saved.elements()
-            cells = [
-                _spelled(elements[row]) for row in (draft.rows if draft else range(len(elements)))
-            ]
-        elif kind is None:
+            return [b""] * len(saved.table.instances if rows is None else rows)
+        if isinstance(saved, XmlColumn) and kind not in _INDIRECT:
+            cells = saved.markups()
+            cells = cells if rows is None else [cells[row] for row in rows]
+            for row, value in changes.items():
+                assert kind is not None
+                cells[row] = self._cell(column, kind, kind.array([value]).item(0))
+            return cells
+        if kind is None:
             raise FormatError(
                 f"{column} has the unknown type {column.type_name}, which XML cannot hold"
             )
-        elif saved is None and draft:
-            cells = [""] * len(draft.rows)
-        else:
-            kind = dialects.xml_kind(column, kind) if isinstance(saved, BinaryColumn) else kind
-            values = column.values.tolist()
-            # Zero equals minus zero, so numbers are told apart by their bytes.
-            keys = (
-                column.values.view(f"V{kind.dtype.itemsize}").tolist() if kind.numbers else values
-            )
-            known = {
-                key: self._cell(column, kind, value)
-                for key, value in dict(zip(keys, values, strict=True)).items()
-            }
-            return [known[key] for key in keys]
-        for row, value in changes.items():
-            assert kind is not None
-            cells[row] = self._cell(column, kind, kind.array([value]).item(0))
+        kind = dialects.xml_kind(column, kind)
+        values = column.values.tolist()
+        # Zero equals minus zero, so numbers are told apart by their bytes.
+        keys = column.values.view(f"V{kind.dtype.itemsize}").tolist() if kind.numbers else values
+        known = {
+            key: self._cell(column, kind, value)
+            for key, value in dict(zip(keys, values, strict=True)).items()
+        }
+        cells = [known[key] for key in keys]
+        for row in column.gaps:
+            cells[row] = b""
         return cells
 
-    def _cell(self, column: Column, kind: Kind, value: Any) -> str:
+    def _cell(self, column: Column, kind: Kind, value: Any) -> bytes:
         if kind is kinds.REF:
             value = "null" if value == NIL else self._referents[value]
         elif kind.type_id == kinds.SHARED.type_id:
@@ -118,32 +125,9 @@ class _Writer:
             content = xml_values.encode(kind, value)
         except LookupError as error:
             raise FormatError(f"{column} holds a value that XML has no word for") from error
-        return f'<{kind.tag} name="{_text(column.name.encode())}">{content}</{kind.tag}>'
+        name = xml_text.quoted(column.name.encode())
+        return f"<{kind.tag} name={name}>{content}</{kind.tag}>".encode()
 
 
 def _digest(value: bytes) -> bytes:
     return hashlib.blake2b(value, digest_size=16).digest()
-
-
-def _text(value: bytes) -> str:
-    return xml_text.escaped(xml_text.from_bytes(value))
-
-
-def _spelled(top: Element) -> str:
-    """An element as text, without the white space that only indented its children."""
-    pieces = []
-    pending: list[Element | str] = [top]
-    while pending:
-        element = pending.pop()
-        if isinstance(element, str):
-            pieces.append(element)
-            continue
-        attributes = "".join(
-            [f' {key}="{xml_text.escaped(value)}"' for key, value in element.items()]
-        )
-        text = element.text or ""
-        pieces.append(
-            f"<{element.tag}{attributes}>{xml_text.escaped(text.strip() if len(element) else text)}"
-        )
-        pending += [f"</{element.tag}>", *reversed(element)]
-    return "".join(pieces)

@@ -11,6 +11,7 @@ import lz4.block
 import pytest
 import zstandard
 from damage import damaged, exercise, seeds
+from documents import xml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from models import shape
@@ -22,10 +23,6 @@ HEADER = binary_reader.HEADER.pack(
     binary_reader.MAGIC, binary_reader.SIGNATURE, 0, 2**31 - 1, 2**31 - 1
 )
 END = chunks.pack(chunks.END, b"</roblox>")
-
-
-def xml(*items):
-    return f'<roblox version="4">{"".join(items)}</roblox>'
 
 
 def part(name, properties="", inner=""):

@@ -39,6 +39,10 @@ WORDS = [
     b"\xff",
     b"&#0;",
     b"<X/>",
+    b"&#226;",
+    b"<!--</Properties>-->",
+    b"<![CDATA[</Properties>]]>",
+    b"<Item/>",
 ]
 NUMBERS = [b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\x01\0\0\0", b"\0\0\xc0\x7f"]
 

@@ -5,6 +5,15 @@ import corpus
 from rootpart.core import formats
 
 
+def xml(*items):
+    return f'<roblox version="4">{"".join(items)}</roblox>'
+
+
+def item(class_name, *properties, referent="", inner=""):
+    head = f'<Item class="{class_name}" referent="{referent}">'
+    return f"{head}<Properties>{''.join(properties)}</Properties>{inner}</Item>"
+
+
 def values(document):
     """Every value that a document has, as text that tells NaN from NaN and zero from minus zero."""
     document = (
