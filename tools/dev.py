@@ -86,9 +86,10 @@ def run(*arguments: str) -> None:
 
 
 def test(*arguments: str) -> None:
-    for version in BLENDERS:
+    # Both are set up first, because one test hands files from each to the other.
+    for version, python in {version: with_blender(version) for version in BLENDERS}.items():
         print(f"Blender {version}", flush=True)
-        call(with_blender(version), "-m", "pytest", "--numprocesses=auto", *arguments, cwd=ROOT)
+        call(python, "-m", "pytest", "--numprocesses=auto", *arguments, cwd=ROOT)
 
 
 def lint() -> None:
