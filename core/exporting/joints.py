@@ -8,8 +8,8 @@ from ..cframe import CFrame
 from ..classes import JOINT_INSTANCES, SURFACE_LINKS
 from ..explain import listed
 from ..formats import defaults, kinds
-from ..formats.extract import STATE_CURRENT, STATE_ENABLED
 from ..formats.kinds import NIL
+from ..formats.spellings import STATE_CURRENT, STATE_ENABLED
 from ..model import Joint, Link
 from .originals import is_moved
 from .placement import Placed, Placement

@@ -9,15 +9,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..errors import FormatError
-from . import binary_values, chunks, defaults, dialects, kinds
+from . import binary_values, chunks, dialects, kinds
 from .binary_reader import HEADER, MAGIC, SIGNATURE, BinaryColumn
 from .binary_values import string
 from .document import Column, Document, Table
 from .draft import DraftColumn
+from .filling import USE_XML, fillers
 from .kinds import NIL, Kind, Values
+from .unifying import unified
 
 _U32 = struct.Struct("<I")
-_USE_XML = "write .rbxmx or .rbxlx instead"
 
 
 def write(document: Document) -> bytes:
@@ -28,7 +29,7 @@ def write(document: Document) -> bytes:
     properties = [
         chunk
         for class_id, tables in enumerate(classes.values())
-        for chunk in _properties(class_id, tables, shared)
+        for chunk in _properties(document, class_id, tables, shared)
     ]
     pieces = [HEADER.pack(MAGIC, SIGNATURE, 0, len(classes), len(document.parents))]
     if document.meta:
@@ -73,15 +74,18 @@ def _parents(document: Document) -> bytes:
     return chunks.pack(b"PRNT", b"\0" + _U32.pack(len(order)) + _refs(order) + _refs(parents))
 
 
-def _properties(class_id: int, tables: list[Table], shared: dict[bytes, int]) -> Iterator[bytes]:
+def _properties(
+    document: Document, class_id: int, tables: list[Table], shared: dict[bytes, int]
+) -> Iterator[bytes]:
+    tables = unified(tables)
     merged: dict[str, dict[Table, Column]] = {}
     for table in tables:
         for name, column in table.columns.items():
-            usual = defaults.usual_spelling(table.class_name, name)
-            merged.setdefault(name if usual in table.columns else usual, {})[table] = column
+            merged.setdefault(name, {})[table] = column
     for columns in merged.values():
+        columns = {k: v for k, v in columns.items() if not _is_typeless(v)} or columns
         first = next(iter(columns.values()))
-        saved = first.base if isinstance(first, DraftColumn) else first
+        saved = _saved(first)
         is_as_saved = len(tables) == 1 and first.kind not in (kinds.REF, kinds.SHARED)
         if isinstance(saved, BinaryColumn) and (
             not saved.type_byte or (is_as_saved and saved is first)
@@ -91,7 +95,7 @@ def _properties(class_id: int, tables: list[Table], shared: dict[bytes, int]) ->
             else:
                 yield chunks.pack(b"PROP", _U32.pack(class_id) + saved.chunk.unpack()[4:])
             continue
-        kind, values = _joined(first, tables, columns)
+        kind, values = _joined(document, first, tables, columns)
         if kind.type_id == kinds.SHARED.type_id:
             values = np.array(
                 [shared.setdefault(value, len(shared)) for value in values], np.uint32
@@ -106,7 +110,7 @@ def _properties(class_id: int, tables: list[Table], shared: dict[bytes, int]) ->
 
 
 def _joined(
-    first: Column, tables: list[Table], columns: dict[Table, Column]
+    document: Document, first: Column, tables: list[Table], columns: dict[Table, Column]
 ) -> tuple[Kind, Values]:
     """One property for all instances of a class, with the default where they lack it."""
     for column in columns.values():
@@ -117,26 +121,29 @@ def _joined(
             )
         if first.kind and not first.kind.accepts(column.kind):
             raise FormatError(
-                f"{column} is both {first.type_name} and {column.type_name}; {_USE_XML}"
+                f"{column} is both {first.type_name} and {column.type_name}; {USE_XML}"
             )
-    assert first.kind is not None
-    kind = dialects.binary_kind(first, first.kind)
+    # Some numbers have been widened over the years.
+    widest = max((own.kind for own in columns.values() if own.kind), key=lambda k: k.dtype.itemsize)
+    kind = dialects.binary_kind(first, widest)
     pieces = []
     for table in tables:
         own = columns.get(table)
-        count = len(table.instances)
-        has_gaps = own is None or (
-            isinstance(own, DraftColumn) and not own.base and len(own.changes) < count
-        )
-        # A default Color3uint8 would override the colour that an old file saves another way.
-        overrides = first.name == "Color3uint8" and not {"BrickColor", "Color"}.isdisjoint(
-            table.columns
-        )
-        if has_gaps and (overrides or not defaults.is_known(table.class_name, first.name)):
-            raise FormatError(
-                f"{table.class_name}.{first.name} is saved for some instances only, but a binary "
-                f"file needs it for all, and its default is not known; {_USE_XML}"
-            )
-        own = own or DraftColumn(table.class_name, first.name, kind, count, {})
-        pieces.append(own.values.astype(kind.dtype, copy=False))
+        if own is None or own.gaps:
+            filled = kind.array(fillers(document, table, first.name, kind))
+            if own is not None:
+                held = np.setdiff1d(np.arange(len(filled)), own.gaps)
+                filled[held] = own.values[held]
+            pieces.append(filled)
+        else:
+            pieces.append(own.values.astype(kind.dtype, copy=False))
     return kind, np.concatenate(pieces)
+
+
+def _saved(column: Column) -> Column | None:
+    return column.origin()[0] if isinstance(column, DraftColumn) else column
+
+
+def _is_typeless(column: Column) -> bool:
+    saved = _saved(column)
+    return isinstance(saved, BinaryColumn) and not saved.type_byte

@@ -2,18 +2,21 @@
 
 A binary file stores every property for every instance of a class. Adding an instance, or joining
 two files, therefore means filling gaps, and a wrong filler is a silent change. So only the classes
-listed here are filled in. Whatever of theirs is not listed starts at its type's zero.
+listed here are filled in, and the `newer_properties` of others. Whatever is not listed of a class
+that is starts at its type's zero.
 """
 
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import Any
 
 from ..classes import ACCESSORIES, JOINT_INSTANCES, MODELS, PARTS, TOOLS
 from ..errors import FormatError
 from ..materials import MATERIALS
 from ..model import Part
+from . import newer_properties, spellings
 from .kinds import COLOR3, Kind
 
 _Values = dict[str, Any]
@@ -27,32 +30,35 @@ def _each(names: str, value: Any = None) -> _Values:
 
 #: What every instance has.
 INSTANCE = (
-    _each("Name AttributesSerialize Capabilities DefinesCapabilities HistoryId Sandboxed Tags")
-    | _each("Archivable archivable", True)
+    _each("Name AttributesSerialize Capabilities DefinesCapabilities HistoryId Tags")
+    | {"archivable": True}
     | {"SourceAssetId": -1, "UniqueId": None}
 )
 
 #: What every BasePart has.
 PART = (
     _each("Anchored CFrame CollisionGroupId CustomPhysicalProperties Locked Massless PivotOffset")
-    | _each("MaterialVariant MaterialVariantSerialized Reflectance RootPriority Transparency")
+    | _each("MaterialVariantSerialized Reflectance RootPriority Transparency")
     | _each("Velocity RotVelocity")
     | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
     | _each("AudioCanCollide CanCollide CanQuery CanTouch CastShadow EnableFluidForces", True)
     | {f"{face}ParamA": -0.5 for face in FACES}
     | {f"{face}ParamB": 0.5 for face in FACES}
-    | {"size": Part().size, "Size": Part().size, "Color3uint8": Part().color}
+    | {"size": Part().size, "Color3uint8": Part().color}
     | {"Material": MATERIALS["Plastic"].value, "CollisionGroup": b"Default"}
-    | {"Elasticity": 0.5, "Friction": 0.3, "BrickColor": None}
+    | {"Elasticity": 0.5, "Friction": 0.3}
 )
 
 _WHITE = (1, 1, 1)
 _STUDDED = {"TopSurface": 3, "BottomSurface": 4}
-_SIZED = _STUDDED | _each("shape Shape formFactorRaw FormFactor formFactor", 1)
+_SIZED = _STUDDED | _each("shape formFactorRaw", 1)
 # With these the engine works the figures out itself. Its own defaults would weigh nothing.
 _MESH = {"UnscaledVolume": math.nan} | dict.fromkeys(
     ("UnscaledCofm", "UnscaledVolInertiaDiags", "UnscaledVolInertiaOffDiags"), (math.nan,) * 3
 )
+_OPERATION = _MESH | {
+    "Color3uint8": (255, 255, 255), "InitialSize": (1, 1, 1), "ComponentIndex": -1, "FormFactor": 3
+}  # fmt: skip
 _CONSTRAINT = {"Enabled": True, "Color": 1009}
 _HINGE = {"AngularResponsiveness": 45, "LowerAngle": -45, "UpperAngle": 45}
 _SLIDER = {
@@ -63,7 +69,7 @@ _SLIDER = {
 }
 _PLAIN = (
     "Animation AnimationController Attachment Bone BoolValue Configuration Folder IntValue "
-    "Keyframe KeyframeMarker LocalScript ModuleScript NumberValue ObjectValue Script StringValue "
+    "Keyframe KeyframeMarker ModuleScript NumberValue ObjectValue StringValue "
     "Vector3Value WrapTarget"
 )
 
@@ -75,10 +81,10 @@ _CLASSES: dict[str, _Values] = {
     "WedgePart": PART | _SIZED | {"TopSurface": 0},
     "CornerWedgePart": PART | {"size": (2, 2, 2)},
     "MeshPart": PART | _MESH,
-    "UnionOperation": PART
-    | _MESH
-    | {"Color3uint8": (255, 255, 255), "InitialSize": (1, 1, 1)}
-    | {"ComponentIndex": -1, "FormFactor": 3},
+    **dict.fromkeys(("IntersectOperation", "PartOperation", "UnionOperation"), PART | _OPERATION),
+    "NegateOperation": PART
+    | _OPERATION
+    | {"Anchored": True, "CanCollide": False, "Transparency": 0.1},
     "TrussPart": PART | {f"{face}Surface": 5 for face in FACES} | {"size": (2, 2, 2)},
     "SpawnLocation": PART
     | _SIZED
@@ -87,7 +93,7 @@ _CLASSES: dict[str, _Values] = {
     | _STUDDED
     | {"HeadsUpDisplay": True, "MaxSpeed": 25, "Torque": 10, "TurnSpeed": 1},
     "Tool": {"ScaleFactor": 1} | dict.fromkeys(("CanBeDropped", "Enabled", "RequiresHandle"), True),
-    "WeldConstraint": {"State": 3, "Enabled": True, "EnabledInternal": True},
+    "WeldConstraint": {"State": 3, "Enabled": True},
     "RigidConstraint": _CONSTRAINT | {"Color": 194},
     "AnimationConstraint": _CONSTRAINT
     | {"Color": 23, "MaxForce": 10_000, "MaxTorque": 10_000}
@@ -116,6 +122,7 @@ _CLASSES: dict[str, _Values] = {
         "Loop": True,
         "Priority": 2,
     },
+    **{name: {"Disabled": False, "Enabled": True} for name in ("LocalScript", "Script")},
     "Pose": {"Weight": 1},
     "Decal": {"AutoLocalize": True, "Color3": _WHITE, "Face": 5, "UVScale": (1, 1), "ZIndex": 1},
     "SpecialMesh": {"Scale": (1, 1, 1), "VertexColor": (1, 1, 1)},
@@ -125,12 +132,22 @@ _CLASSES: dict[str, _Values] = {
 
 CLASSES = frozenset(_CLASSES)
 
-_PART_SPELLINGS = {"Size": "size", "Shape": "shape", "MaterialVariant": "MaterialVariantSerialized"}
-_JOINT_SPELLINGS = {"Part0Internal": "Part0", "Part1Internal": "Part1", "part1": "Part1"}
+# Other programs save these, which are views of a frame that is saved too. A default would move it.
+_VIEWS = frozenset(
+    """
+    Axis GripForward GripPos GripRight GripUp Orientation Position Rotation SecondaryAxis WorldAxis
+    WorldCFrame WorldOrientation WorldPivot WorldPosition WorldSecondaryAxis AttachmentForward
+    AttachmentPos AttachmentRight AttachmentUp
+    """.split()
+)
+_FRAMED = frozenset({*PARTS, *MODELS, *ACCESSORIES, "Attachment", "Bone"})
 
 
 def is_known(class_name: str, name: str) -> bool:
-    return class_name in _CLASSES or name in INSTANCE
+    if name in _VIEWS and class_name in _FRAMED:
+        return False
+    listed = _listed(class_name)
+    return class_name in _CLASSES or any(own in listed for own in spellings.of(class_name, name))
 
 
 def default(class_name: str, name: str, kind: Kind) -> Any:
@@ -139,12 +156,14 @@ def default(class_name: str, name: str, kind: Kind) -> Any:
         return class_name.encode()
     if class_name in PARTS and kind is COLOR3:
         return tuple(channel / 255 for channel in Part().color)
-    value = _CLASSES.get(class_name, {}).get(name, INSTANCE.get(name))
+    listed = _listed(class_name)
+    others = (listed.get(own) for own in spellings.of(class_name, name))
+    value = listed[name] if name in listed else next(filter(kind.holds, others), None)
     if value is not None and not kind.holds(value):
         raise FormatError(f"{class_name}.{name} has the wrong type, {kind.name}")
     return kind.zero if value is None else value
 
 
-def usual_spelling(class_name: str, name: str) -> str:
-    """One name for a property that files have saved under several."""
-    return (_PART_SPELLINGS if class_name in PARTS else _JOINT_SPELLINGS).get(name, name)
+@lru_cache(1024)
+def _listed(class_name: str) -> _Values:
+    return INSTANCE | _CLASSES.get(class_name, {}) | newer_properties.of(class_name)

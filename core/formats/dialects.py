@@ -17,6 +17,7 @@ _ADDRESSES = """
 _BLOBS = """
     AngleAttenuation AttributesSerialize AuroraScriptBindingsSerialize BinaryStringValue.Value
     ChildData CollisionGroupData ConditionsSerialize Data DistanceAttenuation GuidBinaryString
+    AnimationRigData.Generic
     HSRData HSRMeshIdData HiddenServices ImageData InputPinData InternalOverrideFACSData LODData
     MaterialColors MeshData PhysicsData PhysicsGrid PropertiesSerialize PropertyTransitionsSerialize
     RawJoinData SerializedDefaultAttributes SerializedEmulatedPolicyInfo SmoothGrid Tags

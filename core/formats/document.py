@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import struct
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ..errors import FormatError
-from . import limits
-from .kinds import NIL, STRING, Kind, Values
+from . import limits, spellings
+from .kinds import CONTENT, NIL, STRING, Kind, Values
 
 # A place has some of these at its top; a model has none.
 SERVICES = frozenset({
@@ -36,6 +37,11 @@ class Column(ABC):
     def __str__(self) -> str:
         return f"{self.class_name}.{self.name}"
 
+    @property
+    def is_address(self) -> bool:
+        """Whether its type is one that an asset's address is saved as."""
+        return self.kind is CONTENT or (self.kind is not None and self.kind.accepts(STRING))
+
     @cached_property
     def gaps(self) -> list[int]:
         """The rows that lack the property, whose `values` are only a default."""
@@ -55,6 +61,20 @@ class Column(ABC):
     def _decode(self, kind: Kind) -> Values: ...
 
 
+class GivenColumn(Column):
+    """Values that no file holds as they are."""
+
+    def __init__(
+        self, class_name: str, name: str, kind: Kind, values: Values, gaps: Sequence[int] = ()
+    ) -> None:
+        super().__init__(class_name, name, kind, kind.name)
+        self.gaps = list(gaps)
+        self._given = values
+
+    def _decode(self, kind: Kind) -> Values:
+        return self._given
+
+
 @dataclass(eq=False)
 class Table:
     """Instances of one class that have the same properties."""
@@ -65,19 +85,31 @@ class Table:
     columns: dict[str, Column] = field(default_factory=dict)
     #: None unless a binary file has said.
     is_service: bool | None = None
+    _respelled: dict[tuple[str, Kind], Column | None] = field(default_factory=dict, init=False)
 
-    def column(self, kind: Kind, *spellings: str) -> Column | None:
-        """The column under the first of these names that the file uses."""
-        for name in spellings:
-            if column := self.columns.get(name):
-                if column.kind is None or not kind.accepts(column.kind):
-                    raise FormatError(f"{column} should be {kind.name}, but is {column.type_name}")
+    def spelled(self, names: Sequence[str]) -> list[Column]:
+        """The columns of a known type that have one of these names."""
+        return [column for name in names if (column := self.columns.get(name)) and column.kind]
+
+    def column(self, kind: Kind, *names: str) -> Column | None:
+        """The first of these properties that the file has, under whichever spelling."""
+        for name in names:
+            column = self.columns.get(name)
+            known = spellings.of(self.class_name, name)
+            fits = column is not None and column.kind is not None and kind.accepts(column.kind)
+            if len(known) > 1 and (held := self.spelled(known)) and not (fits and len(held) == 1):
+                if (name, kind) not in self._respelled:
+                    self._respelled[name, kind] = _respelled(held, name, kind)
+                column = self._respelled[name, kind]
+            elif column and not fits:
+                raise _wrong_type(column, kind)
+            if column:
                 return column
         return None
 
-    def read(self, kind: Kind, *spellings: str, default: Any = None) -> list[Any]:
+    def read(self, kind: Kind, *names: str, default: Any = None) -> list[Any]:
         """A property's value in each row; ``default`` or the kind's zero where it is not saved."""
-        column = self.column(kind, *spellings)
+        column = self.column(kind, *names)
         if column is None:
             return [kind.zero if default is None else default] * len(self.instances)
         values = column.values
@@ -88,9 +120,9 @@ class Table:
         rows: list[Any] = values.tolist()
         return rows
 
-    def text(self, *spellings: str, default: str = "") -> list[str]:
+    def text(self, *names: str, default: str = "") -> list[str]:
         """A string property in each row."""
-        rows = self.read(STRING, *spellings, default=default.encode())
+        rows = self.read(STRING, *names, default=default.encode())
         decoded = {raw: raw.decode("utf-8", "replace") for raw in set(rows)}
         return [decoded[raw] for raw in rows]
 
@@ -138,9 +170,9 @@ class Document:
     def name_of(self, instance: int) -> str:
         return self.table_of(instance).names[self.row_of(instance)]
 
-    def get(self, instance: int, kind: Kind, *spellings: str, default: Any = None) -> Any:
+    def get(self, instance: int, kind: Kind, *names: str, default: Any = None) -> Any:
         """One property of one instance."""
-        column = self.table_of(instance).column(kind, *spellings)
+        column = self.table_of(instance).column(kind, *names)
         if column is None:
             return kind.zero if default is None else default
         return column.values.item(self.row_of(instance))
@@ -166,6 +198,40 @@ class Document:
     def is_place(self) -> bool:
         services = self.tables_of(SERVICES)
         return any(self.parents[i] == NIL for table in services for i in table.instances)
+
+
+def _respelled(held: list[Column], name: str, kind: Kind) -> Column | None:
+    """One column from a property's several: each row's first that it has and that is not blank."""
+    class_name = held[0].class_name
+    rank = spellings.of(class_name, name).index
+    values: list[Any] = []
+    gaps: set[int] = set()
+    for column in held:
+        assert column.kind is not None
+        convert = spellings.conversion(column.name, column.kind, name, kind)
+        if convert is None and rank(column.name) < rank(name):
+            continue  # An older spelling cannot say all that a newer one can.
+        if convert is None:
+            raise _wrong_type(column, kind)
+        try:
+            own = kind.array([convert(value) for value in column.values.tolist()]).tolist()
+        except (ValueError, OverflowError) as error:
+            raise FormatError(f"{column} cannot be given as {name}: {error}") from error
+        if not values:
+            values, gaps = own, set(column.gaps)
+            may_be_blank = column.is_address
+            continue
+        wanting = gaps | {row for row, value in enumerate(values) if may_be_blank and not value}
+        for row in wanting.difference(column.gaps):
+            values[row] = own[row]
+        gaps.intersection_update(column.gaps)
+    if not values:
+        return None
+    return GivenColumn(class_name, name, kind, kind.array(values), sorted(gaps))
+
+
+def _wrong_type(column: Column, kind: Kind) -> FormatError:
+    return FormatError(f"{column} should be {kind.name}, but is {column.type_name}")
 
 
 def depth_first(children: list[int], parents: list[int]) -> list[int]:

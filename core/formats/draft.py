@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from . import defaults, kinds
-from .document import Column, Document, Table, depth_first
+from . import defaults, kinds, spellings
+from .document import Column, Document, GivenColumn, Table, depth_first
 from .kinds import NIL, Kind, Values
+from .unifying import unified
 
 
 class DraftColumn(Column):
@@ -60,15 +61,6 @@ class DraftColumn(Column):
             values = self._renumber(values)
         values[list(self.changes)] = kind.array(list(self.changes.values()))
         return values
-
-
-class _Given(Column):
-    def __init__(self, class_name: str, name: str, kind: Kind, values: Values) -> None:
-        super().__init__(class_name, name, kind, kind.name)
-        self._given = values
-
-    def _decode(self, kind: Kind) -> Values:
-        return self._given
 
 
 @dataclass(eq=False)
@@ -179,7 +171,7 @@ class Draft:
         """Add an instance to each of ``parents``, with a value from each column. None is a Ref."""
         numbers = range(len(self.parents), len(self.parents) + len(parents))
         columns: dict[str, Column] = {
-            name: _Given(class_name, name, *column) for name, column in values.items()
+            name: GivenColumn(class_name, name, *column) for name, column in values.items()
         }
         table = Table(class_name, list(numbers), columns)
         piece = _Piece(class_name, list(numbers), columns, list(range(len(parents))), None, table)
@@ -206,29 +198,57 @@ class Draft:
     def reclass(self, instance: int, class_name: str, kept: Collection[str]) -> None:
         """Give an instance another class, with those of its properties that are in ``kept``."""
         old = self._piece_of[instance]
-        columns = {name: column for name, column in old.columns.items() if name in kept}
+        columns = {
+            name: column
+            for name, column in old.columns.items()
+            if any(own in kept for own in spellings.of(old.class_name, name))
+        }
         piece = _Piece(class_name, [instance], columns, [self._row_of[instance]], old.copy)
         self._pieces.append(piece)
         self._piece_of[instance] = piece
         self.is_restructured = True
 
-    def set(self, instance: int, kind: Kind, spellings: str, value: Any) -> None:
-        """Set a property under the first of its spellings that the instance has, or the first."""
-        name = spellings
-        if " " in spellings:
-            names, columns = spellings.split(), self._piece_of[instance].columns
-            name = next(filter(columns.__contains__, names), names[0])
-        self._changes.setdefault(instance, {})[name] = (kind, value)
+    def set(self, instance: int, kind: Kind, names: str, value: Any) -> None:
+        """Set a property under every spelling that the instance has, or else under this one."""
+        piece, changes = self._piece_of[instance], self._changes.setdefault(instance, {})
+        name = names
+        if " " in names:
+            name = next(filter(piece.columns.__contains__, names.split()), names.split()[0])
+        known = spellings.of(piece.class_name, name)
+        held = self._held(instance, known) if len(known) > 1 else None
+        if not held:
+            changes[name] = (kind, value)
+            return
+        for own, own_kind in held.items():
+            if convert := spellings.conversion(name, kind, own, own_kind):
+                changes[own] = (own_kind, convert(value))
+            elif own == next(iter(held)):
+                changes[name] = (kind, value)
 
-    def get(self, instance: int, kind: Kind, spellings: str) -> Any:
+    def get(self, instance: int, kind: Kind, names: str) -> Any:
+        """A property under whichever spelling the instance has, or else the kind's zero."""
         piece, changes = self._piece_of[instance], self._changes.get(instance, {})
-        for name in spellings.split():
-            if name in changes:
-                return changes[name][1]
-            if name in piece.columns and piece.copy:
-                value = piece.columns[name].values.item(self._row_of[instance])
-                return int(piece.copy.numbers(value, outside=True)) if kind is kinds.REF else value
+        for name in names.split():
+            for own, own_kind in self._held(instance, spellings.of(piece.class_name, name)).items():
+                convert = spellings.conversion(own, own_kind, name, kind)
+                if convert and own in changes:
+                    return convert(changes[own][1])
+                if convert and piece.copy:
+                    value = convert(piece.columns[own].values.item(self._row_of[instance]))
+                    is_ref = kind is kinds.REF
+                    return int(piece.copy.numbers(value, outside=True)) if is_ref else value
         return kind.zero
+
+    def _held(self, instance: int, names: Sequence[str]) -> dict[str, Kind]:
+        """Those of ``names`` that an instance has, each with its type."""
+        columns, changes = self._piece_of[instance].columns, self._changes.get(instance, {})
+        held = {}
+        for name in names:
+            if name in changes:
+                held[name] = changes[name][0]
+            elif name in columns and (kind := columns[name].kind):
+                held[name] = kind
+        return held
 
     def class_of(self, instance: int) -> str:
         return self._piece_of[instance].class_name
@@ -264,7 +284,7 @@ class Draft:
                 changed.setdefault(self._piece_of[instance], []).append(instance)
         tables = [self._table(piece, changed.get(piece, []), final) for piece in self._pieces]
         document = Document(
-            [table for table in tables if table.instances],
+            [unified([table])[0] for table in tables if table.instances],
             final[np.array(self.parents, int)[order]].tolist(),
             self._documents[0].meta if self._documents else {b"ExplicitAutoJoints": b"true"},
             [chunk for known in self._documents for chunk in known.foreign_chunks],

@@ -12,10 +12,7 @@ from ..model import PLACE, Attachment, ClipSummary, Container, Joint, Link, Mode
 from .document import Document, Table
 from .extract_parts import cframes, read_parts
 from .kinds import BOOL, CFRAME, ENUM, FLOAT, INT, NIL, REF
-
-#: WeldConstraint.State has a bit for Enabled, and one that is set while CFrame0 is up to date.
-STATE_ENABLED = 1
-STATE_CURRENT = 2
+from .spellings import STATE_CURRENT, STATE_ENABLED
 
 _End = tuple[int | None, CFrame]
 
@@ -163,7 +160,7 @@ class _JointReader:
             table.names,
             self._ends(table, 0),
             self._ends(table, 1),
-            _enabled(table),
+            table.read(BOOL, "Enabled", default=True),
             table.read(INT, "State", default=STATE_ENABLED | STATE_CURRENT),
             table.read(BOOL, "IsKinematic", default=class_name not in LINKS),
             cframes(table, "Transform") if has_transform else [IDENTITY] * len(table.instances),
@@ -188,14 +185,6 @@ class _JointReader:
         if table.class_name in (LINKS - SURFACE_LINKS) | ATTACHMENT_JOINTS:
             refs = table.read(REF, f"Attachment{side}")
             return [self._attachment_ends.get(ref, (None, IDENTITY)) for ref in refs]
-        refs = table.read(REF, f"Part{side}Internal", f"Part{side}", f"part{side}")
+        refs = table.read(REF, f"Part{side}")
         frames = cframes(table, f"C{side}", f"CFrame{side}")
         return list(zip(map(self._part_of.get, refs), frames, strict=True))
-
-
-def _enabled(table: Table) -> list[bool]:
-    if table.column(BOOL, "Enabled", "EnabledInternal"):
-        return table.read(BOOL, "Enabled", "EnabledInternal")
-    return [
-        bool(state & STATE_ENABLED) for state in table.read(INT, "State", default=STATE_ENABLED)
-    ]

@@ -1,4 +1,4 @@
-"""Reads the BaseParts of a document, under every spelling that their properties have had."""
+"""Reads the BaseParts of a document."""
 
 from __future__ import annotations
 
@@ -19,7 +19,6 @@ from .kinds import (
     BLOB,
     BOOL,
     CFRAME,
-    COLOR3,
     COLOR3_UINT8,
     ENUM,
     FLOAT,
@@ -35,8 +34,8 @@ _MATERIAL_NAMES = {material.value: name for name, material in MATERIALS.items()}
 _BLANK = Part()
 
 
-def cframes(table: Table, *spellings: str) -> list[CFrame]:
-    rows = table.read(CFRAME, *spellings, default=IDENTITY)
+def cframes(table: Table, *names: str) -> list[CFrame]:
+    rows = table.read(CFRAME, *names, default=IDENTITY)
     return list(map(partial(tuple.__new__, CFrame), rows))
 
 
@@ -58,7 +57,7 @@ def _fields(table: Table, variants: _Variants) -> dict[str, Iterable[Any]]:
     materials = [_MATERIAL_NAMES.get(value, "Plastic") for value in table.read(ENUM, "Material")]
     fields: dict[str, Iterable[Any]] = {
         "name": table.names,
-        "size": table.read(VECTOR3, "size", "Size", default=DEFAULT_SIZE),
+        "size": table.read(VECTOR3, "size", default=DEFAULT_SIZE),
         "cframe": cframes(table, "CFrame"),
         "anchored": table.read(BOOL, "Anchored"),
         "massless": table.read(BOOL, "Massless"),
@@ -68,10 +67,10 @@ def _fields(table: Table, variants: _Variants) -> dict[str, Iterable[Any]]:
         "material": materials,
         "density": variants.densities(table, materials),
         "can_collide": table.read(BOOL, "CanCollide", default=True),
-        "color": _colors(table),
+        "color": table.read(COLOR3_UINT8, "Color3uint8", default=_BLANK.color),
         "transparency": table.read(FLOAT, "Transparency"),
-        "velocity": table.read(VECTOR3, "Velocity", "AssemblyLinearVelocity"),
-        "angular_velocity": table.read(VECTOR3, "RotVelocity", "AssemblyAngularVelocity"),
+        "velocity": table.read(VECTOR3, "Velocity"),
+        "angular_velocity": table.read(VECTOR3, "RotVelocity"),
         "source": table.instances,
     }
     if table.class_name == "Terrain":
@@ -86,25 +85,13 @@ def _shapes(table: Table) -> Iterable[Shape]:
     if fixed := PARTS[table.class_name]:
         return repeat(fixed)
     shapes = dict(enumerate(SHAPES))
-    return [shapes.get(value, "Block") for value in table.read(ENUM, "shape", "Shape", default=1)]
-
-
-def _colors(table: Table) -> list[tuple[int, ...]]:
-    column = table.columns.get("Color3uint8") or table.columns.get("Color")
-    if column is None:
-        return []
-    if column.kind is not COLOR3:
-        return table.read(COLOR3_UINT8, column.name)
-    return [
-        tuple(round(255 * min(1, max(0, channel))) for channel in color)
-        for color in table.read(COLOR3, column.name)
-    ]
+    return [shapes.get(value, "Block") for value in table.read(ENUM, "shape", default=1)]
 
 
 def _collisions(table: Table, sizes: Iterable[Any]) -> Iterator[Collision]:
     for size, initial, new, old in zip(
         sizes,
-        table.read(VECTOR3, "InitialSize", "MeshSize"),
+        table.read(VECTOR3, "InitialSize"),
         table.read(BLOB, "PhysicalConfigData"),
         table.read(BLOB, "PhysicsData"),
         strict=True,
@@ -165,7 +152,7 @@ class _Variants:
         custom = _custom(table)
         if not self._densities:
             return custom
-        names = table.text("MaterialVariantSerialized", "MaterialVariant")
+        names = table.text("MaterialVariantSerialized")
         find = self._densities.get
         return [
             own

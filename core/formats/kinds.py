@@ -42,6 +42,8 @@ class Kind:
             return np.array(values, self.dtype)
 
     def holds(self, value: Any) -> bool:
+        if value is None:
+            return False
         if not self.numbers:
             return type(value) is type(self.zero) is bytes
         try:

@@ -14,6 +14,7 @@ from .binary_reader import BinaryColumn
 from .document import Column, Document
 from .draft import DraftColumn
 from .kinds import NIL, Kind
+from .unifying import unified
 from .xml_reader import XmlColumn
 
 # The properties of early files use these prefixes.
@@ -52,7 +53,7 @@ class _Writer:
         document = self._document
         rows: list[tuple[bytes, ...]] = [()] * len(document.parents)
         for table in document.tables:
-            cells = zip(*map(self._cells, table.columns.values()), strict=True)
+            cells = zip(*map(self._cells, unified([table])[0].columns.values()), strict=True)
             for instance, row in zip(table.instances, cells, strict=False):
                 rows[instance] = row
 
