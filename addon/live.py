@@ -20,7 +20,7 @@ from bpy.types import Depsgraph, Mesh, Object, Scene
 from ..core.errors import RootPartError
 from ..core.forest import Forest
 from ..core.updates import with_part
-from .scene import memo, parts, skeletons, stretch, transaction, vicinity
+from .scene import memo, parts, skeletons, sources, stretch, transaction, vicinity
 from .scene.reading import Reading, read
 from .scene.stored import data_of
 from .scene.sync import resync
@@ -272,12 +272,18 @@ def _on_new_data(*_: object) -> None:
     stretch.forget()
 
 
+@persistent  # type: ignore[untyped-decorator]
+def _on_save(*_: object) -> None:
+    sources.drop_unused()
+
+
 def _handlers() -> list[tuple[Any, Any]]:
     handlers = bpy.app.handlers
     return [
         (handlers.depsgraph_update_post, _on_update),
         (handlers.frame_change_post, _on_frame),
         (handlers.load_pre, _on_new_data),
+        (handlers.save_pre, _on_save),
         (handlers.undo_post, _on_new_data),
         (handlers.redo_post, _on_new_data),
     ]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from .cframe import CFrame, Vector3
+from .growth import grown
 from .model import Model
 from .sizes import settled_side
 
@@ -54,11 +56,41 @@ def excerpt(model: Model, parts: Sequence[int]) -> Model:
     )
 
 
+def among_containers(model: Model, kept: Collection[int]) -> Model:
+    """``model`` with only these containers, less any inside another, and each after its parent."""
+    inside: dict[int | None, list[int]] = {}
+    for index in sorted(kept, reverse=True):
+        inside.setdefault(model.containers[index].parent, []).append(index)
+    order, pending = [], inside.get(None, [])
+    while pending:
+        order.append(pending.pop())
+        pending += inside.get(order[-1], ())
+    if order == list(range(len(model.containers))):
+        return model
+    model = replace(model, containers=[model.containers[index] for index in order])
+    return _renumbered(model, _shift(0), _lookup(order), _shift(0))
+
+
+def with_sources(model: Model, numbers: Mapping[int, Mapping[int | None, int]]) -> Model:
+    """``model`` for documents whose instances have new numbers. What is not there becomes new."""
+
+    def renumbered(item: Any, holder: Any) -> Any:
+        found = numbers.get(holder.document)
+        return item if found is None else item._replace(source=found.get(item.source))
+
+    parts = model.parts
+    return replace(
+        model,
+        parts=[renumbered(part, part) for part in parts],
+        containers=[renumbered(own, own) for own in model.containers],
+        joints=[renumbered(joint, parts[joint.part1 or 0]) for joint in model.joints],
+        links=[renumbered(link, parts[link.part1 or 0]) for link in model.links],
+        attachments=[renumbered(point, parts[point.part]) for point in model.attachments],
+    )
+
+
 def transformed(model: Model, cframe: CFrame, scale: float = 1.0, label_prefix: str = "") -> Model:
     """``model`` scaled about the origin, then moved by ``cframe``."""
-
-    def grown(frame: CFrame) -> CFrame:
-        return frame.at((frame.x * scale, frame.y * scale, frame.z * scale))
 
     def size(sides: Vector3) -> Vector3:
         x, y, z = (settled_side(side * scale, side) for side in sides)
@@ -69,18 +101,31 @@ def transformed(model: Model, cframe: CFrame, scale: float = 1.0, label_prefix: 
 
     return Model(
         [
-            p._replace(cframe=cframe @ grown(p.cframe), size=size(p.size), label=named(p.label))
+            p._replace(
+                cframe=cframe @ grown(p.cframe, scale), size=size(p.size), label=named(p.label)
+            )
             for p in model.parts
         ],
         [
             j._replace(
-                c0=grown(j.c0), c1=grown(j.c1), transform=grown(j.transform), label=named(j.label)
+                c0=grown(j.c0, scale),
+                c1=grown(j.c1, scale),
+                transform=grown(j.transform, scale),
+                label=named(j.label),
             )
             for j in model.joints
         ],
-        model.containers,
-        [k._replace(c0=grown(k.c0), c1=grown(k.c1), label=named(k.label)) for k in model.links],
-        [point._replace(cframe=grown(point.cframe)) for point in model.attachments],
+        [
+            c._replace(
+                hip_height=c.hip_height * scale, grip=grown(c.grip, scale), scale=c.scale * scale
+            )
+            for c in model.containers
+        ],
+        [
+            k._replace(c0=grown(k.c0, scale), c1=grown(k.c1, scale), label=named(k.label))
+            for k in model.links
+        ],
+        [point._replace(cframe=grown(point.cframe, scale)) for point in model.attachments],
     )
 
 

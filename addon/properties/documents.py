@@ -1,8 +1,10 @@
 """What is stored of imported files, and on the collections that stand for containers."""
 
 from bpy.props import (
+    CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -12,15 +14,37 @@ from bpy.types import Object, PropertyGroup, Text
 from .fields import STRUCTURAL, cframe_property, enum_items
 
 
-class ImportedPart:
-    """The fields of `ObjectData` that tie a part to its file."""
+class PackedFile(PropertyGroup):
+    """An imported file, under its name. See `scene.sources`."""
 
-    #: Which imported file it came from, and its instance there.
-    document: PointerProperty(type=Text)
+    number: IntProperty()
+    #: Compressed by zlib.
+    content: StringProperty(subtype="BYTE_STRING")
+
+
+class Imported:
+    """The fields that tie a part or a collection to its file."""
+
+    #: The number of the file that it came from, and its instance there. A collection that has a
+    #: file but no instance stands for the whole file.
+    file: IntProperty()
     source: IntProperty(default=-1)
+    #: That instance, and what it alone holds: see `core.formats.shares`.
+    share: StringProperty(subtype="BYTE_STRING")
+    #: In place of `file`, in format 1.
+    document: PointerProperty(type=Text)
 
 
-class CollectionData(PropertyGroup):
+class ImportedPart(Imported):
+    #: The Size that it came with, from which its Model's scale is told. Zero if it is hand-made.
+    first_size: FloatVectorProperty()
+
+
+class HoldsFiles:
+    files: CollectionProperty(type=PackedFile)
+
+
+class CollectionData(Imported, HoldsFiles, PropertyGroup):
     version: IntProperty()
     class_name: StringProperty(
         name="Class",
@@ -57,14 +81,11 @@ class CollectionData(PropertyGroup):
     )
     grip: cframe_property()
     scale: FloatProperty(default=1)
-    #: As for a part. With a document but no source, it stands for the whole file.
-    document: PointerProperty(type=Text)
-    source: IntProperty(default=-1)
 
 
 class TextData(PropertyGroup):
-    #: An imported file, byte for byte.
+    #: An imported file, byte for byte, in format 1.
     source_file: StringProperty(subtype="BYTE_STRING")
 
 
-CLASSES = ()
+CLASSES = (PackedFile,)

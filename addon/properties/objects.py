@@ -18,7 +18,7 @@ from ...core.classes import PARTS
 from ...core.materials import MATERIALS
 from ...core.ranking import MAX_PRIORITY
 from ..scene import meshes, parts, records, transaction
-from .documents import ImportedPart
+from .documents import HoldsFiles, ImportedPart
 from .fields import FIXED, RANKED, STRUCTURAL, cframe_property, enum_items, part_changed
 
 
@@ -231,7 +231,7 @@ class MeshData(PropertyGroup):
     fit_scale: FloatVectorProperty(default=(1, 1, 1))
 
 
-class SceneData(PropertyGroup):
+class SceneData(HoldsFiles, PropertyGroup):
     version: IntProperty()
     studs_per_unit: FloatProperty(
         name="Studs per Unit",

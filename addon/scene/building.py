@@ -20,6 +20,7 @@ from .gathering import gather
 from .meshes import Stock
 from .plan import MAX_DEPTH, Refusal
 from .reading import read
+from .sources import Source
 from .space import Space
 from .stored import FORMAT_VERSION, data_of
 from .sync import mirror
@@ -39,7 +40,7 @@ def build(
     model: Model,
     name: str,
     *,
-    source: bytes = b"",
+    source: Source | None = None,
 ) -> Built:
     """Add ``model`` to the scene, synced. ``source`` is the file that it came from, if any."""
     with transaction() as changes:

@@ -8,6 +8,7 @@ from typing import Any
 from bpy.types import Object
 
 from . import names, space
+from .containers import collections_in
 from .layout import Layout
 from .stored import FORMAT_VERSION, data_of, is_editable
 from .survey import NONE, nearest_above
@@ -31,7 +32,7 @@ def make(changes: Transaction, wanted: Sequence[tuple[str, str]]) -> list[Object
 
 def homes(scene: Any) -> dict[Object, Any]:
     """A collection of each object in the scene. `users_collection` searches the whole file."""
-    collections = [*scene.collection.children_recursive, scene.collection]
+    collections = [*list(collections_in([scene.collection]))[1:], scene.collection]
     return {
         obj: c for c in collections if is_editable(c) or c.is_embedded_data for obj in c.objects
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import ID, Collection, Object, Scene
 
 from ...core.cframe import IDENTITY
 from ...core.classes import PARTS
@@ -21,16 +21,15 @@ def gather(
     model: Model,
     objects: list[Object],
     name: str,
-    source: bytes,
+    source: sources.Source | None,
 ) -> Collection:
     """Make a collection for each container that holds parts and is not a part itself.
 
     ``source`` is the file that the model came from, if any. Parts and collections are tied to it.
     """
-    document = sources.pack(changes, name, source) if source else None
-    for obj, part in zip(objects, model.parts, strict=True) if document else ():
-        data = data_of(obj)
-        data.document, data.source = document, part.source
+    for obj, part in zip(objects, model.parts, strict=True):
+        data_of(obj).first_size = part.size
+    blocks: dict[Any, ID] = {own.source: obj for own, obj in zip(model.parts, objects, strict=True)}
     holders = {part.container for part in model.parts}
     needed = sorted({index for holder in holders for index in model.ancestors(holder)})
     shown = [index for index in needed if model.containers[index].class_name not in PARTS]
@@ -42,7 +41,7 @@ def gather(
 
     tops = [index for index in needed if model.containers[index].parent is None]
     is_wrapped = len(tops) == 1 and tops[0] in made and None not in holders
-    if is_wrapped and not (document and model.containers[tops[0]].class_name != PLACE):
+    if is_wrapped and not (source and model.containers[tops[0]].class_name != PLACE):
         top = made[tops[0]]
     else:
         top = made[None] = changes.made(bpy.data.collections.new(name))
@@ -54,9 +53,9 @@ def gather(
         if collection != top:
             made[container.parent].children.link(collection)
         data = data_of(collection)
-        data.class_name, data.document = container.class_name, document
+        data.class_name = container.class_name
         if container.source is not None:
-            data.source = container.source
+            blocks[container.source] = collection
         if names.stem(collection.name) != container.name:
             data.roblox_name = container.name
         if container.primary_part is not None:
@@ -67,6 +66,8 @@ def gather(
             data.grip, data.scale = container.grip, container.scale
     for obj, part in zip(objects, model.parts, strict=True):
         made[part.container].objects.link(obj)
-    data_of(top).document, data_of(top).version = document, FORMAT_VERSION
+    data_of(top).version = FORMAT_VERSION
+    if source:
+        sources.pack(changes, scene, top, source, model, blocks)
     scene.collection.children.link(top)
     return top  # type: ignore[no-any-return]

@@ -13,6 +13,7 @@ from ...core.errors import ReadError, RootPartError
 from ...core.files import read_bytes
 from ...core.formats import limits
 from .building import Built, build
+from .sources import Source
 
 
 class Imported(NamedTuple):
@@ -34,6 +35,7 @@ def import_file(scene: Scene, path: str) -> Imported:
     if clips and not model.parts:
         return Imported(None, clips)
     try:
-        return Imported(build(scene, model, Path(path).name, source=data), clips)
+        source = Source(Path(path).name, data, document)
+        return Imported(build(scene, model, source.name, source=source), clips)
     except RootPartError as error:
         raise ReadError(path, str(error)) from error

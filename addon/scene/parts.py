@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,10 @@ from .stored import data_of, is_editable
 from .survey import Survey
 
 
-def find(survey: Survey) -> tuple[list[int], list[int]]:
+def find(survey: Survey, aids: Set[Object] = frozenset()) -> tuple[list[int], list[int]]:
     """The nodes that are parts, in creation order, and the number that gives each its place."""
     objects, data = survey.objects, survey.data
-    nodes = eligibility.find(survey)
+    nodes = [node for node in eligibility.find(survey) if objects[node] not in aids]
     orders = [data[node].order for node in nodes]
     if 0 in orders:
         # A scene lists its objects in the order they joined it, which no renaming changes.

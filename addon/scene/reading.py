@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -71,13 +71,16 @@ def read(
     tops: Sequence[Collection] | None = None,
     at_rest: bool = False,
     lean: bool = False,
+    aids: Set[Object] = frozenset(),
 ) -> Reading:
     """Read a whole scene, or only some objects and the containers in ``tops``.
 
     A ``lean`` reading leaves out the attachments, unless a hand edit is going to move some.
+    ``aids`` are among the objects only for what they say of others, and are never parts.
     """
     members = scene.objects.values() if objects is None else objects
-    return _read(scene, [scene.collection] if tops is None else tops, members, at_rest, {}, lean)
+    tops = [scene.collection] if tops is None else tops
+    return _read(scene, tops, members, at_rest, {}, lean, aids)
 
 
 def _read(
@@ -87,10 +90,11 @@ def _read(
     at_rest: bool,
     instanced: dict[Collection, Reading | None],
     lean: bool = False,
+    aids: Set[Object] = frozenset(),
 ) -> Reading:
     survey = Survey(scene, members, at_rest=at_rest)
     units = Space.of(scene)
-    nodes, orders = parts.find(survey)
+    nodes, orders = parts.find(survey, aids)
     part_of = {survey.objects[node]: part for part, node in enumerate(nodes)}
     holders = containers.read(tops, part_of)
     boxes = bounds.boxes(survey, nodes)
@@ -99,6 +103,7 @@ def _read(
         parts.sizes(survey, nodes, boxes, units),
     )
     found = parts.read(survey, nodes, placed, sizes, holders.of_object, units)
+    containers.rescale(holders, found, (survey.data[node] for node in nodes))
     layout = Layout(survey, units, nodes, orders, found, boxes, part_of)
 
     storage = len(holders.found)

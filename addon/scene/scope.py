@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from bpy.types import Collection, Object, Scene
 
 from ...core.classes import ACCESSORIES, MODELS
-from . import names
+from . import driving, names
 from .reading import Reading, read
+from .stored import data_of
 
 
 class Scope(NamedTuple):
@@ -25,9 +26,9 @@ class Scope(NamedTuple):
     def of_selection(cls, scene: Scene, selected: Iterable[Object]) -> Scope:
         """The Model, Tool or Accessory of each selected part, or else its assembly."""
         reading, objects = read(scene), set(selected)
-        model, forest = reading.model, reading.forest
+        model, forest, parts = reading.model, reading.forest, reading.layout.objects
         wholes, roots = set(), set()
-        for part in (part for part, obj in enumerate(reading.layout.objects) if obj in objects):
+        for part in _meant(reading, objects):
             holders = model.ancestors(model.parts[part].container)
             whole = next(
                 (at for at in holders if model.containers[at].class_name in MODELS | ACCESSORIES),
@@ -37,22 +38,44 @@ class Scope(NamedTuple):
                 roots.add(forest.root[part])
             else:
                 wholes.add(whole)
-        tops = [
-            reading.collections[whole]
-            for whole in sorted(wholes)
-            if wholes.isdisjoint(model.ancestors(model.containers[whole].parent))
-        ]
+        inside: set[int | None] = set()
+        tops = []
+        for index, container in enumerate(model.containers):
+            if index in wholes and container.parent not in inside:
+                tops.append(reading.collections[index])
+            if index in wholes or container.parent in inside:
+                inside.add(index)
+        # A collection can also hold copies of its Model, which were not picked.
+        others = {obj for at, obj in enumerate(parts) if model.parts[at].container not in inside}
+        objects.update(obj for top in tops for obj in top.all_objects if obj not in others)
         objects.update(reading.objects[part] for root in roots for part in forest.members[root])
-        return cls(tops, objects.union(*(top.all_objects for top in tops)))
+        return cls(tops, objects)
 
     def read_at_rest(self, scene: Scene) -> Reading:
-        members = [
-            obj
-            for obj in scene.objects
-            # Attachments and rigid body constraints count wherever they are kept.
-            if self.objects is None
-            or obj in self.objects
-            or obj.rigid_body_constraint
-            or not names.is_part_name(obj.name)
-        ]
-        return read(scene, members, tops=self.tops, at_rest=True)
+        picked = self.objects
+        if picked is None:
+            return read(scene, tops=self.tops, at_rest=True)
+        aids = {obj for obj in scene.objects if obj not in picked and _is_aid(obj, picked)}
+        members = [obj for obj in scene.objects if obj in picked or obj in aids]
+        return read(scene, members, tops=self.tops, at_rest=True, aids=aids)
+
+
+def _meant(reading: Reading, selected: set[Object]) -> Iterator[int]:
+    """The selected parts, and those that a selected pivot or armature moves."""
+    for part, obj in enumerate(reading.layout.objects):
+        carrier: Any = obj.parent
+        movers = [own for own in (obj.find_armature(), carrier) if own and own.type == "ARMATURE"]
+        if carrier and data_of(carrier).role == "PIVOT":
+            bone = driving.bone_of(carrier)
+            movers += [carrier, bone.id_data] if bone else [carrier]
+        if obj in selected or not selected.isdisjoint(movers):
+            yield part
+
+
+def _is_aid(obj: Object, picked: set[Object]) -> bool:
+    """Attachments, cages and rigid body constraints count wherever they are kept."""
+    if obj.instance_collection:
+        return False
+    if constraint := obj.rigid_body_constraint:
+        return constraint.object1 in picked and constraint.object2 in picked
+    return not names.is_part_name(obj.name)

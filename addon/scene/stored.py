@@ -30,7 +30,7 @@ def source_in(data: Any) -> int | None:
 
 def document_in(data: Any) -> int | None:
     """A number for the imported file that a part or collection came from."""
-    return int(text.session_uid) if (text := data.document) else None
+    return data.file or (int(text.session_uid) if (text := data.document) else None)
 
 
 def is_editable(block: ID) -> bool:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..bulk import in_bulk
 from ..forest import Forest
 from ..formats import Document
 from . import ties
+from .colors import write_colors
+from .following import follow
 from .joints import write_joints
+from .meshes import write_shapes
+from .originals import Original
 from .placement import Placement
 from .values import write_containers, write_parts
 
@@ -26,17 +31,23 @@ class Export(NamedTuple):
 
 @in_bulk()
 def compose(
-    forest: Forest, documents: Mapping[int, Document] | None = None, whole: Collection[int] = ()
+    forest: Forest, originals: Mapping[int, Original] | None = None, whole: Collection[int] = ()
 ) -> Export:
     """The document that solves to ``forest``, whose model must be at rest.
 
-    ``documents`` are the files that its parts and containers name. Of those in ``whole``, all is
+    ``originals`` are the files that its parts and containers name. Of those in ``whole``, all is
     kept that the model has not removed; of the others, only what is inside the model's own items.
     """
-    placement = Placement(forest.model, documents or {}, whole)
-    notes = write_parts(placement, forest)
+    placement = Placement(forest.model, originals or {}, whole)
+    notes = write_shapes(placement)
+    write_parts(placement, forest)
+    write_colors(placement)
     write_containers(placement)
     notes += write_joints(placement)
+    follow(placement)
     document, numbers, tie_notes = ties.finish(placement, forest)
     instances = [numbers[placed.instance] for placed in placement.parts]
+    # Chunks that we do not know may hold anything, so they go only with the whole of their file.
+    chunks = [own for key in whole for own in (originals or {})[key].document.foreign_chunks]
+    document = replace(document, suffix=placement.suffix, foreign_chunks=chunks)
     return Export(document, instances, notes + tie_notes)

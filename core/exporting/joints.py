@@ -47,6 +47,7 @@ def _write_attachments(placement: Placement) -> _Points:
     draft, attachments = placement.draft, placement.model.attachments
     found: _Points = {}
     instances: list[int] = []
+    rewritten: set[int] = set()
     for point in attachments:
         holder = placement.parts[point.part]
         old = holder.original.attachments.get(point.source) if holder.original else None
@@ -57,7 +58,9 @@ def _write_attachments(placement: Placement) -> _Points:
                 None,
                 draft.add("Bone" if point.is_bone else "Attachment", point.name, parent),
             )
-        if old is None or is_moved(point.cframe, old.cframe):
+        # One that stays in place needs a new CFrame if the one that it is nested in has moved.
+        if old is None or is_moved(point.cframe, old.cframe) or point.parent in rewritten:
+            rewritten.add(len(instances))
             local = point.cframe
             if point.parent is not None:
                 local = attachments[point.parent].cframe.inverse() @ local

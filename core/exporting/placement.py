@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from ..classes import PARTS
 from ..errors import RootPartError
-from ..formats import Document
+from ..formats import stands_for_place
 from ..formats.draft import Copy, Draft
 from ..formats.kinds import NIL
 from ..model import PLACE, Container, Joint, Link, Model, Part
-from ..rigging.characters import RIGHT_GRIP
+from ..rigging.homes import home_of
 from .originals import Original
 
 
@@ -27,20 +27,28 @@ class Placed(NamedTuple):
     copy: Copy | None = None
     original: Original | None = None
 
+    def children(self) -> list[int]:
+        """The instances that came with it, one level down."""
+        copy = self.copy
+        return [copy[at] for at in copy.document.children.get(self.old.source, ())] if copy else []
+
 
 class Placement:
     """`parts` is indexed like the model's. `joints` has its joints and then its links."""
 
     def __init__(
-        self, model: Model, documents: Mapping[int, Document], whole: Collection[int]
+        self, model: Model, originals: Mapping[int, Original], whole: Collection[int]
     ) -> None:
         self.model = model
         self.draft = Draft()
-        places = [key for key in whole if documents[key].is_place]
+        places = [key for key in whole if stands_for_place(originals[key].document)]
         if len(places) > 1:
             raise RootPartError("the scene holds two places; export the collection of one of them")
-        keys = dict.fromkeys([*places, *documents])
-        self._originals = {key: Original(documents[key]) for key in keys}
+        first = [*places, *whole][:1]
+        #: That of the file which the result stands for, if any.
+        self.suffix = originals[first[0]].document.suffix if first else ""
+        keys = dict.fromkeys([*places, *originals])
+        self._originals = {key: originals[key] for key in keys}
         self._copies: dict[tuple[Original, int], list[Copy]] = {}
         self._wholes = {
             original: self._graft(original, NIL) for original in self._originals.values()
@@ -56,8 +64,9 @@ class Placement:
             if container.source is not None:
                 self._container(index)
         self.joints = [self._place(joint, self._ends(joint)) for joint in self.connections]
-        self._remove_leftovers([self._originals[key] for key in documents if key not in whole])
-        self._rehouse()
+        partial = [original for key, original in originals.items() if key not in whole]
+        self._remove_leftovers(partial)
+        self._rehouse(partial)
         if places:
             self._fill_workspace(self._wholes[self._originals[places[0]]])
 
@@ -69,7 +78,7 @@ class Placement:
     def _ends(self, joint: Joint | Link) -> list[Placed]:
         """The joint's two parts: first the one that Roblox's own rigs would keep it in."""
         ends = [self.parts[joint.part1 or 0], self.parts[joint.part0 or 0]]
-        return ends[::-1] if joint.name == RIGHT_GRIP else ends
+        return ends if home_of(self.model, joint) == joint.part1 else ends[::-1]
 
     def _container(self, index: int | None) -> Placed:
         if index not in self.containers:
@@ -122,7 +131,7 @@ class Placement:
             if number not in self._taken:
                 self.draft.remove(number)
 
-    def _rehouse(self) -> None:
+    def _rehouse(self, partial: Collection[Original]) -> None:
         """Move what the user has moved, and what would otherwise go with a deleted instance."""
         draft = self.draft
         for placed, holder in self._holders():
@@ -133,7 +142,8 @@ class Placement:
             if placed.old and (next(around, NIL) != holder or draft.is_removed(instance)):
                 draft.move(instance, holder)
         for joint, placed in zip(self.connections, self.joints, strict=True):
-            if placed.old and draft.is_removed(placed.instance):
+            is_adrift = placed.original in partial and draft.parents[placed.instance] == NIL
+            if is_adrift or (placed.old and draft.is_removed(placed.instance)):
                 draft.move(placed.instance, self._ends(joint)[0].instance)
 
     def _holders(self) -> Iterator[tuple[Placed, int]]:
@@ -168,4 +178,5 @@ class Placement:
 
 def saved_class(item: Part | Container | Joint | Link) -> str:
     """The class to write. Only Studio can make a union, so a new one is a MeshPart."""
-    return "MeshPart" if isinstance(item, Part) and item.shape == "Mesh" else item.class_name
+    is_mesh = isinstance(item, Part) and (item.shape == "Mesh" or item.has_new_mesh)
+    return "MeshPart" if is_mesh else item.class_name

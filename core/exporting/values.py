@@ -8,22 +8,17 @@ from typing import Any
 
 from .. import pose
 from ..cframe import IDENTITY
-from ..classes import ACCESSORIES, MODELS, PARTS, TOOLS
-from ..explain import listed, name_of
+from ..classes import ACCESSORIES, MODELS, TOOLS
 from ..forest import Forest
 from ..formats import defaults, kinds
 from ..formats.draft import Draft
-from ..formats.extract_parts import SHAPES
 from ..formats.kinds import NIL, Kind
 from ..materials import MATERIALS
 from ..model import Container, Part
 from ..rigging.characters import Cast
 from ..sizes import NOISE, legal_size
 from .originals import is_moved
-from .placement import Placed, Placement, saved_class
-
-#: Friction, elasticity and their weights, which a custom density must be saved with: Plastic's.
-_SURFACE = (0.3, 0.5, 1.0, 1.0)
+from .placement import Placed, Placement
 
 
 def _same(value: Any) -> Any:
@@ -33,38 +28,30 @@ def _same(value: Any) -> Any:
 #: A part's field, and how it is saved.
 _FIELDS: dict[str, tuple[Kind, str, Callable[[Any], Any]]] = {
     "name": (kinds.STRING, "Name", str.encode),
-    "size": (kinds.VECTOR3, "size Size", legal_size),
+    "size": (kinds.VECTOR3, "size", legal_size),
     "anchored": (kinds.BOOL, "Anchored", _same),
     "massless": (kinds.BOOL, "Massless", _same),
     "root_priority": (kinds.INT, "RootPriority", _same),
     "material": (kinds.ENUM, "Material", lambda name: MATERIALS[name].value),
     "can_collide": (kinds.BOOL, "CanCollide", _same),
-    "color": (kinds.COLOR3_UINT8, "Color3uint8", _same),
     "transparency": (kinds.FLOAT, "Transparency", _same),
-    "velocity": (kinds.VECTOR3, "Velocity AssemblyLinearVelocity", _same),
-    "angular_velocity": (kinds.VECTOR3, "RotVelocity AssemblyAngularVelocity", _same),
+    "velocity": (kinds.VECTOR3, "Velocity", _same),
+    "angular_velocity": (kinds.VECTOR3, "RotVelocity", _same),
 }
 _POSITIONS = {field: Part._fields.index(field) for field in _FIELDS}
+_BLANK = Part()
 
 
-def write_parts(placement: Placement, forest: Forest) -> list[str]:
-    draft, resurfaced = placement.draft, []
+def write_parts(placement: Placement, forest: Forest) -> None:
+    draft = placement.draft
     for index, (part, placed) in enumerate(zip(forest.model.parts, placement.parts, strict=True)):
         instance, old = placed.instance, placed.old
         for field in _edited(part, old) if old else _FIELDS:
-            kind, spellings, saved = _FIELDS[field]
-            draft.set(instance, kind, spellings, saved(getattr(part, field)))
+            kind, name, saved = _FIELDS[field]
+            draft.set(instance, kind, name, saved(getattr(part, field)))
         if old is None or _has_moved(part, placed, is_root=forest.root[index] == index):
             draft.set(instance, kinds.CFRAME, "CFrame", tuple(part.cframe))
-        if old is None or (old.class_name, old.shape) != (part.class_name, part.shape):
-            _write_shape(draft, placed, part)
-        if _write_density(draft, placed, part):
-            resurfaced.append(name_of(part))
-    if not resurfaced:
-        return []
-    return [
-        f"A custom density also sets friction and elasticity: Plastic's, on {listed(resurfaced)}."
-    ]
+        _write_physics(draft, placed, part)
 
 
 def _edited(part: Part, old: Part) -> Iterator[str]:
@@ -93,33 +80,20 @@ def _has_moved(part: Part, placed: Placed, *, is_root: bool) -> bool:
     return misplaces_others or is_moved(part.cframe, placed.original.placed[placed.old.source])
 
 
-def _write_shape(draft: Draft, placed: Placed, part: Part) -> None:
-    instance = placed.instance
-    if placed.old and placed.old.class_name != part.class_name:
-        draft.reclass(instance, saved_class(part), {*defaults.INSTANCE, *defaults.PART})
-    if PARTS[part.class_name] is None:
-        draft.set(instance, kinds.ENUM, "shape Shape", SHAPES.index(part.shape))
-    elif part.shape == "Mesh":
-        draft.set(instance, kinds.VECTOR3, "InitialSize", legal_size(part.size))
-    if placed.old is None and part.shape != "Truss":
-        # Smooth, as Studio inserts a part. The engine's own default has studs.
-        draft.set(instance, kinds.ENUM, "TopSurface", 0)
-        draft.set(instance, kinds.ENUM, "BottomSurface", 0)
-
-
-def _write_density(draft: Draft, placed: Placed, part: Part) -> bool:
-    """Returns whether that has changed how the part's surface behaves."""
-    if part.density == (placed.old.density if placed.old else None):
-        return False
+def _write_physics(draft: Draft, placed: Placed, part: Part) -> None:
+    """A custom density is saved with friction and elasticity: the file's, or the material's."""
+    old: Part = placed.old or _BLANK
+    if part.density == old.density and (part.density is None or part.material == old.material):
+        return
     spelling = "CustomPhysicalProperties"
-    saved = draft.get(placed.instance, kinds.PHYSICS, spelling)
-    value = (
-        (0,)
-        if part.density is None
-        else (saved[0] | 1 if saved[1:] else 1, part.density, *(saved[2:] or _SURFACE))
-    )
+    value: tuple[float, ...] = (0,)
+    if part.density is not None:
+        saved = draft.get(placed.instance, kinds.PHYSICS, spelling)
+        surface = saved[2:6]
+        if not surface or math.dist(surface, MATERIALS[old.material].surface) < NOISE:
+            surface = MATERIALS[part.material].surface
+        value = (saved[0] | 1 if saved[1:] else 1, part.density, *surface, *saved[6:])
     draft.set(placed.instance, kinds.PHYSICS, spelling, value)
-    return part.density is not None and not saved[1:] and part.material != "Plastic"
 
 
 def write_containers(placement: Placement) -> None:
@@ -158,15 +132,11 @@ def _write_rig(draft: Draft, placed: Placed, new: Container, old: Container) -> 
         None if new.rig is None else "AnimationController" if new.rig == "Custom" else "Humanoid"
     )
     controller = NIL
-    if copy := placed.copy:
-        for child in map(copy.__getitem__, copy.document.children.get(placed.old.source, ())):
-            if draft.class_of(child) == wanted:
-                controller = child
-            elif new.rig != old.rig and draft.class_of(child) in (
-                "AnimationController",
-                "Humanoid",
-            ):
-                draft.remove(child)
+    for child in placed.children():
+        if draft.class_of(child) == wanted:
+            controller = child
+        elif new.rig != old.rig and draft.class_of(child) in ("AnimationController", "Humanoid"):
+            draft.remove(child)
     if wanted and controller == NIL:
         controller = draft.add(wanted, wanted, placed.instance)
         draft.add("Animator", "Animator", controller)

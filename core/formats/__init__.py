@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ..bulk import in_bulk
 from ..errors import FormatError, ReadError, RootPartError
@@ -30,6 +31,7 @@ __all__ = [
     "read_document",
     "read_model",
     "serialised",
+    "stands_for_place",
     "write",
 ]
 
@@ -43,7 +45,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
 def read_document(path: str | os.PathLike[str]) -> Document:
     """Everything in a file. Raises `ReadError`."""
     with blamed_on(path):
-        return parse(read_bytes(path, limits.FILE_BYTES))
+        return replace(parse(read_bytes(path, limits.FILE_BYTES)), suffix=suffix_of(path))
 
 
 @in_bulk()
@@ -74,14 +76,22 @@ def serialised(document: Document, path: str | os.PathLike[str]) -> bytes:
     try:
         if suffix not in ROBLOX_SUFFIXES:
             raise FormatError(f"its name must end in one of {', '.join(ROBLOX_SUFFIXES)}")
-        if document.is_place and document.tables_of({"Workspace"}) and suffix not in PLACE_SUFFIXES:
+        if suffix in PLACE_SUFFIXES:
+            if not (document.is_place or document.suffix in PLACE_SUFFIXES):
+                document = _in_workspace(document)
+        elif stands_for_place(document) and document.tables_of({"Workspace"}):
             raise FormatError("a model cannot hold the services of a place; write .rbxl or .rbxlx")
-        if suffix in PLACE_SUFFIXES and not document.is_place:
-            document = _in_workspace(document)
         data: bytes = (binary_writer if suffix in BINARY_SUFFIXES else xml_writer).write(document)
     except FormatError as error:
         raise RootPartError(f"{path}: cannot write it: {error}") from error
     return data
+
+
+def stands_for_place(document: Document) -> bool:
+    """By its file's name, or else by its content. A model file may hold a Workspace."""
+    if document.suffix in ROBLOX_SUFFIXES:
+        return document.suffix in PLACE_SUFFIXES
+    return document.is_place
 
 
 def _in_workspace(model: Document) -> Document:

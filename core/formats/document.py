@@ -143,6 +143,8 @@ class Document:
     foreign_chunks: list[bytes] = field(default_factory=list)
     #: XML only: each instance's referent.
     referents: list[str] = field(default_factory=list)
+    #: The suffix of the file that it stands for, if any. Its content need not agree.
+    suffix: str = ""
 
     def tables_of(self, classes: frozenset[str] | set[str] | dict[str, Any]) -> list[Table]:
         return [table for table in self.tables if table.class_name in classes]

@@ -250,6 +250,11 @@ class Draft:
                 held[name] = kind
         return held
 
+    def kind_of(self, instance: int, name: str) -> Kind | None:
+        """The type in which an instance has a property, under any spelling. None if it lacks it."""
+        held = self._held(instance, spellings.of(self.class_of(instance), name))
+        return next(iter(held.values()), None)
+
     def class_of(self, instance: int) -> str:
         return self._piece_of[instance].class_name
 

@@ -1,0 +1,66 @@
+"""Writing a part's class and shape, and clearing away a mesh that the part no longer has."""
+
+from __future__ import annotations
+
+from ..classes import PARTS, SEATS
+from ..explain import listed, name_of
+from ..formats import defaults, kinds
+from ..formats.draft import Draft
+from ..formats.extract_parts import SHAPES
+from ..model import Part
+from ..sizes import legal_size
+from .placement import Placed, Placement, saved_class
+
+#: What a part keeps when its class or its mesh changes.
+_KEPT = {*defaults.INSTANCE, *defaults.PART}
+_KEPT_BY_MESH_PART = _KEPT | {"DoubleSided", "RenderFidelity"}
+
+#: Children that draw another shape in the part's place, or are painted for one mesh.
+_OLD_LOOK = {"BlockMesh", "CylinderMesh", "FileMesh", "SpecialMesh", "SurfaceAppearance"}
+
+#: The R6 parts that a CharacterMesh draws over, in the order of the BodyPart enum.
+_BODY_PARTS = ("Head", "Torso", "Left Arm", "Right Arm", "Left Leg", "Right Leg")
+
+
+def write_shapes(placement: Placement) -> list[str]:
+    draft, model, disused = placement.draft, placement.model, []
+    for part, placed in zip(model.parts, placement.parts, strict=True):
+        old = placed.old
+        if old is None:
+            _write_shape(draft, placed, part)
+        elif part.has_new_mesh:
+            kept = _KEPT_BY_MESH_PART if old.class_name == "MeshPart" else _KEPT
+            draft.reclass(placed.instance, "MeshPart", kept)
+            _write_shape(draft, placed, part)
+            _remove_old_look(draft, placed, placement.containers[part.container], part)
+            if old.class_name in {*SEATS, "SpawnLocation"}:
+                disused.append(name_of(part))
+        elif (old.class_name, old.shape) != (part.class_name, part.shape):
+            if old.class_name != part.class_name:
+                draft.reclass(placed.instance, saved_class(part), _KEPT)
+            _write_shape(draft, placed, part)
+    if not disused:
+        return []
+    return [f"Only a MeshPart holds a new mesh, so it is no seat or spawn: {listed(disused)}."]
+
+
+def _write_shape(draft: Draft, placed: Placed, part: Part) -> None:
+    instance, class_name = placed.instance, saved_class(part)
+    if PARTS[class_name] is None:
+        draft.set(instance, kinds.ENUM, "shape", SHAPES.index(part.shape))
+    elif class_name == "MeshPart":
+        draft.set(instance, kinds.VECTOR3, "InitialSize", legal_size(part.size))
+    if placed.old is None and part.shape != "Truss":
+        # Smooth, as Studio inserts a part. The engine's own default has studs.
+        draft.set(instance, kinds.ENUM, "TopSurface", 0)
+        draft.set(instance, kinds.ENUM, "BottomSurface", 0)
+
+
+def _remove_old_look(draft: Draft, placed: Placed, holder: Placed, part: Part) -> None:
+    for child in placed.children():
+        if draft.class_of(child) in _OLD_LOOK:
+            draft.remove(child)
+    for sibling in holder.children() if part.name in _BODY_PARTS else ():
+        if draft.class_of(sibling) == "CharacterMesh":
+            if draft.get(sibling, kinds.ENUM, "BodyPart") == _BODY_PARTS.index(part.name):
+                draft.remove(sibling)
