@@ -118,7 +118,11 @@ def _record(columns: _Columns) -> np.dtype[Any]:
 def _encoded(kind: Kind, values: list[Any]) -> Iterable[bytes]:
     if kind.family == "bytes":
         return map(string, values)
-    return map(cache(lambda value: binary_values.encode(kind, kind.array([value]))), values)
+    return map(cache(lambda own: string(binary_values.encode(kind, kind.array([own])))), values)
+
+
+def _decoded(kind: Kind, data: bytes) -> Any:
+    return data if kind.family == "bytes" else binary_values.decode(kind, Cursor(data), 1).item(0)
 
 
 def _blocks(
@@ -138,8 +142,5 @@ def _blocks(
         others = {at: kind for at, kind in found if kind and not kind.numbers}
         values: dict[int, list[Any]] = {at: [] for at in others}
         for _, (at, kind) in itertools.product(range(len(records)), others.items()):
-            is_text = kind.family == "bytes"
-            values[at].append(
-                cursor.string() if is_text else binary_values.decode(kind, cursor, 1).item(0)
-            )
+            values[at].append(_decoded(kind, cursor.string()))
         yield class_name, columns, records, values
