@@ -7,7 +7,7 @@ two characters, so it reads as two containers, and so does each collection insid
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -36,25 +36,21 @@ class Group:
 
 
 def identity(obj: Object) -> Hashable:
-    """What a part shares with its copies, and with no other."""
+    """What a part shares with its copies. One that has been renamed is a part of its own."""
     data = data_of(obj)
-    if data.source >= 0:
-        return (document_in(data), data.source)
-    return (_name(obj), data.order) if data.order else obj
+    return (_name(obj), data.order, document_in(data)) if data.order else obj
 
 
 class Copies:
     def __init__(self, groups: Sequence[Group], part_of: dict[Object, int]) -> None:
         self._part_of = part_of
         every = [own for group in groups for own in group.walk()]
-        self._identities = {
-            obj: identity(obj) for own in every for obj in own.objects if obj in part_of
-        }
-        counts = Counter(self._identities.values())
-        #: The collections that have a copied part in them, at any depth.
+        orders = {obj: data_of(obj).order for own in every for obj in own.objects if obj in part_of}
+        repeated = {order for order, count in Counter(orders.values()).items() if count > 1} - {0}
+        #: The collections that may have a copied part in them, at any depth.
         self._suspects: set[Collection] = set()
-        for own in reversed(every) if len(counts) < len(self._identities) else ():
-            if any(counts[self._identities.get(obj)] > 1 for obj in own.objects) or any(
+        for own in reversed(every) if repeated else ():
+            if any(orders.get(obj) in repeated for obj in own.objects) or any(
                 inner.collection in self._suspects for inner in own.groups
             ):
                 self._suspects.add(own.collection)
@@ -67,12 +63,16 @@ class Copies:
         parts = [obj for own in group.walk() for obj in own.objects if obj in self._part_of]
         twins: dict[Hashable, list[Object]] = {}
         for obj in sorted(parts, key=self._part_of.__getitem__):
-            twins.setdefault(self._identities[obj], []).append(obj)
-        leaders = self._leaders(group, twins)
+            twins.setdefault(identity(obj), []).append(obj)
+        leaders = {obj: copy for copy, obj in enumerate(self._leaders(group, twins))}
         if len(leaders) < 2:
             return [group]
-        copy_of = _assigned(list(twins.values()), leaders)
-        return [_share(group, copy_of, copy) for copy in range(len(leaders))]
+        clusters = list(_clusters(parts))
+        # Copies that have been joined to each other are one larger thing, unless each is a body.
+        is_joined = any(sum(obj in leaders for obj in cluster) > 1 for cluster in clusters)
+        if is_joined and _name(next(iter(leaders))) != ROOT_PART:
+            return [group]
+        return _divided(group, _assigned(twins.values(), clusters, leaders), len(leaders))
 
     def _leaders(self, group: Group, twins: dict[Hashable, list[Object]]) -> list[Object]:
         """One part of each copy. Copying some of a Model's parts only adds to that Model."""
@@ -93,13 +93,14 @@ def _name(obj: Object) -> str:
     return data_of(obj).roblox_name or names.roblox_name(obj.name)
 
 
-def _assigned(twins: list[list[Object]], leaders: list[Object]) -> dict[Object, int]:
+def _assigned(
+    twins: Iterable[list[Object]], clusters: list[list[Object]], leaders: dict[Object, int]
+) -> dict[Object, int]:
     """Each part's copy: that of the leader it is joined to, or else by its age among its twins."""
     by_age = {obj: at * len(leaders) // len(own) for own in twins for at, obj in enumerate(own)}
-    led = {leader: copy for copy, leader in enumerate(leaders)}
     copy_of = dict(by_age)
-    for cluster in _clusters(list(by_age)):
-        copies = [led[obj] for obj in cluster if obj in led]
+    for cluster in clusters:
+        copies = [leaders[obj] for obj in cluster if obj in leaders]
         if len(copies) < 2:
             usual = Counter(copies or map(by_age.__getitem__, cluster)).most_common(1)[0][0]
             copy_of |= dict.fromkeys(cluster, usual)
@@ -124,17 +125,17 @@ def _clusters(parts: list[Object]) -> Iterator[list[Object]]:
         yield cluster
 
 
-def _share(group: Group, copy_of: dict[Object, int], copy: int) -> Group:
-    """A group with only one copy's parts. What holds no part at all is in every copy."""
-    made: dict[Group, Group] = {}
-    has_parts: set[Group] = set()
+def _divided(group: Group, copy_of: dict[Object, int], count: int) -> list[Group]:
+    """A group for each copy. What holds no part at all is in every one."""
+    shares: dict[Group, dict[int, Group]] = {}
     for own in reversed(list(group.walk())):
-        objects = [obj for obj in own.objects if copy_of.get(obj, 0) == copy]
-        inner = [made[child] for child in own.groups if child in made]
-        share = Group(own.collection, objects, inner)
-        for whole, members, groups in ((own, own.objects, own.groups), (share, objects, inner)):
-            if any(obj in copy_of for obj in members) or not has_parts.isdisjoint(groups):
-                has_parts.add(whole)
-        if share in has_parts or own not in has_parts:
-            made[own] = share
-    return made[group]
+        found = shares[own] = {}
+        copies = {copy_of[obj] for obj in own.objects if obj in copy_of}
+        for copy in copies.union(*(shares[inner] for inner in own.groups)):
+            found[copy] = Group(own.collection)
+        for obj in own.objects if found else ():
+            found[copy_of[obj] if obj in copy_of else next(iter(found))].objects.append(obj)
+        for inner in own.groups:
+            for copy in shares[inner] or found:
+                found[copy].groups.append(shares[inner].get(copy, inner))
+    return [shares[group][copy] for copy in range(count)]

@@ -39,6 +39,8 @@ def follow(placement: Placement) -> None:
         if placed.original is None:
             continue
         before, factor = placed.original.placed[placed.old.source], 1.0
+        if not is_moved(part.cframe, placed.old.cframe):
+            before = placed.old.cframe
         if part.size != placed.old.size:
             factor = growth_of(placed.old.size, part.size) or factors[part.container]
             _scale_pivot(draft, placed, part)

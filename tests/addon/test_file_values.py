@@ -163,6 +163,37 @@ def test_copying_one_part_adds_to_its_model(machine, tmp_path):
     assert len(out.of("Model")) == 2 and out.paths("Part").count("Machine.Arm") == 2
 
 
+@pytest.mark.parametrize(("then", "tools"), [("nothing", 2), ("rename", 1), ("join", 1)])
+def test_copy_of_a_handle_is_another_tool_until_it_is_made_a_part_of_the_first(
+    then, tools, tmp_path
+):
+    imported(tmp_path / "tool.rbxmx", item("Tool", "Sword", part("Handle"), script("Swing")))
+    (copy,) = duplicate([named("Handle")], (0, 0, 2))
+    if then == "rename":
+        copy.name = "Blade"
+    elif then == "join":
+        scenes.join(named("Handle"), copy)
+    out = exported(tmp_path / "out.rbxm")
+    assert (len(out.of("Tool")), len(out.of("Script")), len(out.of("Part"))) == (tools, tools, 2)
+
+
+def test_copy_of_an_armed_character_with_an_armature_has_its_own_tool(tmp_path):
+    ops.add_rig(kind="R6")
+    select(box("Torch"), named("Head"))
+    ops.equip(kind="WELD")
+    bpy.context.scene.collection.children.unlink(tool := bpy.data.collections["Torch"])
+    bpy.data.collections["R6"].children.link(tool)
+    select(named("Head"))
+    ops.build_armature()
+    one = exported(tmp_path / "one.rbxm")
+    duplicate(list(bpy.context.scene.objects), (0, 0, 0))
+    two = exported(tmp_path / "two.rbxm")
+    assert two.paths() == sorted(one.paths() * 2)
+    assert all(
+        own.props["Part0"].parent is own.props["Part1"].parent.parent for own in two.of("Weld")
+    )
+
+
 @pytest.mark.parametrize("is_synced", [False, True])
 @pytest.mark.parametrize("source", ["R6", "R15", "char_r6_adonis.rbxmx", "char_r15_adonis.rbxmx"])
 def test_duplicating_a_character_gives_two_characters(source, is_synced, tmp_path, capfd):
