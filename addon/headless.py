@@ -12,8 +12,9 @@ from ..core.errors import ReadError, RootPartError
 from ..core.files import suffix_of
 from ..core.model import Model
 from . import properties
-from .scene import details, facts, foreign, memo
+from .scene import details, facts, foreign, memo, upkeep
 from .scene.reading import read
+from .scene.stored import check_versions
 
 
 def read_model(file: str) -> Model:
@@ -55,5 +56,11 @@ def open_file(file: str) -> Scene:
         raise ReadError(file, foreign.cause_of(error, path)) from error
     scene, layer = bpy.context.scene, bpy.context.view_layer
     assert scene is not None and layer is not None
+    layer.update()
+    try:
+        check_versions([scene, *scene.objects, *bpy.data.collections])
+    except RootPartError as error:
+        raise ReadError(file, str(error)) from error
+    upkeep.catch_up(scene)
     layer.update()
     return scene

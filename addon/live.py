@@ -6,7 +6,6 @@ asks for a redraw. Operators that change the scene do not use the cache: they re
 
 from __future__ import annotations
 
-import itertools
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -15,21 +14,22 @@ from typing import Any, TypeVar
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Depsgraph, Mesh, Object, Scene
+from bpy.types import Depsgraph, Object, Scene
 
 from ..core.errors import RootPartError
 from ..core.forest import Forest
 from ..core.updates import with_part
-from .scene import memo, parts, skeletons, sources, stretch, transaction, vicinity
+from .scene import memo, parts, skeletons, sources, takeover, transaction, upkeep, vicinity
 from .scene.reading import Reading, read
-from .scene.stored import data_of
+from .scene.stored import check_versions, data_of
 from .scene.sync import resync
 
 T = TypeVar("T")
 
-_WATCHED = ("OBJECT", "COLLECTION", "MESH", "ACTION", "ARMATURE", "MATERIAL")
+_SHAPES = frozenset({"MESH", "CURVE", "META"})
+_WATCHED = ("OBJECT", "COLLECTION", "ACTION", "ARMATURE", "MATERIAL", *_SHAPES)
 _SETTLE_SECONDS = 0.1
-#: Up to this many changed objects are looked at one by one, not in a pass over the whole file.
+#: The overlay follows up to this many moved objects one by one.
 _FEW = 64
 
 
@@ -55,6 +55,8 @@ class _State:
     analysis: Analysis | None = None
     #: The world matrix of each object that has moved, by `session_uid`. None if any may have.
     moves: dict[int, Any] | None = None
+    #: Any object may have changed unseen, as on loading or undoing.
+    is_behind: bool = True
     due: float = 0.0
     wanted: set[tuple[Any, ...]] = field(default_factory=set)
     #: The last answer of each `derived` function, shown until the next is ready.
@@ -121,8 +123,11 @@ def refresh() -> float | None:
             return _SETTLE_SECONDS
     wanted, _state.wanted = _state.wanted, set()
     analysis = current(context.scene)
-    if not is_fresh and _needs_repair(analysis.reading):
+    if not is_fresh and skeletons.abandoned(analysis.reading):
         _resync(context.scene)
+        analysis = current(context.scene)
+    elif analysis.reading.layout.growths:
+        settle(context.scene)
         analysis = current(context.scene)
     for key in wanted:
         function, *arguments = key
@@ -130,6 +135,23 @@ def refresh() -> float | None:
         analysis.answers[key] = function(analysis, *arguments)
     redraw()
     return None
+
+
+def catch_up(scene: Scene) -> None:
+    """Follow every edit so far. Raises `RootPartError` if a newer release has stored anything."""
+    if bpy.context.view_layer:
+        bpy.context.view_layer.update()
+    check_versions([scene, *scene.objects, *bpy.data.collections])
+    if _state.is_behind:
+        _keep_up(scene)
+
+
+def settle(scene: Scene) -> None:
+    """Store what scaling has done to offsets, so that the fields which show them are right."""
+    with suppress(RootPartError), transaction.transaction() as changes:
+        check_versions(scene.objects)
+        takeover.settle(changes, read(scene, lean=True))
+    invalidate()
 
 
 def part_changed(obj: Object) -> None:
@@ -196,11 +218,15 @@ def _keep(scene: Scene, reading: Reading, started: float) -> Analysis:
     return _state.analysis
 
 
+def _keep_up(scene: Scene, objects: list[Object] | None = None) -> None:
+    objects, _state.is_behind = None if _state.is_behind else objects, False
+    upkeep.catch_up(scene, objects)
+
+
 def _resync(scene: Scene) -> None:
-    if bpy.context.view_layer:
-        bpy.context.view_layer.update()
-    started = time.perf_counter()
     try:
+        catch_up(scene)
+        started = time.perf_counter()
         outcome = resync(scene)
     except RootPartError:
         invalidate()  # A property cannot report. The Sync button will.
@@ -208,12 +234,6 @@ def _resync(scene: Scene) -> None:
         # Its forest is right, which spares a script that sets many properties a read for each.
         # The hierarchy in it is not, but Blender's next update marks it stale.
         _keep(scene, outcome.reading, started)
-
-
-def _needs_repair(reading: Reading) -> bool:
-    pivots = (binding.pivot for binding in reading.bindings if binding.pivot is not None)
-    is_disturbed = not reading.layout.survey.disturbed.isdisjoint(pivots)
-    return is_disturbed or bool(skeletons.abandoned(reading))
 
 
 def _is_busy(context: Any) -> bool:
@@ -235,29 +255,33 @@ def _on_update(scene: Scene, graph: Depsgraph) -> None:
     if scene != bpy.context.scene:
         return
     changed = {kind for kind in _WATCHED if graph.id_type_updated(kind)}  # type: ignore[arg-type]
-    if "MESH" in changed:
-        for update in graph.updates:
-            if isinstance(update.id, Mesh):
-                memo.forget(update.id.original)
+    updates: list[Any] = graph.updates.values() if changed else []
+    for update in updates if changed & _SHAPES else ():
+        if not isinstance(update.id, Object):
+            memo.forget(update.id.original)
     if not changed:
         for function in _view_dependent:
             expire(function)
     if not changed or transaction.is_open():
         return
 
-    updates = list(
-        itertools.islice((own for own in graph.updates if isinstance(own.id, Object)), _FEW)
+    updates = [own for own in updates if isinstance(own.id, Object)]
+    is_move = all(
+        own.is_updated_transform and not own.is_updated_geometry for own in updates[:_FEW]
     )
-    objects: list[Any] = [update.id.original for update in updates if update.id]
-    is_few = len(updates) < _FEW
-    stretch.watch(scene, objects if is_few else None)
-    is_move = all(own.is_updated_transform and not own.is_updated_geometry for own in updates)
+    objects: list[Any] = [own.id.original for own in updates]
+    moves = (
+        {obj.session_uid: obj.matrix_world.copy() for obj in objects}
+        if len(objects) < _FEW
+        else None
+    )
+    # Apply also rewrites hidden children, of which the graph says nothing.
+    is_reshaped = changed & _SHAPES and bpy.context.mode == "OBJECT"
+    _keep_up(scene, None if is_reshaped else objects)
     if "COLLECTION" in changed or not (updates and is_move):
         invalidate(_SETTLE_SECONDS)
     else:
-        _after_motion(
-            {obj.session_uid: obj.matrix_world.copy() for obj in objects} if is_few else None
-        )
+        _after_motion(moves)
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -269,7 +293,13 @@ def _on_frame(scene: Scene, _: Depsgraph) -> None:
 def _on_new_data(*_: object) -> None:
     forget()
     memo.forget()
-    stretch.forget()
+    _state.is_behind = True
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_load(*_: object) -> None:
+    if scene := bpy.context.scene:
+        _keep_up(scene)
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -284,6 +314,7 @@ def _handlers() -> list[tuple[Any, Any]]:
         (handlers.frame_change_post, _on_frame),
         (handlers.load_pre, _on_new_data),
         (handlers.save_pre, _on_save),
+        (handlers.load_post, _on_load),
         (handlers.undo_post, _on_new_data),
         (handlers.redo_post, _on_new_data),
     ]

@@ -42,7 +42,7 @@ class Command(Operator):
     def execute(self, context: Any) -> Any:
         try:
             with _object_mode(context):
-                context.view_layer.update()
+                live.catch_up(context.scene)
                 with progress.shown(), transaction():
                     message = self.run(context)
         except RootPartError as error:

@@ -59,6 +59,7 @@ class JointRecord(PropertyGroup):
     #: The joint as last seen: see `scene.records`.
     moving_side: IntProperty(default=records.IDLE)
     is_mirrored: BoolProperty()
+    is_waiting: BoolProperty()
     has_slack: BoolProperty()
     slack: cframe_property()
     part1_position: FloatVectorProperty()
@@ -182,6 +183,11 @@ class ObjectData(ImportedPart, PropertyGroup):
     known_size: FloatVectorProperty()
     #: See `scene.origins`.
     origin: FloatVectorProperty(size=12)
+    landmarks: StringProperty(subtype="BYTE_STRING")
+    #: How much larger its copy of a Model is than the HipHeight and Grip that the copies share.
+    copy_scale: FloatProperty(default=1)
+    #: See `scene.sightings`.
+    sighting: FloatVectorProperty(size=26)
     #: A `core.model.Solid`, flattened. Its volume is zero where there is none.
     solid: FloatVectorProperty(size=14)
     is_jointed: BoolProperty()
@@ -212,8 +218,6 @@ class ObjectData(ImportedPart, PropertyGroup):
     owner: PointerProperty(type=Object)
     #: It holds the inverse of the Transform, because it moves Part0.
     is_reversed: BoolProperty()
-    #: The parent inverse that Sync wrote.
-    seat: FloatVectorProperty(size=16)
     #: See `scene.inversion`.
     kept_location: FloatVectorProperty()
     has_made_locations: BoolProperty()

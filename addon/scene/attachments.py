@@ -8,6 +8,7 @@ from ...core.cframe import CFrame
 from ...core.model import Attachment
 from . import names, placing
 from .layout import Layout
+from .offsets import grown
 from .stored import cframe_in, is_editable, source_in
 from .survey import NONE
 from .transaction import Transaction
@@ -29,7 +30,8 @@ def read(layout: Layout) -> tuple[list[Attachment], list[Holder]]:
         first = len(found)
         for slot, record in enumerate(survey.data[node].attachments.values()):
             outer = first + record.parent if record.parent >= 0 else None
-            cframe, source = cframe_in(record.cframe), source_in(record)
+            cframe = grown(layout.growths, part, cframe_in(record.cframe))
+            source = source_in(record)
             found.append(Attachment(record.name, part, cframe, record.is_bone, outer, source))
             holders.append(Holder(part, slot))
 

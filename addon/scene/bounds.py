@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import curves, origins, resting, space
-from .space import Array
+from .space import Array, Space
 from .stored import data_of
 from .survey import Survey
 
@@ -34,6 +34,11 @@ class Boxes(NamedTuple):
     is_blind: Array
     #: What `origins` has stored, or zeros.
     origins: Array
+
+    def present(self, units: Space) -> Array:
+        """The origin for offsets that are measured from each box as it is now."""
+        back = space.inverse(space.rigid(self.axes))[:, :3, :3]
+        return space.rigid(back / units.studs_per_unit, self.frames[:, :3, 3])
 
 
 def boxes(survey: Survey, nodes: Sequence[int]) -> Boxes:

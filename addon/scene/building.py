@@ -15,7 +15,7 @@ from ...core.legal import made_legal
 from ...core.model import Joint, Link, Model, Part
 from ...core.solver import solve
 from ...core.worlds import STORAGE, container_worlds, joint_world
-from . import attachments, names, progress, records, space
+from . import attachments, landmarks, names, progress, records, space
 from .gathering import gather
 from .meshes import Stock
 from .plan import MAX_DEPTH, Refusal
@@ -103,13 +103,17 @@ def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Space
     turns = space.eulers(space.rotations(matrices)).tolist()
     sizes = np.array([part.size for part in model.parts]).reshape(-1, 3)
     locations, scales = matrices[:, :3, 3].tolist(), units.dimensions(sizes).tolist()
-    for obj, location, turn, scale, size in zip(
-        objects, locations, turns, scales, sizes.tolist(), strict=True
+    # Each mesh stands for the unit box.
+    origins = space.scaling(1 / abs(space.swap(sizes)))[:, :3].reshape(-1, 12).tolist()
+    for obj, location, turn, scale, size, origin in zip(
+        objects, locations, turns, scales, sizes.tolist(), origins, strict=True
     ):
         obj.location, obj.scale = location, scale
         if any(turn):
             obj.rotation_euler = turn
-        data_of(obj).known_size = size
+        data = data_of(obj)
+        data.known_size = size
+        data["origin"], data["landmarks"] = origin, landmarks.of(obj)
 
 
 def _describe(obj: Object, part: Part, order: int) -> None:

@@ -12,7 +12,7 @@ from ...core.cframe import CFrame, Vector3
 from ...core.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from ...core.errors import RootPartError
 from ...core.model import Joint
-from . import curves, driving, placing, records, space, takeover
+from . import curves, driving, origins, placing, records, space, takeover
 from .bindings import REPLACEABLE
 from .layout import Layout
 from .reading import Reading, read
@@ -27,6 +27,7 @@ def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object]
     scene = reading.layout.survey.scene
     with transaction() as changes:
         _check_editable(reading, edits)
+        takeover.settle(changes, reading)
         reading = _with_records(changes, reading, edits)
         layout = reading.layout
         takeover.store_follow_ups(changes, reading, edits)
@@ -100,6 +101,7 @@ def _write(changes: Transaction, layout: Layout, joint: Joint, record: Any = Non
     record = record or data.joints.add()
     records.fill(record, joint, None if joint.part0 is None else layout.objects[joint.part0])
     record.moving_side, record.is_mirrored, record.made_from = records.IDLE, False, "RECORD"
+    record.property_unset("is_waiting")
     return record
 
 
@@ -150,16 +152,22 @@ def _resize(changes: Transaction, layout: Layout, part: int, size: Vector3) -> N
     if "scale" in curves.animated_paths(obj):
         raise RootPartError(f"The scale of {obj.name} is animated, so its keys give its Size")
     ratio = layout.units.dimensions(size) / layout.units.dimensions(layout.parts[part].size)
+    along = abs(layout.axes[part]) > 0
+    if (along.sum(axis=0) > 1).any() and np.ptp(ratio) > 1e-6:
+        raise RootPartError(
+            f"The sides of {obj.name} do not lie along its object's axes; resize it in Edit Mode"
+        )
+    ratio = ratio[along.argmax(axis=0)]
     growth = space.scaling(ratio)
     growth[:3, 3] = layout.boxes.frames[part, :3, 3] * (1 - ratio)
     changes.set(obj, "location", survey.basis[node][:3, :3] @ growth[:3, 3] + obj.location)
     changes.set(obj, "scale", np.array(obj.scale) * ratio)
     data = changes.data(obj)
     data.known_size = size
-    if any(data.carried_scale):
-        data.carried_scale = obj.scale
 
+    # The edits that go with a new Size say where each offset is to be.
     undone = space.inverse(growth)
+    origins.carry(changes, obj, undone)
     for child in np.flatnonzero(survey.parents == node).tolist():
         placing.set_parent_inverse(
             changes, survey.objects[child], undone @ survey.parent_inverse[child]

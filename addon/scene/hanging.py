@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from . import empties, meshes, placing, space
+from . import empties, meshes, origins, placing, space
 from .links import Carrier, Links
 from .pivots import Pivots
 from .plan import Plan
@@ -84,10 +84,13 @@ class Hanger:
         burdened |= {survey.nodes[hold.target] for holds in survey.holds.values() for hold in holds}
         stock = [part for part in stock if layout.nodes[part] not in burdened]
         nodes = [layout.nodes[part] for part in stock]
-        undone = space.scaling(1 / survey.column("scale", 3)[nodes])
+        scales = survey.column("scale", 3)[nodes]
+        undone = space.scaling(1 / scales)
         self._world[nodes] = self._world[nodes] @ undone
         self._basis[nodes] = self._basis[nodes] @ undone
         meshes.take_scale(self._changes, [layout.objects[part] for part in stock])
+        for part, scale in zip(stock, space.scaling(scales), strict=True):
+            origins.carry(self._changes, layout.objects[part], scale)
         return set(stock)
 
     def _empties(self) -> dict[int, Object]:

@@ -12,6 +12,7 @@ from bpy.types import Object
 from ...core.cframe import CFrame
 from ...core.model import Part
 from .bounds import Boxes
+from .offsets import Growths
 from .space import Array, Space
 from .stored import is_editable
 from .survey import NONE, Survey, nearest_above
@@ -27,6 +28,7 @@ class Layout:
     orders: list[int]
     parts: list[Part]
     boxes: Boxes
+    growths: Growths
     part_of: dict[Object, int]
 
     @property
@@ -72,6 +74,12 @@ class Layout:
             return False
 
         return [untouched(node) for node in self.nodes]
+
+    @cached_property
+    def rest_cframes(self) -> list[CFrame]:
+        """Where each part is with no pose, on the first frame."""
+        with np.errstate(all="ignore"):
+            return self.units.cframes(self.survey.rest_world[self.nodes] @ self.boxes.frames)
 
     @cached_property
     def pivot_frames(self) -> dict[int, tuple[CFrame, CFrame]]:

@@ -53,8 +53,8 @@ def placed(survey: Survey, nodes: Sequence[int], boxes: Array) -> Array:
         if survey.objects[node].modifiers and not survey.data[node].is_off_bones:
             matrices[row] = _skin_motion(survey, survey.objects[node]) @ matrices[row]
     with np.errstate(all="ignore"):
-        matrices = matrices @ boxes
-    return matrices
+        found: Array = matrices @ boxes
+    return found
 
 
 def sizes(survey: Survey, nodes: Sequence[int], boxes: Boxes, units: Space) -> Array:

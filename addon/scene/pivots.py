@@ -60,7 +60,7 @@ class Pivots:
         ):
             pivot, is_reversed = self.above[part], part == joints[index].part0
             node = survey.nodes.get(pivot, NONE)
-            is_sound = bindings[index].pivot == node and node not in survey.disturbed
+            is_sound = bindings[index].pivot == node
             if (
                 is_sound
                 and survey.data[node].is_reversed == is_reversed

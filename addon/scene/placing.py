@@ -50,17 +50,22 @@ def rotation_values(mode: str, turns: Array) -> Array:
 def hang(changes: Transaction, obj: Object, parent: Object, inverse: Any) -> None:
     """Parent a part or helper, and note that the link is ours."""
     changes.parent(obj, parent, inverse)
-    data = data_of(obj)
-    changes.store(obj, data, "link", parent)
-    if data.role == "PIVOT":
-        changes.store(obj, data, "seat", [*inverse[0], *inverse[1], *inverse[2], *inverse[3]])
+    changes.store(obj, data_of(obj), "link", parent)
 
 
 def set_parent_inverse(changes: Transaction, obj: Object, inverse: Array) -> None:
-    columns = space.for_blender(inverse)
-    changes.set(obj, "matrix_parent_inverse", columns)
-    if data_of(obj).role == "PIVOT":
-        changes.data(obj).seat = np.ravel(columns)
+    changes.set(obj, "matrix_parent_inverse", space.for_blender(inverse))
+
+
+def reseat(changes: Transaction, survey: Survey, frames: Mapping[int, Array]) -> None:
+    """Give pivots new places in the world. ``survey`` is at rest, where nothing else then moves."""
+    steps = {node: space.inverse(survey.frame[node]) @ frame for node, frame in frames.items()}
+    for node, step in steps.items():
+        set_parent_inverse(changes, survey.objects[node], survey.parent_inverse[node] @ step)
+    for child in np.flatnonzero(np.isin(survey.parents, list(steps))).tolist():
+        basis = survey.basis[pivot := survey.parents[child]]
+        undone = space.inverse(steps[pivot] @ basis) @ basis
+        set_parent_inverse(changes, survey.objects[child], undone @ survey.parent_inverse[child])
 
 
 def move(changes: Transaction, survey: Survey, motions: Mapping[int, Array]) -> None:

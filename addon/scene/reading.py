@@ -18,7 +18,7 @@ from ...core.model import PLACE, Container, Link, Model
 from ...core.rigging.characters import Cast
 from ...core.rigging.joining import follow
 from ...core.solver import solve
-from . import attachments, bones, bounds, containers, natives, parts, records, space
+from . import attachments, bones, bounds, containers, natives, offsets, parts, records, space
 from .bindings import Binding
 from .layout import Layout
 from .space import Array, Space
@@ -103,8 +103,14 @@ def _read(
         parts.sizes(survey, nodes, boxes, units),
     )
     found = parts.read(survey, nodes, placed, sizes, holders.of_object, units)
-    containers.rescale(holders, found, (survey.data[node] for node in nodes))
-    layout = Layout(survey, units, nodes, orders, found, boxes, part_of)
+    stored = [survey.data[node] for node in nodes]
+    containers.rescale(holders, found, stored)
+    layout = Layout(
+        survey, units, nodes, orders, found, boxes, offsets.measured(boxes, units), part_of
+    )
+    if layout.growths:
+        offsets.held_by_links(layout.growths, found, records.linked_pairs(layout))
+    holders.found[:] = offsets.containers(layout.growths, found, stored, holders.found)
 
     storage = len(holders.found)
     bindings, links, stale = records.read(layout, storage)

@@ -2,11 +2,13 @@
 
 A record notes which side it was last seen to move, and where that side stood if it did not fit.
 If the side stands elsewhere now, a hand moved it, and the joint is rewritten to match.
+A joint that is enabled but inactive is waiting. It follows in the same way, by its Part1 at rest.
 """
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from bpy.types import Object
@@ -18,11 +20,14 @@ from ...core.model import Joint, Link
 from . import curves
 from .bindings import Binding
 from .layout import Layout
+from .offsets import grown
 from .stored import cframe_in, data_of, source_in
 from .survey import NONE
 
 #: The value of a record's `moving_side` while it is inactive.
 IDLE = -1
+#: The parts of a waiting joint can be far apart in the hierarchy, where float32 errors add up.
+_WAITING_MARGIN = 20
 
 
 class Records(NamedTuple):
@@ -44,13 +49,28 @@ def read(layout: Layout, storage: int) -> Records:
                 found.stale.append((part, slot))
             elif record.is_link:
                 link = Link(record.class_name, part0, part, record.enabled, record.name, container)
-                c0, c1 = cframe_in(record.c0), cframe_in(record.c1)
+                c0, c1 = _ends(layout, record, part0, part)
                 found.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
             elif binding := _binding(layout, record, part0, part, slot, container):
                 found.bindings.append(binding)
             else:
                 found.stale.append((part, slot))
     return found
+
+
+def linked_pairs(layout: Layout) -> Iterator[tuple[int, int]]:
+    """The two parts of each link."""
+    for part, node in enumerate(layout.nodes):
+        for record in layout.survey.data[node].joints:
+            if record.is_link and (other := layout.part_of.get(record.part0)) is not None:
+                yield other, part
+
+
+def regrow(layout: Layout, record: Any, part0: int | None, part1: int) -> None:
+    """Store a record's frames as a reading takes them, now that one of its parts has grown."""
+    if record.has_slack:
+        record.slack = _slack(layout, record, part0, part1)
+    record.c0, record.c1 = _ends(layout, record, part0, part1)
 
 
 def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
@@ -74,8 +94,26 @@ def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
 
 def note_side(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
     """Store which side an active joint moves, and where that side stands."""
-    actual = pose.fitting(joint, part0, part1, side)
     record.moving_side = side
+    record.property_unset("is_waiting")
+    _note_slack(record, joint, side, part0, part1)
+
+
+def note_idle(layout: Layout, record: Any, joint: Joint) -> None:
+    """Store that a joint moves nothing, and where its Part1 stands if it is waiting."""
+    record.moving_side = IDLE
+    record.is_waiting = can_wait(joint)
+    if record.is_waiting:
+        ends = (layout.rest_cframes[part or 0] for part in (joint.part0, joint.part1))
+        _note_slack(record, joint, 1, *ends)
+
+
+def can_wait(joint: Joint) -> bool:
+    return joint.enabled and joint.part0 not in (None, joint.part1)
+
+
+def _note_slack(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
+    actual = pose.fitting(joint, part0, part1, side)
     if _differ(actual, _frame(joint, side), part1, margin=0.5):
         record.has_slack, record.slack = True, actual
     elif record.has_slack:
@@ -91,7 +129,7 @@ def _binding(
     class_name, side, name = record.class_name, record.moving_side, record.name
     label = f"{layout.parts[part1].label}.{name or class_name}"
     stored = joint = Joint(
-        class_name, part0, part1, cframe_in(record.c0), cframe_in(record.c1), record.enabled, name,
+        class_name, part0, part1, *_ends(layout, record, part0, part1), record.enabled, name,
         IDENTITY, 0.0, container, label, source_in(record),
     )  # fmt: skip
     pivot = None
@@ -116,6 +154,8 @@ def _binding(
             joint = _as_pivot_stands(layout, joint, pivot, side)
     if side != IDLE and part0 is not None:
         joint = _as_parts_stand(layout, joint, record, side)
+    elif record.is_waiting and can_wait(joint):
+        joint = _as_parts_stand(layout, joint, record, IDLE)
     if layout.survey.at_rest and pivot is not None:
         joint = _posed(joint, IDENTITY)
     reframed = joint.c0 is not stored.c0 or joint.c1 is not stored.c1
@@ -142,11 +182,6 @@ def _as_pivot_stands(layout: Layout, joint: Joint, pivot: int, side: int) -> Joi
     rest, now = layout.pivot_frames[pivot]
     holder = layout.parts[still].cframe
     expected = holder @ _frame(joint, 1 - side)
-    if pivot in layout.survey.disturbed:
-        # Only `now` means anything. Either the part kept its axes, or the joint kept its pose.
-        last = pose.motion(joint) if side else pose.motion(joint).inverse()
-        kept_axes = (expected @ last).distance_to(now) <= pose.HOLD_DISTANCE
-        rest = expected if kept_axes else now @ last.inverse()
     # A copy of a part can still hang from the original's pivot, which says nothing of its frame.
     if layout.part_above[pivot] == still and _differ(rest, expected, holder):
         frame = holder.inverse() @ rest
@@ -159,8 +194,14 @@ def _as_parts_stand(layout: Layout, joint: Joint, record: Any, side: int) -> Joi
     """A part moved by hand rewrites its side."""
     assert joint.part0 is not None and joint.part1 is not None
     part0, part1 = layout.parts[joint.part0].cframe, layout.parts[joint.part1].cframe
-    expected = cframe_in(record.slack) if record.has_slack else _frame(joint, side)
-    if not _differ(pose.fitting(joint, part0, part1, side), expected, part1):
+    margin = 1
+    if side == IDLE:
+        side, margin = 1, _WAITING_MARGIN
+        part0, part1 = layout.rest_cframes[joint.part0], layout.rest_cframes[joint.part1]
+    expected = _frame(joint, side)
+    if record.has_slack:
+        expected = _slack(layout, record, joint.part0, joint.part1)
+    if not _differ(pose.fitting(joint, part0, part1, side), expected, part1, margin):
         return joint
     if joint.class_name in MOTORS and not record.is_mirrored:
         part1_stayed = not _differ(part1.at(record.part1_position[:]), part1, part1)
@@ -179,6 +220,18 @@ def _posed(joint: Joint, motion: CFrame) -> Joint:
     if joint.class_name == "Motor":
         return joint._replace(current_angle=math.atan2(motion.r10, motion.r00))
     return joint._replace(transform=motion)
+
+
+def _ends(layout: Layout, record: Any, part0: int | None, part1: int) -> tuple[CFrame, CFrame]:
+    c0, c1 = cframe_in(record.c0), cframe_in(record.c1)
+    if not layout.growths:
+        return c0, c1
+    return grown(layout.growths, part0, c0), grown(layout.growths, part1, c1)
+
+
+def _slack(layout: Layout, record: Any, part0: int | None, part1: int) -> CFrame:
+    part = part0 if record.moving_side == 0 else part1
+    return grown(layout.growths, part, cframe_in(record.slack))
 
 
 def _frame(joint: Joint, side: int) -> CFrame:

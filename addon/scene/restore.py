@@ -28,6 +28,7 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
             for part in _reach(reading, only)
             if data_of(layout.objects[part]).is_synced and is_editable(layout.objects[part])
         ]
+        takeover.settle(changes, reading)
         others = set(range(len(layout.nodes))) - set(parts)
         takeover.store_joints(changes, Plan(reading), mirrored=(), refused=others)
         takeover.drop_stale(changes, reading, others)
@@ -110,6 +111,7 @@ def _send_home(changes: Transaction, survey: Survey, node: int) -> None:
         "link",
         "is_synced",
         "carried_scale",
+        "sighting",
     ):
         data.property_unset(field)
 

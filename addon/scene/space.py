@@ -55,7 +55,7 @@ class Space(NamedTuple):
         """`cframes`, as an array."""
         rows = np.empty((len(matrices), 12))
         rows[:, :3] = self.to_studs(matrices[:, :3, 3])
-        rows[:, 3:] = _swap_rotations(rotations(matrices)).reshape(-1, 9)
+        rows[:, 3:] = swap_axes(rotations(matrices)).reshape(-1, 9)
         return rows
 
     def matrices(self, cframes: Sequence[CFrame] | Array) -> Array:
@@ -67,7 +67,7 @@ class Space(NamedTuple):
         rows = rows.reshape(-1, 12)
         matrices = np.tile(EYE, (len(rows), 1, 1))
         matrices[:, :3, 3] = self.to_units(rows[:, :3])
-        matrices[:, :3, :3] = _swap_rotations(rows[:, 3:].reshape(-1, 3, 3))
+        matrices[:, :3, :3] = swap_axes(rows[:, 3:].reshape(-1, 3, 3))
         return matrices
 
     def cframe(self, matrix: Any) -> CFrame:
@@ -96,7 +96,8 @@ def swap(vectors: Any) -> Array:
     return swapped
 
 
-def _swap_rotations(matrices: Array) -> Array:
+def swap_axes(matrices: Array) -> Array:
+    """A stack of 3x3 matrices in the other program's axes."""
     swapped: Array = matrices[:, _ORDER][:, :, _ORDER] * np.outer(_SIGNS, _SIGNS) + 0.0
     return swapped
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import Any
 
@@ -38,8 +38,11 @@ def is_editable(block: ID) -> bool:
     return block.library is None and block.override_library is None
 
 
-def check_version(block: ID, version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise RootPartError(
-            f"{block.name} was saved by a newer RootPart (data format {version}); update the add-on"
-        )
+def check_versions(blocks: Iterable[ID]) -> None:
+    """Refuse to go on if a newer release has stored anything on one of these."""
+    for block in blocks:
+        if (version := data_of(block).version) > FORMAT_VERSION:
+            raise RootPartError(
+                f"{block.name} was saved by a newer RootPart (data format {version}); "
+                "update the add-on"
+            )

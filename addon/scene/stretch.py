@@ -2,92 +2,94 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from . import curves, empties, placing, space
+from . import curves, empties, placing, sightings, space
 from .space import Array
-from .stored import data_of, is_editable
-from .transaction import Transaction, transaction
-
-#: The `session_uid` and the scale of every object.
-_last: tuple[Array, Array] | None = None
+from .stored import data_of
+from .survey import NONE, Survey, nearest_above
+from .transaction import Transaction
 
 
-def watch(scene: Scene, changed: list[Object] | None = None) -> None:
-    """Shield the children of each part, of all or of ``changed``, whose scale has changed."""
-    if changed is not None:
-        forget()
-    stretched = list(filter(_is_stretched, _rescaled() if changed is None else changed))
-    if stretched:
-        children: dict[Any, list[Object]] = {}
-        for obj in bpy.data.objects:
-            if obj.parent and data_of(obj).link == obj.parent:
-                children.setdefault(obj.parent, []).append(obj)
-        with transaction() as changes:
-            for obj in stretched:
-                _shield(changes, scene, obj, children.get(obj, []))
-
-
-def _rescaled() -> list[Any]:
-    """The objects whose scale is not what it was last time. A new object has had no other."""
-    global _last
-    objects = bpy.data.objects
-    uids, scales = np.empty(len(objects), np.int32), np.empty((len(objects), 3), np.float32)
-    objects.foreach_get("session_uid", uids)
-    objects.foreach_get("scale", scales.ravel())
-    last, _last = _last, (uids, scales)
-    if last is None:
-        return objects.values()
-    _, old, new = np.intersect1d(last[0], uids, assume_unique=True, return_indices=True)
-    rows = new[(scales[new] != last[1][old]).any(axis=1)].tolist()
-    return list(map(objects.values().__getitem__, rows)) if rows else []
-
-
-def forget() -> None:
-    global _last
-    _last = None
-
-
-def _is_stretched(obj: Any) -> bool:
-    if obj.type != "MESH":
-        return False
-    carried = data_of(obj).carried_scale[:]
-    return all(carried) and all(obj.scale) and carried != obj.scale[:] and is_editable(obj)
-
-
-def _shield(changes: Transaction, scene: Scene, obj: Object, children: list[Object]) -> None:
-    data = changes.data(obj)
-    ratio = np.array(data.carried_scale) / np.array(obj.scale)
-    data.carried_scale = obj.scale
-    if not np.isfinite(ratio).all() or "scale" in curves.animated_paths(obj):
+def shield(changes: Transaction, scene: Scene, moved: Collection[Object]) -> None:
+    """Hold still the children of each of ``moved`` whose scale has changed."""
+    ratios = {obj: ratio for obj in moved if (ratio := _shrinkage(obj)) is not None}
+    if not ratios:
         return
-    # Scaling a rig with all of it selected is meant for all of it.
-    if np.ptp(ratio) < 1e-5 and obj.select_get() and all(child.select_get() for child in children):
-        return
-    # Apply Scale has already left the children where they were.
-    world = np.array(obj.matrix_world)
-    children = [
-        child
-        for child in children
-        if not np.allclose(world @ np.array(child.matrix_parent_inverse), space.EYE, atol=1e-4)
-        or child.matrix_parent_inverse.is_identity
-    ]
+    children: dict[Any, list[Any]] = {}
+    for obj in bpy.data.objects:
+        if obj.parent and data_of(obj).link == obj.parent:
+            children.setdefault(obj.parent, []).append(obj)
+    uneven = []
+    for obj, ratio in ratios.items():
+        if not _is_all_selected(obj, children):
+            _shield(changes, scene, obj, ratio, children.get(obj, []))
+        elif np.ptp(abs(ratio)) > 1e-5 * abs(ratio).max():
+            uneven.append(obj)
+    if uneven:
+        _even_out_pivots(changes, scene, uneven)
+
+
+def _shrinkage(obj: Any) -> Array | None:
+    """The scale that the children of ``obj`` were hung for, over its own, if they differ."""
+    carried, seen = data_of(obj).carried_scale[:], sightings.last(obj)
+    if not (all(carried) and all(obj.scale)) or carried == obj.scale[:]:
+        return None
+    # Taking a parent away, or moving the scale into the deltas, changes no size.
+    if seen and (seen.has_parent != bool(obj.parent) or _has_same_scale(obj, seen.basis)):
+        return None
+    ratio: Array = np.array(carried) / np.array(obj.scale)
+    is_usable = np.isfinite(ratio).all() and "scale" not in curves.animated_paths(obj)
+    return ratio if is_usable else None
+
+
+def _has_same_scale(obj: Any, basis: Array) -> bool:
+    return np.allclose(space.scales(np.array(obj.matrix_basis)), space.scales(basis), rtol=2e-6)
+
+
+def _is_all_selected(obj: Any, children: dict[Any, list[Any]]) -> bool:
+    """Scaling a part together with the parts that it carries is meant for all of them."""
+    below = list(children.get(obj, ()))
+    for child in below:
+        below += children.get(child, ()) if sightings.is_helper(child) else ()
+    parts = [own for own in below if not (sightings.is_helper(own) or sightings.is_built(own))]
+    # What is hidden cannot be selected.
+    shown = [own for own in (obj, *parts) if own.visible_get() and not own.hide_select]
+    return bool(shown) and all(own.select_get() for own in shown)
+
+
+def _shield(
+    changes: Transaction, scene: Scene, obj: Object, ratio: Array, children: list[Object]
+) -> None:
     bare = []
     for child in children:
         if data_of(child).role == "SPACER":
             inverse = space.scaling(ratio) @ np.array(child.matrix_parent_inverse)
-            changes.set(child, "matrix_parent_inverse", space.for_blender(inverse))
+            placing.set_parent_inverse(changes, child, inverse)
         else:
             bare.append(child)
     if bare:
         (spacer,) = empties.make(changes, [(f"{obj.name} spacer", "SPACER")])
         changes.link(spacer, next(iter(obj.users_collection), scene.collection))
-        spacer.scale = ratio
+        spacer.scale = ratio.tolist()
         placing.hang(changes, spacer, obj, space.EYE.tolist())
         for child in bare:
             inverse = space.for_blender(np.array(child.matrix_parent_inverse))
             placing.hang(changes, child, spacer, inverse)
+
+
+def _even_out_pivots(changes: Transaction, scene: Scene, stretched: list[Object]) -> None:
+    """A pivot under an uneven scale would shear its part as it turns."""
+    survey = Survey(scene, scene.objects, at_rest=True)
+    below = nearest_above(survey.parents, [obj in stretched for obj in survey.objects]) != NONE
+    pivots = np.flatnonzero(below & (np.array(survey.roles) == "PIVOT"))
+    frames = survey.frame[pivots]
+    scales = space.scales(frames)
+    even = np.sign(scales) * np.cbrt(abs(scales.prod(axis=1, keepdims=True)))
+    frames = space.rigid(space.rotations(frames) * even[:, None, :], frames[:, :3, 3])
+    placing.reseat(changes, survey, dict(zip(pivots.tolist(), frames, strict=True)))

@@ -83,12 +83,11 @@ class Survey:
         return self._place(self._rest_basis(varying), at_rest=True)[2]
 
     @cached_property
-    def disturbed(self) -> frozenset[int]:
-        """The pivots whose transform Blender rewrote, as Apply and Set Origin do to children."""
-        pivots = np.array([node for node, role in enumerate(self.roles) if role == "PIVOT"], int)
-        written = np.reshape([self.data[node].seat[:] for node in pivots.tolist()], (-1, 4, 4))
-        is_same = (written.swapaxes(1, 2) == self.parent_inverse[pivots]).all(axis=(1, 2))
-        return frozenset(pivots[~is_same].tolist())
+    def rest_world(self) -> Array:
+        """World matrices as a survey at rest has them."""
+        if self.at_rest or not (self.motions or "PIVOT" in self.roles):
+            return self.world
+        return self._place(self._rest_basis(self.motions), at_rest=True)[2]
 
     def parent_frame(self, node: int) -> Array:
         """What a node's parent inverse is applied to: its parent, or a bone or vertex of that."""
@@ -124,9 +123,7 @@ class Survey:
         basis = self.basis.copy()
         for node in keyed:
             basis[node] = curves.basis_at(self.objects[node], self.scene.frame_start)
-        pivots = [
-            n for n, role in enumerate(self.roles) if role == "PIVOT" and n not in self.disturbed
-        ]
+        pivots = [node for node, role in enumerate(self.roles) if role == "PIVOT"]
         basis[pivots] = space.scaling(space.scales(basis[pivots]))
         return basis
 

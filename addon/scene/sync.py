@@ -11,7 +11,7 @@ from . import driving, progress, skeletons, takeover
 from .hanging import Hanger
 from .plan import Plan, Refusal
 from .reading import Reading, read
-from .stored import data_of
+from .stored import check_versions, data_of
 from .transaction import Transaction, transaction
 
 
@@ -30,12 +30,17 @@ def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
 
 def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
     """After an edit: bring the records, and every assembly that is synced, up to date."""
+    check_versions(scene.objects if among is None else among)
     with transaction() as changes:
-        return mirror(changes, read(scene, among), ())
+        reading = read(scene, among)
+        if among is not None and reading.layout.growths:  # Links and HipHeight reach further.
+            reading = read(scene)
+        return mirror(changes, reading, ())
 
 
 def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
     """`sync`, from a reading of the scene as it is now. A built armature follows the new tree."""
+    takeover.settle(changes, reading)
     outdated = [
         own for own in skeletons.outdated(reading) if _is_concerned(reading, own.part, only)
     ]

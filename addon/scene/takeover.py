@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -10,17 +11,77 @@ from bpy.types import Object, Scene
 
 from ...core.classes import MOTORS
 from ...core.edits import Edit, SetAttachment, SetContainer
-from . import attachments, influences, records, space
+from . import attachments, influences, origins, records, space
 from .bindings import REPLACEABLE, Binding
 from .layout import Layout
 from .plan import Plan
 from .reading import Reading
-from .stored import FORMAT_VERSION, check_version, data_of, is_editable
+from .stored import FORMAT_VERSION, cframe_in, data_of, is_editable
 from .transaction import Transaction
 
 
+def settle(changes: Transaction, reading: Reading) -> None:
+    """Store all offsets as ``reading`` has them after growth, so that new ones can go beside them.
+
+    Whatever writes an offset, a Grip or a HipHeight does this first.
+    """
+    layout = reading.layout
+    if not layout.growths:
+        return
+    for part, obj in enumerate(layout.objects):
+        for record in data_of(obj).joints if part not in layout.linked else ():
+            other = layout.part_of.get(record.part0)
+            if part in layout.growths or other in layout.growths:
+                changes.data(obj)
+                records.regrow(layout, record, other, part)
+    present = layout.boxes.present(layout.units)
+    for part, growth in layout.growths.items():
+        if part not in layout.linked:
+            data = changes.data(layout.objects[part])
+            for record in data.attachments:
+                record.cframe = growth.of(cframe_in(record.cframe))
+            data.known_size = layout.parts[part].size
+            origins.store(changes, layout.objects[part], present[part])
+    _settle_containers(changes, reading)
+    layout.growths.clear()
+
+
+def _settle_containers(changes: Transaction, reading: Reading) -> None:
+    """Copies of a Model can share one collection, and then their parts must hold the scale."""
+    layout, counts = reading.layout, Counter(reading.collections)
+    alone = {
+        index
+        for index, collection in enumerate(reading.collections)
+        if counts[collection] == 1 and is_editable(collection)
+    }
+    for index in alone:
+        data, own = data_of(reading.collections[index]), reading.model.containers[index]
+        if (data.hip_height, data.grip[:]) != (own.hip_height, own.grip):
+            # By key, so that the property's update callback does not run.
+            changes.data(reading.collections[index])["hip_height"] = float(own.hip_height)
+            data.grip = own.grip
+    for index, (part, obj) in enumerate(zip(layout.parts, layout.objects, strict=True)):
+        scale = before = data_of(obj).copy_scale
+        if part.container in alone:
+            scale = 1
+        elif part.container is not None and index in layout.growths:
+            scale *= layout.growths[index].height
+        if scale != before and index not in layout.linked:
+            changes.data(obj).copy_scale = scale
+
+
+def note_waiting(changes: Transaction, reading: Reading, holders: Collection[Object]) -> None:
+    """Note where the parts stand for each waiting joint that one of ``holders`` has."""
+    settle(changes, reading)
+    for index, binding in enumerate(reading.bindings):
+        obj, record = reading.objects[binding.holder], reading.record(index)
+        if record and obj in holders and record.moving_side == records.IDLE:
+            changes.data(obj)
+            records.note_idle(reading.layout, record, binding.joint)
+
+
 def store_parts(changes: Transaction, layout: Layout, parts: Collection[int]) -> None:
-    """Fix the Size of these parts, and the creation order of all."""
+    """Fix the Size and the origin of these parts, and the creation order of all."""
     if not parts:
         return
     # A part without a number sorts last, so numbering only some would reorder them.
@@ -28,17 +89,20 @@ def store_parts(changes: Transaction, layout: Layout, parts: Collection[int]) ->
     for obj, data, order in zip(layout.objects, stored, layout.orders, strict=True):
         if not data.order and is_editable(obj):
             changes.store(obj, data, "order", order)
+    present = layout.boxes.present(layout.units)
+    has_origin = layout.boxes.origins[:, :3, :3].any(axis=(1, 2)).tolist()
     for part in parts:
         obj, data, size = layout.objects[part], stored[part], layout.parts[part].size
-        check_version(obj, version := data.version)
         if part in layout.linked:
             continue
-        if version != FORMAT_VERSION:
+        if data.version != FORMAT_VERSION:
             changes.store(obj, data, "version", FORMAT_VERSION)
         if not data.is_jointed:
             changes.store(obj, data, "is_jointed", True)
         if data.known_size[:] != size:
             changes.store(obj, data, "known_size", size)
+        if not has_origin[part]:
+            origins.store(changes, obj, present[part])
     scene = layout.survey.scene
     if max(layout.orders, default=0) > data_of(scene).last_order and is_editable(scene):
         changes.data(scene).last_order = max(layout.orders)
@@ -83,6 +147,7 @@ def store_joints(
         side = records.IDLE if child is None else int(child == holder)
         is_mirrored = child in mirrored
         is_same = record.moving_side == side and not binding.is_outdated
+        is_same = is_same and (child is not None or record.is_waiting == records.can_wait(joint))
         if is_same and record.is_mirrored == is_mirrored:
             continue
         parked = joint.class_name in MOTORS and is_mirrored and _parked_keys(layout, record.pivot)
@@ -96,7 +161,7 @@ def store_joints(
             records.fill(record, joint, record.part0)
         record.is_mirrored = is_mirrored
         if joint.part0 is None or child is None:
-            record.moving_side = records.IDLE
+            records.note_idle(layout, record, joint)
         else:
             ends = (layout.parts[joint.part0].cframe, layout.parts[holder].cframe)
             records.note_side(record, joint, side, *ends)

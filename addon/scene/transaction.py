@@ -14,6 +14,7 @@ import bpy
 from bpy.types import ID, Object, bpy_prop_array
 
 from ...core.bulk import in_bulk
+from . import sightings
 from .stored import data_of
 
 Block = TypeVar("Block", bound=ID)
@@ -32,6 +33,7 @@ class Transaction:
         self._parenting: dict[Object, tuple[Any, ...]] = {}
         self._made: set[ID] = set()
         self._doomed: set[ID] = set()
+        self._touched: set[Any] = set()
 
     def made(self, block: Block) -> Block:
         """Note a new data-block. Nothing else that is done to it needs noting."""
@@ -40,6 +42,10 @@ class Transaction:
 
     def made_all(self, blocks: Iterable[ID]) -> None:
         self._made.update(blocks)
+
+    def touch(self, objects: Iterable[Object]) -> None:
+        """Have the transforms that these end up with noted as meant. See `sightings`."""
+        self._touched.update(objects)
 
     def remove(self, block: ID) -> None:
         """Delete a data-block once everything else has succeeded."""
@@ -69,6 +75,8 @@ class Transaction:
         if hasattr(old, "__len__") and not isinstance(old, str):
             old = old.copy() if hasattr(old, "copy") else old[:]
         self._undo.append(lambda: setattr(owner, name, old))
+        if isinstance(owner, Object):
+            self._touched.add(owner)
         setattr(owner, name, value)
 
     def parent(self, obj: Object, parent: Object | None, inverse: Any = None) -> None:
@@ -100,6 +108,9 @@ class Transaction:
         self._undo.append(undo)
 
     def _commit(self) -> None:
+        for block in self._touched.union(self._parenting, self._made) - self._doomed:
+            if isinstance(block, Object):
+                sightings.note(block)
         if self._doomed:
             bpy.data.batch_remove(self._doomed)
 

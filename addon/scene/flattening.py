@@ -1,0 +1,191 @@
+"""Putting a rig's hierarchy right after Apply or Set Origin.
+
+Blender holds the children of such an object still by flattening them: each gets its world matrix as
+its basis, and the inverse of its parent's as its parent inverse. That is harmless to a part at
+rest, but a pivot's basis is its pose, and keys and drivers write a basis of their own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from . import curves, landmarks, origins, placing, sightings, space
+from .sightings import Sighting
+from .space import EYE, Array
+from .stored import data_of
+from .transaction import Transaction
+
+
+def repair(changes: Transaction, objects: Collection[Any]) -> set[Any]:
+    """``objects`` are those whose transform or vertices have changed. Returns those it explains."""
+    return _Repair(changes, objects).run()
+
+
+class _Repair:
+    def __init__(self, changes: Transaction, objects: Collection[Any]) -> None:
+        self._changes, self._objects = changes, objects
+        self._seen = {obj: seen for obj in objects if (seen := sightings.last(obj))}
+        #: Those whose parent inverse is no longer the one that they were seen with.
+        self._rewritten = {
+            obj
+            for obj, seen in self._seen.items()
+            if obj.parent
+            and seen.has_parent
+            and not np.array_equal(obj.matrix_parent_inverse, seen.parent_inverse)
+        }
+        scene: Any = bpy.context.scene
+        self._frame = scene.frame_current_final
+        self._is_parents_only = scene.tool_settings.use_transform_skip_children
+        #: The parents of those that Blender seems to have flattened.
+        self._applied = {obj.parent for obj in self._rewritten if self._looks_flat(obj)}
+        #: How the vertices of each object have moved in its own space.
+        self._motions: dict[Any, Array] = {}
+        self._restored: set[Any] = set()
+        self._worlds: dict[Any, Array] = {}
+
+    def run(self) -> set[Any]:
+        for obj in _parents_first({*self._objects, *self._applied}):
+            seen = self._seen.get(obj) or sightings.last(obj)
+            if not sightings.is_helper(obj):
+                self._follow(obj, seen)
+            elif seen and self._is_ours(obj) and (obj in self._applied or self._is_flat(obj)):
+                self._restore(obj, seen)
+        return {*self._rewritten, *self._motions, *self._restored}
+
+    def _is_ours(self, obj: Any) -> bool:
+        return obj.parent is not None and data_of(obj).link == obj.parent
+
+    def _looks_flat(self, obj: Any) -> bool:
+        """As against Affect Only Parents, Clear Parent Inverse and Apply Parent Inverse."""
+        if not self._is_ours(obj):
+            return False
+        inverse, parent = np.array(obj.matrix_parent_inverse), obj.parent
+        if self._is_parents_only or obj.matrix_parent_inverse.is_identity:
+            undone = (np.array(own) @ inverse for own in (parent.matrix_world, parent.matrix_basis))
+            is_undone = [np.allclose(own, EYE, atol=1e-4) for own in undone]
+            return is_undone[0] or (is_undone[1] and parent in self._rewritten)
+        return True
+
+    def _is_flat(self, obj: Any) -> bool:
+        if obj not in self._rewritten:
+            return False
+        is_moved = obj.parent in self._motions or obj.parent in self._restored
+        is_pivot = sightings.is_helper(obj) and not self._is_parents_only
+        return is_moved or is_pivot or obj.parent in self._applied
+
+    def _restore(self, helper: Any, seen: Sighting) -> None:
+        """Put a pivot or spacer back on its parent's geometry, in the pose that it had."""
+        self._restored.add(helper)
+        size = helper.empty_display_size / self._applied_scale(helper, seen)
+        self._changes.set(helper, "empty_display_size", size)
+        placing.set_parent_inverse(self._changes, helper, self._seat(helper, seen))
+        self._set_basis(helper, seen, seen.basis)
+
+    def _applied_scale(self, helper: Any, seen: Sighting) -> float:
+        """Apply Scale multiplies the size that an Empty is drawn at."""
+        with np.errstate(all="ignore"):
+            ratio = abs(space.scales(self._guess(helper, seen))).max()
+        return float(ratio) if 0 < ratio < np.inf and abs(ratio - 1) > 1e-4 else 1.0
+
+    def _follow(self, obj: Any, seen: Sighting | None) -> None:
+        """Find how the vertices of any other object moved, and hang it so that they stay."""
+        data, is_flat = data_of(obj), self._is_flat(obj)
+        guess = self._guess(obj, seen) if seen else EYE
+        before, now = data.landmarks, landmarks.of(obj)
+        motion = landmarks.change(before, now, guess)
+        is_applied = is_flat or obj in self._applied
+        if sightings.is_built(obj):
+            motion = self._armature_motion(obj, guess)
+        elif motion is None and is_applied:
+            motion = guess
+        if motion is not None and not space.same(motion, EYE):
+            self._motions[obj] = motion
+        if seen and is_flat:
+            self._rehang(obj, seen)
+        if obj in self._motions and (is_applied or motion is guess):
+            origins.carry(self._changes, obj, self._motions[obj])
+        elif before != now:
+            origins.follow_edit(self._changes, obj, motion)
+        if seen and sightings.is_built(obj) and obj in self._motions:
+            self._unapply_scale(obj)
+
+    def _rehang(self, obj: Any, seen: Sighting) -> None:
+        seat = self._seat(obj, seen)
+        basis = seen.basis @ space.inverse(self._motions.get(obj, EYE))
+        if self._is_ours(obj) and curves.animated_paths(obj) & set(curves.TRANSFORM_PATHS):
+            placing.set_parent_inverse(self._changes, obj, seat)
+            self._set_basis(obj, seen, basis)
+        elif obj.parent in self._restored:
+            inverse = seat @ basis @ space.inverse(np.array(obj.matrix_basis))
+            placing.set_parent_inverse(self._changes, obj, inverse)
+
+    def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
+        bones = [bone for bone in armature.pose.bones if any(data_of(bone).rest)]
+        heads = np.reshape([data_of(bone).rest[3::4] for bone in bones], (-1, 4))
+        now = np.reshape([bone.bone.head_local for bone in bones], (-1, 3))
+        return guess if bones and np.allclose((heads @ guess.T)[:, :3], now, atol=1e-3) else None
+
+    def _unapply_scale(self, armature: Any) -> None:
+        """Keys are in their bones' units, and the pivots that they drive have kept theirs."""
+        motion = self._motions[armature]
+        if np.allclose(space.scales(motion), 1, atol=1e-5):
+            return
+        del self._motions[armature]
+        self._restored.add(armature)
+        armature.data.transform(Matrix(space.inverse(motion).tolist()))
+        placing.set_basis(self._changes, armature, np.array(armature.matrix_basis) @ motion)
+        for child in armature.children:
+            inverse = space.inverse(motion) @ np.array(child.matrix_parent_inverse)
+            placing.set_parent_inverse(self._changes, child, inverse)
+
+    def _set_basis(self, obj: Any, seen: Sighting, basis: Array) -> None:
+        if not space.same(basis, np.array(obj.matrix_basis)):
+            placing.set_basis(self._changes, obj, basis)
+        if obj.animation_data and seen.frame != self._frame:
+            placing.set_basis(self._changes, obj, curves.basis_at(obj, self._frame))
+            obj.update_tag(refresh={"TIME"})
+
+    def _seat(self, obj: Any, seen: Sighting) -> Array:
+        """The parent inverse that puts the old basis of ``obj`` where it was."""
+        seat: Array = self._motions.get(obj.parent, EYE) @ seen.parent_inverse
+        return seat
+
+    def _guess(self, obj: Any, seen: Sighting) -> Array:
+        """How the vertices of ``obj`` must have moved, if they stayed where they were seen."""
+        old, new = seen.basis, np.array(obj.matrix_basis)
+        if obj in self._rewritten:
+            old = self._seat(obj, seen) @ old
+            kept = np.array(obj.matrix_parent_inverse) @ new
+            if obj.parent not in self._restored and space.same(old, kept):
+                return EYE
+            old = self._world(obj.parent) @ old
+        guess: Array = space.inverse(new) @ old
+        return guess
+
+    def _world(self, obj: Any) -> Array:
+        """Blender's own is out of date below whatever has been put back."""
+        chain = []
+        while obj not in self._worlds and self._is_ours(obj):
+            chain.append(obj)
+            obj = obj.parent
+        world: Array = self._worlds.setdefault(obj, np.array(obj.matrix_world))
+        for own in reversed(chain):
+            world = world @ np.array(own.matrix_parent_inverse) @ np.array(own.matrix_basis)
+            self._worlds[own] = world
+        return world
+
+
+def _parents_first(objects: Collection[Any]) -> list[Any]:
+    depths: dict[Any, int] = {None: 0}
+    for obj in objects:
+        chain = []
+        while obj not in depths:
+            chain.append(obj)
+            obj = obj.parent
+        depths.update(zip(reversed(chain), range(depths[obj] + 1, 1 << 30), strict=False))
+    return sorted(objects, key=depths.__getitem__)

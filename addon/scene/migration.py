@@ -1,0 +1,67 @@
+"""Bringing what an earlier release stored up to the present format."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Scene
+
+from . import bounds, origins, parts, placing, space, takeover
+from .reading import read
+from .space import Space
+from .stored import FORMAT_VERSION, cframe_in, data_of, is_editable
+from .survey import Survey
+from .transaction import Transaction, transaction
+
+
+def migrate(scene: Scene) -> None:
+    """Update all of the file's own data that is in format 1."""
+    objects = [obj for obj in bpy.data.objects if _is_old(obj)]
+    with transaction() as changes:
+        changes.touch(objects)
+        for obj in objects:
+            if data_of(obj).role == "PIVOT":
+                _unflatten(changes, obj)
+        sized = {obj for obj in objects if obj.type == "MESH" and any(data_of(obj).known_size)}
+        for own in (scene, *bpy.data.scenes):
+            _give_origins(changes, own, [obj for obj in own.objects if obj in sized])
+            sized.difference_update(own.objects)
+        _give_origins(changes, scene, list(sized))
+        for block in (*objects, *filter(_is_old, bpy.data.collections)):
+            changes.store(block, data_of(block), "version", FORMAT_VERSION)
+        for own in filter(is_editable, bpy.data.scenes):
+            takeover.note_waiting(changes, read(own, lean=True), set(objects))
+
+
+def _is_old(block: Any) -> bool:
+    return 0 < data_of(block).version < FORMAT_VERSION and is_editable(block)
+
+
+def _unflatten(changes: Transaction, pivot: Any) -> None:
+    """Format 1 kept the parent inverse that Sync wrote. If Apply has replaced it, undo that."""
+    data = changes.data(pivot)
+    written, inverse = data.pop("seat", None), np.array(pivot.matrix_parent_inverse)
+    records = data_of(data.owner).joints if data.owner else ()
+    record = next((own for own in records if own.pivot == pivot), None)
+    if written is None or record is None or np.array_equal(inverse.T.ravel(), written):
+        return
+    pose = cframe_in(record.pose)
+    basis = Space().matrix(pose.inverse() if data.is_reversed else pose)
+    seat = inverse @ np.array(pivot.matrix_basis) @ space.inverse(basis)
+    placing.set_parent_inverse(changes, pivot, seat)
+    placing.set_basis(changes, pivot, basis)
+
+
+def _give_origins(changes: Transaction, scene: Scene, objects: list[Any]) -> None:
+    """Offsets were in studs from the part's centre, at the Size that was stored with them."""
+    survey, units = Survey(scene, objects), Space.of(scene)
+    nodes = range(len(objects))
+    boxes = bounds.boxes(survey, nodes)
+    stored = np.reshape([data_of(obj).known_size[:] for obj in objects], (-1, 3))
+    ratios = parts.sizes(survey, nodes, boxes, units) / stored
+    # An uneven change may as well be Apply Rotation, which format 1 did not follow.
+    growths = np.where(np.ptp(ratios, axis=1) <= 1e-4 * ratios[:, 0], ratios[:, 0], 1)
+    for obj, origin, growth in zip(objects, boxes.present(units), growths, strict=True):
+        origins.store(changes, obj, origin @ space.scaling([growth] * 3))

@@ -1,0 +1,50 @@
+"""Following what Blender's own operators have done to a rig, as soon as they have done it.
+
+It works from what is stored in the file alone, so it does the same after undo, after loading, and
+after edits that were made with the add-on off.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from . import armature_edits, flattening, landmarks, migration, sightings, stretch
+from .stored import FORMAT_VERSION, data_of, is_editable
+from .transaction import transaction
+
+
+def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
+    """Look at some objects that have changed, or else at all of the file's."""
+    old: list[Any] = []
+    changed: list[Any] = []
+    for obj in bpy.data.objects.values() if objects is None else objects:
+        data = data_of(obj)
+        if 0 < (version := data.version) < FORMAT_VERSION:
+            old.append(obj)
+        elif version <= FORMAT_VERSION and _has_changed(obj, data):
+            changed.append(obj)
+    if any(map(is_editable, old)):
+        migration.migrate(scene)
+    changed = [obj for obj in changed if is_editable(obj) and obj.mode != "EDIT"]
+    if not changed:
+        return
+    with transaction() as changes:
+        changes.touch(changed)
+        explained = flattening.repair(changes, changed)
+        by_hand = [obj for obj in changed if obj not in explained]
+        stretch.shield(changes, scene, by_hand)
+        for armature in filter(sightings.is_built, by_hand):
+            armature_edits.carry_rig(changes, armature)
+            armature_edits.carry_joints(changes, scene, armature)
+
+
+def _has_changed(obj: Any, data: Any) -> bool:
+    if sightings.is_watched(obj, data) and not sightings.is_current(obj, data):
+        return True
+    if (stored := data.landmarks) or any(data.origin):
+        return bool(stored != landmarks.of(obj))
+    return bool(data.is_built and armature_edits.moved_bones(obj))
