@@ -1,155 +1,221 @@
-"""Meshes for Studio's importer, as glTF or FBX, with one file unit to the stud.
+"""Writing meshes for Studio's importer, as glTF or FBX, with one file unit to the stud.
 
-The importer gives every MeshPart the axes of the file and the size of its box in them. So each
-rigid mesh goes out unturned, in its part's own axes, and the Studio script turns it back.
+Blender's exporters work on copies in a collection of their own, which get their names in the file.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Scene
 from mathutils import Matrix
 
 from ...core.errors import RootPartError
-from ...core.files import replacing, suffix_of
-from ...core.model import Part
-from . import influences, names, resting, space
-from .space import Space
+from ...core.files import suffix_of
+from ...core.formats import glb
+from ...core.formats.saved_meshes import SavedMesh
+from . import avatars, curves, fbx, geometry, names, space, textures
+from .geometry import Patch
+from .new_meshes import NewMesh, Skeleton
+from .space import Array
+from .transaction import Transaction, trial
 
 SUFFIXES = (".glb", ".fbx")
 
 
-class Exported(NamedTuple):
-    #: Each mesh's name in the file.
-    names: list[str]
-    #: Whether an armature bends it, and went along.
-    skinned: list[bool]
+def export(scene: Any, path: Path, meshes: Sequence[NewMesh], *, is_side_file: bool) -> None:
+    """The scene must be at rest, and is left so."""
+    is_fbx = suffix_of(path) == ".fbx"
+    faces = {
+        mesh: avatars.face_poses(scene, mesh.skeleton.armature, mesh.face)
+        for mesh in meshes
+        if is_fbx and mesh.face and mesh.skeleton
+    }
+    with trial() as changes:
+        stage = _Stage(changes)
+        for mesh in meshes:
+            stage.add(mesh)
+        scene.collection.children.link(stage.collection)
+        if faces:
+            now = scene.frame_current
+            changes.on_failure(lambda: scene.frame_set(now))
+            changes.set(scene, "frame_start", 0)
+            changes.set(scene, "frame_end", max(avatars.last_frame(own.face) for own in meshes))
+            # This gives the new armatures their poses. Without one, an action crashes Blender.
+            scene.frame_set(0)
+            stage.key(faces)
+        if is_fbx:
+            _run("fbx", filepath=str(path), collection=stage.collection.name,
+                 bake_anim=bool(faces), **_FBX)  # fmt: skip
+            fbx.finish(path, stage.names, stage.texture, is_side_file=is_side_file)
+        else:
+            _run("gltf", filepath=str(path), collection=stage.collection.name, **_GLTF)
+            path.write_bytes(
+                glb.finished(path.read_bytes(), stage.names, is_side_file=is_side_file)
+            )
 
 
-def export(scene: Scene, path: str, objects: Sequence[Any], parts: Sequence[Part]) -> Exported:
-    """Write ``objects``, which are the meshes of ``parts``."""
-    labels = [f"{label}_Geo" for label in names.unique([part.name for part in parts], ())]
-    skinned = [is_skinned(obj) for obj in objects]
-    with ExitStack() as stack, replacing(path) as temporary:
-        made: list[Any] = []
-        stack.enter_context(_names_freed(labels))
-        stack.callback(lambda: bpy.data.batch_remove(made))
-        stage = _kept(made, bpy.data.collections.new("RootPart export"))
-        scene.collection.children.link(stage)
-        copies = _rigid_copies(made, scene, objects, parts, skinned)
-        skeletons: dict[Any, Any] = {}
-        for index, (obj, label) in enumerate(zip(objects, labels, strict=True)):
-            copy = copies.get(index) or _skinned_copy(made, scene, obj, skeletons)
-            copy.name = label
-            stage.objects.link(copy)
-        for skeleton in skeletons.values():
-            stage.objects.link(skeleton)
-        try:
-            _write(str(temporary), stage.name)
-        except RuntimeError as error:
-            cause = str(error).strip().splitlines()[-1]
-            raise RootPartError(f"{path}: Blender cannot write it: {cause}") from error
-    return Exported(labels, skinned)
+def read_back(path: Path) -> list[SavedMesh]:
+    return fbx.meshes(path) if suffix_of(path) == ".fbx" else glb.meshes(path.read_bytes())
 
 
-def is_skinned(obj: Any) -> bool:
-    skin = influences.skinning(obj)
-    return bool(skin) and influences.sole_bone(obj, skin.object) is None
+def is_side_file(path: Path) -> bool:
+    return (fbx if suffix_of(path) == ".fbx" else glb).is_side_file(path)  # type: ignore[no-any-return]
 
 
-def _kept(made: list[Any], block: Any) -> Any:
-    made.append(block)
-    return block
+_GLTF = {"use_active_scene": True, "export_animations": False, "export_vertex_color": "ACTIVE",
+         "export_all_vertex_colors": False}  # fmt: skip
+_FBX = {
+    "axis_forward": "Z",
+    "axis_up": "Y",
+    "apply_unit_scale": False,
+    "apply_scale_options": "FBX_SCALE_UNITS",
+    "add_leaf_bones": False,
+    "use_mesh_modifiers": False,
+    "use_custom_props": True,
+    "path_mode": "STRIP",
+    "bake_anim_use_nla_strips": False,
+    "bake_anim_use_all_actions": False,
+    "bake_anim_simplify_factor": 0,
+}
 
 
-@contextmanager
-def _names_freed(labels: Sequence[str]) -> Iterator[None]:
-    """The importer goes by name, and the user's own objects often have the very names it wants."""
-    wanted = set(labels)
-    holders = [
-        (obj, obj.name) for obj in bpy.data.objects if obj.name in wanted and not obj.library
-    ]
+def _run(exporter: str, **options: Any) -> None:
+    if exporter not in dir(bpy.ops.export_scene):
+        raise RootPartError(f"Turn on Blender's own add-on for {exporter.upper()} in Preferences")
     try:
-        for obj, name in holders:
-            obj.name = names.HELPER_MARK + name
-        yield
-    finally:
-        for obj, name in holders:
-            obj.name = name
+        getattr(bpy.ops.export_scene, exporter)(**options)
+    except RuntimeError as error:
+        cause = str(error).strip().splitlines()[-1]
+        raise RootPartError(f"Blender cannot write the meshes: {cause}") from error
 
 
-def _rigid_copies(
-    made: list[Any],
-    scene: Scene,
-    objects: Sequence[Any],
-    parts: Sequence[Part],
-    skinned: Sequence[bool],
-) -> dict[int, Any]:
-    rigid = [index for index, is_bent in enumerate(skinned) if not is_bent]
-    with resting.at_rest(scene, [objects[index] for index in rigid]) as shapes:
-        meshes = [_kept(made, shape.copy()) for shape in shapes]
-    copies = {}
-    for index, mesh in zip(rigid, meshes, strict=True):
-        obj, part, points = objects[index], parts[index], resting.vertices(mesh)
-        if not len(mesh.polygons):
-            raise RootPartError(f"{obj.name} has no faces, so Studio cannot import it")
-        low, high = points.min(axis=0), points.max(axis=0)
-        scale = Space().dimensions(part.size) / np.where(high > low, high - low, 1)
-        is_mirrored = obj.matrix_world.is_negative
-        scale[0] *= -1 if is_mirrored else 1
-        mesh.transform(Matrix.Diagonal((*scale, 1)) @ Matrix.Translation(-(low + high) / 2))
-        if is_mirrored:
-            mesh.flip_normals()
-        for slot, source in enumerate(obj.material_slots[: len(mesh.materials)]):
-            mesh.materials[slot] = source.material
-        copies[index] = copy = _kept(made, bpy.data.objects.new(names.HELPER_MARK, mesh))
-        copy.location = space.swap(part.cframe.position)
-    return copies
-
-
-def _skinned_copy(made: list[Any], scene: Scene, obj: Any, skeletons: dict[Any, Any]) -> Any:
-    to_studs = Matrix.Scale(Space.of(scene).studs_per_unit, 4)
-
-    def still_copy(source: Any) -> Any:
-        copy = _kept(made, source.copy())
-        copy.animation_data_clear()
-        copy.constraints.clear()
-        copy.parent, copy.hide_viewport = None, False
-        copy.matrix_basis = to_studs @ source.matrix_world
-        return copy
-
-    armature = influences.skinning(obj).object
-    if armature not in skeletons:
-        skeletons[armature] = skeleton = still_copy(armature)
-        skeleton.data = _kept(made, armature.data.copy())
-        skeleton.data.pose_position = "REST"
-    copy = still_copy(obj)
-    copy.parent = influences.skinning(copy).object = skeletons[armature]
-    copy.matrix_parent_inverse = skeletons[armature].matrix_basis.inverted_safe()
-    return copy
-
-
-def _write(path: str, collection: str) -> None:
-    exporters: Any = bpy.ops.export_scene
-    if suffix_of(path) == ".glb":
-        exporters.gltf(
-            filepath=path, collection=collection, export_apply=True, export_animations=False
+class _Stage:
+    def __init__(self, changes: Transaction) -> None:
+        self._changes = changes
+        self._skeletons: dict[Skeleton, Any] = {}
+        self._images: dict[str, Any] = {}
+        self._material = cache(lambda own: own and textures.exportable(changes, own))
+        self.collection = changes.made(
+            bpy.data.collections.new(f"{names.HELPER_MARK}RootPart meshes")
         )
-    else:
-        exporters.fbx(
-            filepath=path,
-            collection=collection,
-            axis_forward="Z",
-            axis_up="Y",
-            apply_unit_scale=False,
-            apply_scale_options="FBX_SCALE_UNITS",
-            add_leaf_bones=False,
-            bake_anim=False,
-            path_mode="COPY",
-            embed_textures=True,
+        #: What each copy is to be called in the file.
+        self.names: dict[str, str] = {}
+
+    def add(self, mesh: NewMesh) -> None:
+        skeleton = mesh.skeleton and self._skeleton(mesh, mesh.skeleton)
+        for piece in mesh.pieces:
+            patch, center = piece.patch.moved(mesh.to_file).without_twins(), np.zeros(3)
+            if not skeleton:
+                center = geometry.box_around(patch.points, space.EYE)[0][:3, 3]
+            obj = self._object(piece.name, self._mesh(patch._replace(points=patch.points - center)))
+            obj.location = center
+            for key, value in mesh.face.items():
+                obj[key] = value
+            if skeleton:
+                _weigh(obj, patch, mesh.skeleton.armature.data.bones.keys())  # type: ignore[union-attr]
+                obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = skeleton
+        for name, source in mesh.companions:
+            self._companion(name, source, mesh.to_file, skeleton)
+
+    def key(self, faces: Mapping[NewMesh, dict[str, Array]]) -> None:
+        """Key each skeleton with the poses of its head's face bones."""
+        for skeleton, mesh in {own.skeleton: own for own in faces if own.skeleton}.items():
+            scale = float(np.cbrt(abs(np.linalg.det(mesh.to_file @ mesh.skeleton_world))))
+            _key(self._changes, self._skeletons[skeleton], faces[mesh], scale)
+
+    def texture(self, name: str) -> bytes:
+        return textures.content(self._images[name])
+
+    def _object(self, name: str, data: Any) -> Any:
+        mark = f"{names.HELPER_MARK}RootPart {len(self.names):07}"
+        obj = self._changes.made(bpy.data.objects.new(mark, self._changes.made(data)))
+        data.name = mark
+        self.names[obj.name] = self.names[data.name] = name
+        self.collection.objects.link(obj)
+        return obj
+
+    def _mesh(self, patch: Patch) -> Any:
+        mesh: Any = bpy.data.meshes.new(names.HELPER_MARK)
+        mesh.vertices.add(len(patch.points))
+        mesh.loops.add(patch.triangles.size)
+        mesh.polygons.add(len(patch.triangles))
+        mesh.vertices.foreach_set("co", patch.points.astype(np.float32).ravel())
+        mesh.loops.foreach_set("vertex_index", patch.triangles.astype(np.int32).ravel())
+        mesh.polygons.foreach_set(
+            "loop_start", np.arange(0, patch.triangles.size, 3, dtype=np.int32)
         )
+        mesh.update(calc_edges=True)
+        mesh.normals_split_custom_set(patch.normals.reshape(-1, 3).tolist())
+        if patch.uvs is not None:
+            name = geometry.layer_named_in(patch.material, "UVMAP", "uv_map") or "UVMap"
+            mesh.uv_layers.new(name=name).uv.foreach_set("vector", patch.uvs.ravel())
+        if patch.colors is not None:
+            layer = mesh.color_attributes.new("Color", "FLOAT_COLOR", "CORNER")
+            layer.data.foreach_set("color", patch.colors.ravel())
+            mesh.color_attributes.active_color_index = mesh.color_attributes.render_color_index = 0
+        if material := self._material(patch.material):
+            mesh.materials.append(material)
+            self._images |= {image.name: image for image in textures.images_of(material)}
+        return mesh
+
+    def _companion(self, name: str, source: Any, to_file: Array, skeleton: Any) -> None:
+        """The importer reads a cage by its UVs and faces, so it goes out as it is, uncut."""
+        seen = source.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        obj = self._object(name, bpy.data.meshes.new_from_object(seen))
+        obj.data.materials.clear()
+        matrix = to_file @ np.array(seen.matrix_world)
+        # A marker's own axes are its Attachment's.
+        frame = space.rigid(space.rotations(matrix[None])[0], matrix[:3, 3])
+        obj.data.transform(Matrix((space.inverse(frame) @ matrix).tolist()))
+        if np.linalg.det(matrix) < 0:
+            obj.data.flip_normals()
+        bone = (
+            skeleton
+            and source.parent_type == "BONE"
+            and skeleton.data.bones.get(source.parent_bone)
+        )
+        if bone:
+            obj.parent, obj.parent_type, obj.parent_bone = skeleton, "BONE", bone.name
+            tail = bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
+            frame = space.inverse(np.array(tail)) @ frame
+        obj.matrix_basis = space.for_blender(frame)
+
+    def _skeleton(self, mesh: NewMesh, skeleton: Skeleton) -> Any:
+        """The importer wants bones unscaled, so the armature's transform is applied."""
+        if skeleton not in self._skeletons:
+            source, matrix = skeleton.armature, mesh.to_file @ mesh.skeleton_world
+            data = source.data.copy()
+            data.animation_data_clear()
+            data.pose_position = "POSE"
+            data.transform(Matrix(matrix.tolist()))
+            self._skeletons[skeleton] = self._object(names.stem(source.name), data)
+        return self._skeletons[skeleton]
+
+
+def _weigh(obj: Any, patch: Patch, bones: Sequence[str]) -> None:
+    rows, slots = np.nonzero(patch.weights)
+    alike: dict[tuple[int, float], list[int]] = {}
+    keys = zip(patch.bones[rows, slots].tolist(), patch.weights[rows, slots].tolist(), strict=True)
+    for key, row in zip(keys, rows.tolist(), strict=True):
+        alike.setdefault(key, []).append(row)
+    groups = {at: obj.vertex_groups.new(name=bones[at]) for at in sorted({at for at, _ in alike})}
+    for (bone, weight), vertices in alike.items():
+        groups[bone].add(vertices, weight, "REPLACE")
+
+
+def _key(changes: Transaction, armature: Any, poses: dict[str, Array], scale: float) -> None:
+    track = curves.new_track(armature, changes.made(bpy.data.actions.new("Face")))
+    for name, matrices in poses.items():
+        places, turns, sizes = zip(
+            *(Matrix(own).decompose() for own in matrices.tolist()), strict=True
+        )
+        path, frames = f'pose.bones["{bpy.utils.escape_identifier(name)}"]', range(len(matrices))
+        curves.write(track, f"{path}.location", frames, np.array(places) * scale)
+        curves.write(track, f"{path}.rotation_quaternion", frames, np.array(turns))
+        curves.write(track, f"{path}.scale", frames, np.array(sizes))
+    curves.assign(armature.animation_data_create(), track)

@@ -27,6 +27,12 @@ class Shader(NamedTuple):
         socket = next(filter(None, sockets), None)
         return socket and _constant(socket, self.groups)
 
+    def image(self, *names: str) -> Any:
+        """The nearest image that feeds any of these inputs, or stands in the shader's place."""
+        sockets = (self.node.inputs.get(name) for name in names)
+        nodes = [self.node, *_upstream([(own, self.groups) for own in sockets if own])]
+        return next((own.image for own in nodes if own.type == "TEX_IMAGE" and own.image), None)
+
 
 def has_nodes(material: Any) -> bool:
     """Blender 4 keeps the nodes of a material that has turned them off."""
@@ -62,7 +68,8 @@ def opaque(material: Any) -> list[Shader] | None:
 
 def has_image(material: Any) -> bool:
     """Whether an image texture has a say in the output."""
-    return any(node.type == "TEX_IMAGE" and node.image for node in _upstream(material))
+    nodes = _upstream([(own, ()) for own in [_surface(material)] if own])
+    return any(node.type == "TEX_IMAGE" and node.image for node in nodes)
 
 
 def _surface(material: Any) -> Any:
@@ -73,8 +80,7 @@ def _surface(material: Any) -> Any:
     return output and output.inputs["Surface"]
 
 
-def _upstream(material: Any) -> Iterator[Any]:
-    pending: list[tuple[Any, _Groups]] = [(own, ()) for own in [_surface(material)] if own]
+def _upstream(pending: list[tuple[Any, _Groups]]) -> Iterator[Any]:
     seen = set()
     for step in pending:
         socket, groups = _source(*step)

@@ -4,69 +4,112 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...core.combine import excerpt
-from ...core.errors import RootPartError
-from ...core.explain import counted
-from ...core.exporting import Export, packaging
-from ...core.files import Outputs, suffix_of
+import numpy as np
+
+from ...core.explain import counted, listed
+from ...core.exporting import Export
+from ...core.files import Outputs, side_file, suffix_of
 from ...core.forest import Forest
-from ...core.formats import Document
+from ...core.formats import Document, attributes
 from ...core.model import Model
-from ...core.solver import solve
 from ...core.studio import rig
-from . import details, mesh_export
+from . import mesh_export, mesh_proof, new_meshes, space, textures
+from .new_meshes import NewMesh, Skeleton
 from .reading import Reading
 
 
 class Uploads:
-    def __init__(self, reading: Reading, model: Model) -> None:
-        self._reading = reading
+    def __init__(self, reading: Reading, model: Model, graph: Any) -> None:
+        """``model`` is that of ``reading``, in detail. ``graph`` is the scene evaluated at rest."""
+        self._layout, self._graph = reading.layout, graph
         #: The model to write. Any parts that it has gained come last, under labels of their own.
-        self.model = model
+        self.model: Model
+        self.model, self._meshes, self._notes = new_meshes.plan(reading, model, graph)
+        #: The labels of the welded MeshParts that show a part, where it is invisible itself.
+        self.pieces: dict[str, list[str]] = {}
+        for mesh in self._meshes:
+            labels = [self.model.path(self.model.parts[piece.part]) for piece in mesh.pieces]
+            if labels != [mesh.label]:
+                self.pieces[mesh.label] = labels
 
     def marked(self, export: Export, forest: Forest) -> Document:
         """The document to write beside the meshes. Its instances keep their numbers."""
-        return export.document
+        if not self._meshes:
+            return export.document
+        keys = rig.keys(forest, self._imports(forest))
+        marks = {export.instances[part]: key for part, key in keys.items()}
+        return attributes.with_text(export.document, rig.KEY, marks)
 
     def write(self, outputs: Outputs, forest: Forest, target: Path) -> list[str]:
         """Write the mesh file and its script. Returns what the user should know."""
-        meshes = [at for at, part in enumerate(forest.model.parts) if part.has_new_mesh]
-        is_alone = suffix_of(target) in mesh_export.SUFFIXES
-        if is_alone and not meshes:
-            raise RootPartError("Roblox has every shape already, so there is no mesh; write .rbxm")
-        if not meshes:
-            return []
-        path, reading = target if is_alone else target.with_suffix(".meshes.glb"), self._reading
-        labels = (part.label for part in reading.model.parts)
-        drawn = dict(zip(labels, details.drawn(reading), strict=True))
-        parts = [forest.model.parts[at] for at in meshes]
-        objects = [drawn[part.label].obj for part in parts]
-        scene = reading.layout.survey.scene
-        written = mesh_export.export(scene, str(outputs.path_for(path)), objects, parts)
+        is_alone, meshes = suffix_of(target) in mesh_export.SUFFIXES, self._meshes
+        if not (meshes or is_alone):
+            return self._notes
+        # Only FBX is documented to carry a face's poses.
+        suffix = ".fbx" if any(mesh.face for mesh in meshes) else ".glb"
+        path = target
+        if not is_alone:
+            path = side_file(target.with_suffix(f".meshes{suffix}"), mesh_export.is_side_file)
+        draft, layout = outputs.path_for(path), self._layout
+        mesh_export.export(layout.survey.scene, draft, meshes, is_side_file=not is_alone)
+        parts = self.model.parts
+        mesh_proof.prove(mesh_export.read_back(draft), meshes, parts, self._graph, layout.units)
 
-        # Beside a Roblox file, the script need only know the assemblies that have a new mesh.
-        roots = {forest.root[at] for at in meshes}
-        kept = [at for at, root in enumerate(forest.root) if is_alone or root in roots]
-        row_of = {at: row for row, at in enumerate(kept)}
-        model = packaging.without_services(replace(excerpt(forest.model, kept), clips=()))
-        text = rig.script(
-            solve(model),
-            {row_of[at]: name for at, name in zip(meshes, written.names, strict=True)},
-            {row_of[at] for at, is_bent in zip(meshes, written.skinned, strict=True) if is_bent},
+        script, imports = (
+            side_file(target.with_suffix(".rig.luau"), rig.is_script),
+            self._imports(forest),
         )
-        script = path.with_name(f"{path.stem.removesuffix('.meshes')}.rig.luau")
+        text = (rig.building if is_alone else rig.filling)(forest, imports)
         outputs.path_for(script).write_text(text, encoding="utf-8")
-        count = counted(len(meshes), "mesh", "meshes")
-        return [
+        count = counted(len(imports.meshes), "mesh", "meshes")
+        advice = (
             f"Studio must upload {count}: import {path.name}, select it, and run {script.name}."
-        ]
+            if meshes
+            else f"Roblox has every shape already, so {path.name} is empty: just run {script.name}."
+        )
+        return [*self._notes, *self._losses(suffix_of(path)), advice]
+
+    def _losses(self, suffix: str) -> list[str]:
+        materials = {piece.patch.material for mesh in self._meshes for piece in mesh.pieces}
+        images = {image for own in materials for image in textures.images_of(own)}
+        missing = sorted(image.name for image in images if textures.is_missing(image))
+        notes = [f"A missing image cannot go out: {listed(missing)}."] if missing else []
+        if suffix != ".fbx" and (faces := [mesh.label for mesh in self._meshes if mesh.face]):
+            notes.append(f"Face poses go out only in FBX: {listed(faces)}.")
+        return notes
+
+    def _imports(self, forest: Forest) -> rig.Imports:
+        # Packaging may leave Terrain out, but keeps the other parts in their order.
+        ours, theirs = (
+            [at for at, part in enumerate(model.parts) if part.has_new_mesh]
+            for model in (self.model, forest.model)
+        )
+        index = dict(zip(ours, theirs, strict=True))
+        names = {index[own.part]: own.name for mesh in self._meshes for own in mesh.pieces}
+        units, places = self._layout.units, {}
+        for mesh in self._meshes:
+            for part in (index[own.part] for own in mesh.pieces):
+                in_file = mesh.to_file @ units.matrix(forest.model.parts[part].cframe)
+                places[part] = space.swap(in_file[:3, 3]).tolist()
+        bound: dict[Skeleton, list[NewMesh]] = {}
+        for mesh in self._meshes:
+            if mesh.skeleton:
+                bound.setdefault(mesh.skeleton, []).append(mesh)
+        skeletons = []
+        for skeleton, meshes in bound.items():
+            bones = skeleton.armature.data.bones
+            heads = np.array([(*bone.head_local, 1) for bone in bones]).reshape(-1, 4)
+            heads = units.to_studs(heads @ meshes[0].skeleton_world[:3].T)
+            parts = [index[piece.part] for mesh in meshes for piece in mesh.pieces]
+            skeletons.append(
+                rig.Skeleton(parts, dict(zip(bones.keys(), map(tuple, heads), strict=True)))
+            )
+        return rig.Imports(names, places, skeletons)
 
 
 @contextmanager
 def prepared(reading: Reading, model: Model, graph: Any) -> Iterator[Uploads]:
-    """``model`` is that of ``reading``, in detail, and ``graph`` is the scene evaluated at rest."""
-    yield Uploads(reading, model)
+    yield Uploads(reading, model, graph)

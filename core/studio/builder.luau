@@ -1,3 +1,10 @@
+local function newPart(class)
+	local part = Instance.new(class)
+	part.TopSurface = Enum.SurfaceType.Smooth
+	part.BottomSurface = Enum.SurfaceType.Smooth
+	return part
+end
+
 local function describePart(part, row)
 	part.Name = row.name
 	if row.shape then
@@ -10,11 +17,13 @@ local function describePart(part, row)
 	part.Transparency = row.transparency
 	part.Color = Color3.fromRGB(table.unpack(row.color))
 	part.Material = Enum.Material[row.material]
-	part.TopSurface = Enum.SurfaceType.Smooth
-	part.BottomSurface = Enum.SurfaceType.Smooth
-	local usual = PhysicalProperties.new(part.Material)
-	part.CustomPhysicalProperties = row.density
-		and PhysicalProperties.new(row.density, usual.Friction, usual.Elasticity)
+	local now = part.CurrentPhysicalProperties
+	if not row.density then
+		part.CustomPhysicalProperties = nil
+	elseif math.abs(now.Density - row.density) > 1e-6 * row.density then
+		part.CustomPhysicalProperties =
+			PhysicalProperties.new(row.density, now.Friction, now.Elasticity, now.FrictionWeight, now.ElasticityWeight)
+	end
 end
 
 local function attachmentAt(part, name, cframe)
@@ -49,5 +58,5 @@ local function describeJoint(joint, row, part0, part1, c0, c1)
 		joint.IsKinematic = row.kinematic
 	end
 	joint.Enabled = row.enabled
-	joint.Parent = joint.Parent or part1
+	joint.Parent = joint.Parent or if row.home == row.part0 then part0 else part1
 end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
@@ -14,14 +15,14 @@ _ESCAPES = [
 ]
 
 
-def program(name: str, **tables: list[dict[str, Any]]) -> str:
-    """The program ``name``: its opening comment, these tables, the shared builder, and the rest."""
+def program(name: str, shared: Sequence[str], **tables: list[dict[str, Any]]) -> str:
+    """The program ``name``: its opening comment, these tables, the ``shared`` files, the rest."""
     comment, _, body = _source(name).partition("\n\n")
     data = [
         "\n".join([f"local {key} = {{", *(f"\t{literal(row)}," for row in rows), "}"])
         for key, rows in tables.items()
     ]
-    return "\n\n".join([comment, *data, _source("builder").rstrip(), body])
+    return "\n\n".join([comment, *data, *(_source(own).rstrip() for own in shared), body])
 
 
 def literal(value: Any) -> str:

@@ -21,7 +21,7 @@ local function build(case, model)
 		return parts, joints
 	end
 	for index, row in case.parts do
-		local part = Instance.new(row.class)
+		local part = newPart(row.class)
 		describePart(part, row)
 		part.Size = Vector3.new(table.unpack(row.size))
 		part.CFrame = row.cframe

@@ -52,7 +52,7 @@ _ANSWERS: dict[str, Callable[[Forest], str]] = {
 
 def script() -> str:
     cases = (_tree_cases, _root_cases, _class_cases, _mass_cases, _motor_cases)
-    return luau.program("probe", CASES=[case for group in cases for case in group()])
+    return luau.program("probe", ["builder"], CASES=[case for group in cases for case in group()])
 
 
 def _case(question: str, ask: str, model: Model, **more: object) -> Row:

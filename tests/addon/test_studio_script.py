@@ -1,29 +1,26 @@
 """Custom meshes go through Studio's importer, and one script makes the rig of them again."""
 
-import json
-import struct
-
 import bpy
+import corpus
+import gltf
 import numpy as np
 import pytest
 import scenes
+from custom_meshes import apart, in_roblox, material, monkey, picture, two_tone, worm
 from scenes import box, named
-from studio import Studio
+from studio import Studio, text_attributes
 
-from rootpart.core import CFrame, load
+from rootpart.core import CFrame
 from rootpart.core.studio import probe
-from rootpart.core.studio.luau import literal
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart
 HOSTILE = 'Tail"]] end error("x") --\\ 尾'
+NAMINGS = [{"named_by": "node"}, {"named_by": "data"}, {"keeps_suffix": False}]
+MATCHES = "RootPart: every AssemblyRootPart matches the prediction"
 
-
-def monkey(name, at, turn=(0, 0, 0), scale=(1, 1, 1)):
-    bpy.ops.mesh.primitive_monkey_add(location=at, rotation=turn)
-    obj = bpy.context.object
-    obj.name, obj.scale = name, scale
-    return obj
+either_route = pytest.mark.parametrize("suffix", [".rbxm", ".glb"])
+either_naming = pytest.mark.parametrize("naming", NAMINGS, ids=str)
 
 
 def creature():
@@ -35,129 +32,263 @@ def creature():
     scenes.join(tail, box("Bell", 0.3, (0, 3, 3)), "WELD_CONSTRAINT")
 
 
-def mesh_boxes(path):
-    """The name, centre and size that Studio's importer gives each mesh of a .glb."""
-    data = path.read_bytes()
-    gltf = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
-    for node in (node for node in gltf["nodes"] if "mesh" in node):
-        assert "rotation" not in node and "scale" not in node
-        bounds = gltf["accessors"][
-            gltf["meshes"][node["mesh"]]["primitives"][0]["attributes"]["POSITION"]
-        ]
-        center = np.add(bounds["min"], bounds["max"]) / 2 + node.get("translation", 0)
-        yield node["name"], center * (-1, 1, -1), np.subtract(bounds["max"], bounds["min"])
+class Trip:
+    """An export, brought into Studio as the manual says."""
+
+    def __init__(self, folder, suffix, studio=None, **options):
+        before, self.studio = scenes.state(), studio or Studio()
+        ops.export_file(filepath=str(folder / f"rig{suffix}"))
+        assert scenes.state() == before
+        is_alone = suffix == ".glb"
+        path = folder / ("rig.glb" if is_alone else "rig.meshes.glb")
+        if not is_alone:
+            self.studio.insert(folder / f"rig{suffix}")
+        self.studio.import_meshes(path, **options)
+        self.meshes = {mesh.name: mesh.points for mesh in gltf.File(path).meshes}
+        #: How far the rig is to end up from where it is in Blender.
+        self.aside = np.array((10 if is_alone else 0, 0, 0))
+        self.script = (folder / "rig.rig.luau").read_text()
+
+    def run(self):
+        self.studio.run(self.script)
+        return self.studio.instances()
+
+    def shown(self):
+        """The vertices of every MeshPart in Studio, where Blender should have them."""
+        found = []
+        for own in self.studio.instances():
+            if own.class_name == "MeshPart":
+                points = self.meshes[own.detail]
+                points = points - (points.min(axis=0) + points.max(axis=0)) / 2
+                found.append(points @ np.reshape(own.cframe[3:], (3, 3)).T + own.cframe[:3])
+        return np.concatenate(found) - self.aside
+
+    def bones(self):
+        """Each Bone's position in the world, as `shown` gives it."""
+        world, found = {}, []
+        for own in self.studio.instances():
+            is_bone = own.class_name == "Bone"
+            world[own.name] = CFrame(*own.cframe)
+            if is_bone:
+                world[own.name] = world[own.parent] @ world[own.name]
+                found.append(np.subtract(world[own.name].position, self.aside))
+        return found
 
 
-def import_into(studio, path, *, keeps_suffix=True, as_rig=False):
-    studio.run(
-        'imported = add("Model", workspace, {Name = "Scene"}) table.insert(selection, imported)'
-    )
-    if as_rig:
-        studio.run(
-            'rootPart = add("Part", imported, {Name = "RootPart"})'
-            'add("AnimationController", imported, {})'
-        )
-    for name, center, size in mesh_boxes(path):
-        name = literal(name if keeps_suffix else name.removesuffix("_Geo"))
-        place = literal(CFrame(*(center + (10, 0, 0)).tolist()))
-        studio.run(f"""
-            mesh = add("MeshPart", imported, {{Name = {name}, MeshId = "asset", CFrame = {place}}})
-            mesh.Size = Vector3.new(unpack({literal(size.tolist())}))
-            local motor = {{Name = {name} .. "Motor6D", Part0 = rootPart, Part1 = mesh}}
-            if rootPart then add("Motor6D", mesh, motor) end""")
+def drawn(*names):
+    points = scenes.vertices()
+    return in_roblox(np.concatenate([points[name] for name in names]))
 
 
-@pytest.mark.parametrize("options", [{}, {"keeps_suffix": False}, {"as_rig": True}])
-def test_script_rebuilds_the_rig_and_is_safe_to_run_twice(options, tmp_path):
+def heads(*skeletons):
+    return in_roblox([own.matrix_world @ b.head_local for own in skeletons for b in own.data.bones])
+
+
+def tops(built):
+    return [own.name for own in built if own.parent == "Workspace"]
+
+
+def links(built):
+    return sorted(own.detail for own in built if ">" in own.detail)
+
+
+@either_route
+@pytest.mark.parametrize("options", [*NAMINGS, {"as_rig": True}], ids=str)
+def test_script_gives_the_previewed_rig_and_is_safe_to_run_twice(suffix, options, tmp_path):
     creature()
-    before = scenes.state()
-    ops.export_file(filepath=str(tmp_path / "beast.glb"))
-    assert scenes.state() == before
-    studio, script = Studio(), (tmp_path / "beast.rig.luau").read_text()
-    import_into(studio, tmp_path / "beast.glb", **options)
-    studio.run(script)
-
-    built, wanted = studio.instances(), scenes.reading().model.parts
-    parts = {own.name: own.cframe for own in built if "Part" in own.class_name}
-    assert parts == {
-        part.name: pytest.approx(CFrame(10) @ part.cframe, abs=2e-4) for part in wanted
-    }
-    joints = [own for own in built if ">" in own.detail]
-    assert sorted(own.detail for own in joints) == sorted(
-        ["Core>Body", f"Body>{HOSTILE}", f"{HOSTILE}>Bell"]
-    )
-    assert all(own.cframe == list(CFrame()) for own in joints)
+    trip = Trip(tmp_path, suffix, **options)
+    built = trip.run()
+    assert tops(built) == ["rig"] and apart(trip.shown(), drawn("Body_Geo", "Tail")) < 1e-3
+    assert links(built) == sorted(["Core>Body", f"Body>{HOSTILE}", f"{HOSTILE}>Bell"])
+    motors = [own.cframe for own in built if own.class_name == "Motor6D"]
+    assert motors == [pytest.approx(CFrame(), abs=2e-4)] * 2
     assert [own.class_name for own in built].count("AnimationController") == 1
-    assert studio.output() == [
-        "RootPart: Core is a root, as predicted",
-        "RootPart: every AssemblyRootPart matches the prediction",
-    ]
-    studio.run(script)
-    assert sorted(studio.instances()) == sorted(built)
-    assert studio.text('table.concat(history, " ")') == "Commit Commit"
+    assert trip.studio.output() == ["RootPart: Core is a root, as predicted", MATCHES]
+    assert sorted(trip.run()) == sorted(built)
+    assert trip.studio.text('table.concat(history, " ")') == "Commit Commit"
 
 
-def test_script_says_when_the_engine_disagrees_or_a_mesh_is_missing(tmp_path):
+@either_route
+@pytest.mark.parametrize(
+    ("naming", "turn"),
+    list(zip(NAMINGS, [(0, 0, 0), (np.pi / 2, 0, 0), (0.3, 0.2, 1)], strict=True)),
+)
+def test_skinned_mesh_ends_in_one_model_with_its_bones(suffix, naming, turn, tmp_path):
+    obj, skeleton = worm(turn=turn)
+    skeleton.location, skeleton.rotation_euler, skeleton.scale = (3, 1, 0), (0, 0, 0.5), (2, 2, 2)
+    scenes.join(obj, box("Bell", 0.3, (0, 3, 3)))
+    trip = Trip(tmp_path, suffix, **naming)
+    built = trip.run()
+    assert tops(built) == ["rig"] and links(built) == ["RootPart>Worm", "Worm>Bell"]
+    assert apart(trip.shown(), drawn("Worm")) < 1e-3 and apart(trip.bones(), heads(skeleton)) < 1e-3
+    joints = [own.cframe for own in built if ">" in own.detail]
+    assert joints == [pytest.approx(CFrame(), abs=1e-3)] * 2
+    assert {("Animator", "AnimationController"), ("InitialPoses", "rig"), ("Base", "RootPart")} <= {
+        (own.name, own.parent) for own in built
+    }
+    assert trip.studio.output() == ["RootPart: Worm is a root, as predicted", MATCHES]
+    assert sorted(trip.run()) == sorted(built)
+
+
+@either_route
+def test_each_skeleton_gets_its_own_bones_and_all_its_meshes(suffix, tmp_path):
+    (_, first), (_, second) = worm("One"), worm("Two")
+    worm("Hair", (0, 0, 1), first)
+    second.location = (9, 0, 0)
+    trip = Trip(tmp_path, suffix)
+    built = trip.run()
+    assert links(built) == ["RootPart>Hair", "RootPart>One", "RootPart>Two"]
+    assert [own.name for own in built].count("RootPart") == 2
+    assert apart(trip.bones(), heads(first, second)) < 1e-3 and trip.studio.output()[-1] == MATCHES
+
+
+@either_route
+@either_naming
+def test_textures_and_double_sided_reach_the_part(suffix, naming, tmp_path):
+    monkey("Shiny").data.materials.append(material("PBR", image=picture(), bumps=picture("Bumps")))
+    monkey("Painted", (4, 0, 0)).data.materials.append(material("Plain", image=picture()))
+    bpy.data.materials["Plain"].use_backface_culling = True
+    trip = Trip(tmp_path, suffix, **naming)
+    built = trip.run()
+    assert [own.parent for own in built if own.class_name == "SurfaceAppearance"] == ["Shiny"]
+    assert trip.studio.value("rig.Shiny", "own.DoubleSided") == "true"
+    assert (
+        trip.studio.value("rig.Painted", "`{own.TextureID} {own.DoubleSided}`") == "picture false"
+    )
+
+
+@either_route
+@either_naming
+def test_parts_of_one_name_are_not_confused(suffix, naming, tmp_path):
+    box("Cube", 3, (9, 0, 0))
+    scenes.join(box("Cube.001", 3, (0, 0, 3)), monkey("Cube.002"))
+    monkey("Cube.003", (0, 9, 0), (1, 0, 0))
+    trip = Trip(tmp_path, suffix, **naming)
+    blocks = [own.cframe[:3] - trip.aside for own in trip.run() if own.class_name == "Part"]
+    assert apart(blocks, [(-9, 0, 0), (0, 3, 0)]) < 1e-3
+    assert apart(trip.shown(), drawn("Cube.002", "Cube.003")) < 1e-3
+    assert trip.studio.output()[-1] == MATCHES
+
+
+@either_route
+def test_pieces_of_a_mesh_come_together(suffix, tmp_path):
+    two_tone(monkey("Head", (1, 2, 3), (0.3, 0.2, 1), (-1, 2, 1)))
+    trip = Trip(tmp_path, suffix)
+    assert links(trip.run()) == ["Head>Head_1", "Head>Head_2"]
+    assert apart(trip.shown(), drawn("Head")) < 1e-3
+    assert trip.studio.output() == ["RootPart: Head is a root, as predicted", MATCHES]
+
+
+@either_route
+def test_script_says_when_the_engine_disagrees_or_a_mesh_is_missing(suffix, tmp_path):
     creature()
-    ops.export_file(filepath=str(tmp_path / "beast.glb"))
-    studio, script = Studio(), (tmp_path / "beast.rig.luau").read_text()
+    trip = Trip(tmp_path, suffix)
+    before = trip.studio.instances()
+    trip.studio.run("table.remove(selection)")
     with pytest.raises(RuntimeError, match="No mesh was found for Body"):
-        studio.run(script)
-    import_into(studio, tmp_path / "beast.glb")
-    studio.run("function rootOf(part) return part end")
-    studio.run(script)
-    assert "RootPart: the root of Body is Body, but Core was predicted" in studio.output()
+        trip.run()
+    assert trip.studio.instances() == before
+    trip.studio.run("table.insert(selection, imported) function rootOf(part) return part end")
+    trip.run()
+    assert "RootPart: the root of Body is Body, but Core was predicted" in trip.studio.output()
+    assert MATCHES not in trip.studio.output()
 
 
-def test_roblox_file_has_blank_mesh_parts_that_the_script_fills(tmp_path):
-    creature()
-    ops.export_file(filepath=str(tmp_path / "beast.rbxm"))
-    studio, written = Studio(), load(tmp_path / "beast.rbxm")
-    assert [part.class_name for part in written.parts] == ["Part", "MeshPart", "MeshPart", "Part"]
-    studio.run('inserted = add("Model", workspace, {Name = "beast"}) selection = {inserted}')
-    for part in written.parts:
-        fields = f"Name = {literal(part.name)}, CFrame = {literal(part.cframe)}"
-        fields += f", Size = Vector3.new(unpack({literal(part.size)}))"
-        studio.run(f"add({literal(part.class_name)}, inserted, {{{fields}}})")
-    import_into(studio, tmp_path / "beast.meshes.glb")
-    studio.run((tmp_path / "beast.rig.luau").read_text())
-    meshes = [own for own in studio.instances() if own.class_name == "MeshPart"]
-    assert [(own.parent, own.detail, own.cframe) for own in meshes] == [
-        ("beast", "asset", pytest.approx(part.cframe, abs=2e-4)) for part in written.parts[1:3]
-    ]
+def test_script_says_when_the_bones_were_not_imported(tmp_path):
+    worm()
+    trip = Trip(tmp_path, ".rbxm")
+    trip.studio.run("rootPart.Parent = nil")
+    trip.run()
+    assert trip.studio.output()[-1] == "RootPart: Worm has no Bones. Import the file as a rig"
 
 
-@pytest.mark.parametrize("suffix", [".glb", ".fbx"])
-def test_mesh_file_has_one_unit_to_the_stud(suffix, tmp_path):
-    from rootpart.addon.scene import foreign
+def test_script_refuses_the_model_of_another_export(tmp_path):
+    monkey("Head")
+    earlier = Trip(tmp_path, ".rbxm")
+    named("Head").scale = (2, 2, 2)
+    with pytest.raises(RuntimeError, match="No part was found for Head"):
+        earlier.studio.run(Trip(tmp_path, ".rbxm").script)
 
-    bpy.context.scene.rootpart.studs_per_unit = 2
-    bpy.context.scene.unit_settings.scale_length = 0.28
-    monkey("Head", (1, 2, 3), (0, 0, 1), (1, 2, 3))
-    (part,) = scenes.reading().model.parts
-    ops.export_file(filepath=str(path := tmp_path / f"head{suffix}"))
+
+def test_script_keeps_an_r6s_motors_where_the_file_has_them(tmp_path):
+    ops.add_rig(kind="R6")
+    homes = {own.name: own.parent for own in Trip(tmp_path, ".glb").run() if ">" in own.detail}
+    theirs = corpus.second_reader().read(corpus.FILES / "char_r6_adonis.rbxmx")
+    assert homes == {own.name: own.parent.name for own in theirs if own.cls == "Motor6D"}
+
+
+def remodelled(path, name):
+    ops.import_file(filepath=str(path))
+    named(name).data = (source := monkey("Source", scale=(0.5, 0.5, 0.5))).data
+    bpy.data.objects.remove(source)
+
+
+def test_script_keeps_the_surfaces_and_friction_of_parts_from_studio(tmp_path):
+    remodelled(path := corpus.FILES / "char_r6_adonis.rbxmx", "Head")
+    torso = named("Torso").rootpart
+    torso.has_density, torso.density = True, 2
+    (studio := Studio()).insert(path)
+    studio.run("""
+        local torso = selection[1]:FindFirstChild("Torso")
+        torso.TopSurface = "Studs"
+        torso.CustomPhysicalProperties = PhysicalProperties.new(1, 2, 0.25)""")
+    before = studio.instances()
+    built = Trip(tmp_path, ".glb", studio).run()
+    fields = [f"CurrentPhysicalProperties.{own}" for own in ("Density", "Friction", "Elasticity")]
+    found = [studio.value("RigR6.Torso", f"own.{field}") for field in ["TopSurface", *fields]]
+    assert found == ["Studs", "2", "2", "0.25"]
+    assert tops(built) == ["RigR6"] and links(built) == links(before)
+    assert studio.value("RigR6.Head", "own.MeshId") == "Head_Geo"
+    assert studio.value("RigR6.Head.HatAttachment", "own.ClassName") == "Attachment"
+
+
+@pytest.mark.parametrize("suffix", [".rbxmx", ".glb"])
+@either_naming
+def test_only_the_remodelled_limb_of_an_r15_is_uploaded(suffix, naming, tmp_path):
+    remodelled(path := corpus.FILES / "char_r15_anchored_root.rbxm", "LeftHand")
+    (original := Studio()).insert(path)
+    kept = {own.name: own.detail for own in original.instances() if own.class_name == "MeshPart"}
+    trip = Trip(tmp_path, suffix, original if suffix == ".glb" else None, **naming)
+    built = trip.run()
+    assert list(trip.meshes) == ["LeftHand_Geo"] and len(tops(built)) == 1
+    meshes = {own.name: own.detail for own in built if own.class_name == "MeshPart"}
+    assert meshes == kept | {"LeftHand": "LeftHand_Geo"}
+
+
+@pytest.mark.parametrize("suffix", [".rbxm", ".rbxmx"])
+def test_key_replaces_an_earlier_one_and_leaves_other_attributes(suffix, tmp_path):
+    from rootpart.core import formats
+    from rootpart.core.formats import attributes
+
+    monkey("Head")
+    ops.export_file(filepath=str(path := tmp_path / f"first{suffix}"))
+    document = formats.read_document(path)
+    formats.write(attributes.with_text(document, "Owner", {1: "me"}), path)
     scenes.empty()
-    foreign.import_scene(str(path))
-    (back,) = scenes.reading().model.parts
-    assert (back.name, back.size, back.cframe.position) == (
-        "Head",
-        pytest.approx(part.size, rel=1e-4),
-        pytest.approx(part.cframe.position),
-    )
+    remodelled(path, "Head")
+    named("Head").location.x = 5
+    ops.export_file(filepath=str(again := tmp_path / f"again{suffix}"))
+    old, new = (corpus.second_reader().read(own)[1] for own in (path, again))
+    assert new.props["AttributesSerialize"][0] == 2 and text_attributes(new)["Owner"] == "me"
+    assert text_attributes(new)["RootPartKey"] != text_attributes(old)["RootPartKey"]
 
 
-def test_skinned_mesh_goes_out_with_its_armature(tmp_path):
-    skeleton = scenes.armature(
-        {"Base": ((0, 0, 0), (0, 0, 1), None), "Tip": ((0, 0, 1), (0, 0, 2), "Base")}
-    )
-    scenes.skin(monkey("Worm", (0, 0, 1)), skeleton, {"Base": range(200), "Tip": range(200, 507)})
-    ops.export_file(filepath=str(tmp_path / "worm.glb"))
+def test_probes_clip_has_a_length():
     studio = Studio()
-    import_into(studio, tmp_path / "worm.glb", as_rig=True)
-    studio.run((tmp_path / "worm.rig.luau").read_text())
-    assert b'"skins"' in (tmp_path / "worm.glb").read_bytes() and named("Worm").parent == skeleton
-    assert "RootPart>Worm" in [own.detail for own in studio.instances()]
-    assert studio.output()[0] == "RootPart: Worm is a root, as predicted"
+    studio.run("""
+        local getService = game.GetService
+        local provider = {}
+        function provider.RegisterKeyframeSequence(_, sequence)
+            length = 0
+            for _, keyframe in sequence:GetChildren() do
+                length = math.max(length, keyframe.Time or 0)
+            end
+        end
+        function game.GetService(_, name)
+            return if name == "KeyframeSequenceProvider" then provider else getService(_, name)
+        end""")
+    studio.run(probe.script())
+    assert float(studio.text("tostring(length)")) > 0
 
 
 def test_probe_prints_a_line_for_each_open_question_and_cleans_up():

@@ -52,8 +52,10 @@ CFrame.identity = CFrame.new(Vector3.new(0, 0, 0))
 
 Color3 = { fromRGB = table.pack }
 PhysicalProperties = {
-	new = function(density)
-		return { Density = density, Friction = 0.3, Elasticity = 0.5 }
+	new = function(density, friction, elasticity, frictionWeight, elasticityWeight)
+		local own = { Density = density, Friction = friction, Elasticity = elasticity }
+		own.FrictionWeight, own.ElasticityWeight = frictionWeight or 1, elasticityWeight or 1
+		return own
 	end,
 }
 Enum = setmetatable({}, {
@@ -70,6 +72,8 @@ local methods, instances = {}, {}
 function instances.__index(self, key)
 	if key == "AssemblyRootPart" then
 		return rootOf(self)
+	elseif key == "CurrentPhysicalProperties" then
+		return self.own.CustomPhysicalProperties or PhysicalProperties.new(0.7, 0.3, 0.5)
 	end
 	assert(methods[key] or DECLARED[self.ClassName][key], `{key} is not a member of {self.ClassName}`)
 	return methods[key] or self.own[key]
@@ -127,6 +131,14 @@ function methods.FindFirstChildOfClass(self, class)
 	end
 	return nil
 end
+function methods.FindFirstChild(self, name)
+	for _, child in self.children do
+		if child.Name == name then
+			return child
+		end
+	end
+	return nil
+end
 function methods.GetAttribute(self, name)
 	return self.attributes[name]
 end
@@ -137,7 +149,7 @@ function methods.Destroy(self)
 	self.Parent = nil
 end
 function methods.ApplyMesh(self, other)
-	self.own.MeshId = other.MeshId
+	self.own.MeshId, self.own.TextureID = other.MeshId, other.TextureID
 end
 workspace = Instance.new("Workspace")
 
@@ -162,6 +174,7 @@ function rootOf(part)
 		local size = member.Size
 		local area = size.X * size.Y * size.Z / math.min(size.X, size.Y, size.Z)
 		local score = area * (if member.Name == "HumanoidRootPart" then 10 else 1)
+			+ 1e12 * (if member.own.Anchored then 1 else 0)
 			+ 1e6 * (member.own.RootPriority or 0)
 			- (if member.Massless then 1e9 else 0)
 		if score > bar then

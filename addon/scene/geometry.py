@@ -1,0 +1,203 @@
+"""What a part shows, as triangles with all that a mesh file needs of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.studio.importer import MAX_INFLUENCES, MAX_TRIANGLES
+from . import evaluated, influences, space
+from .details import Drawn
+from .space import Array
+
+
+class Patch(NamedTuple):
+    """Triangles of one material. `normals`, `uvs` and `colors` have a row for each corner."""
+
+    material: Any
+    points: Array
+    triangles: Array
+    normals: Array
+    uvs: Array | None
+    colors: Array | None
+    #: For each point, its strongest bones as indices into the armature's, and their weights.
+    bones: Array
+    weights: Array
+
+    def moved(self, matrix: Array) -> Patch:
+        """A mirror leaves the outside out, as Blender draws it."""
+        axes = matrix[:3, :3]
+        turn = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1), axis=0)
+        is_mirror = np.linalg.det(axes) < 0
+        normals = self.normals @ turn.T * (-1 if is_mirror else 1)
+        normals /= np.maximum(np.linalg.norm(normals, axis=2, keepdims=True), 1e-30)
+        moved = self._replace(points=self.points @ axes.T + matrix[:3, 3], normals=normals)
+        return moved._with_corners(np.s_[:, ::-1]) if is_mirror else moved
+
+    def some(self, triangles: Array) -> Patch:
+        """These triangles, and the points that they use."""
+        chosen = self._with_corners(triangles)
+        used, corners = np.unique(chosen.triangles, return_inverse=True)
+        return chosen._with_points(used, corners.reshape(-1, 3))
+
+    def on_bone(self, bone: int) -> Patch:
+        weights = np.zeros_like(self.weights)
+        weights[:, 0] = 1
+        return self._replace(bones=np.full_like(self.bones, bone), weights=weights)
+
+    def without_twins(self) -> Patch:
+        """The glTF exporter drops a triangle that has another's points, so it gets its own."""
+        count, triangles = len(self.points), self.triangles.copy()
+        is_twin = np.ones(len(triangles), bool)
+        is_twin[np.unique(np.sort(triangles), axis=0, return_index=True)[1]] = False
+        used = np.concatenate([np.arange(count), triangles[is_twin].ravel()])
+        triangles[is_twin] = np.arange(count, len(used)).reshape(-1, 3)
+        return self._with_points(used, triangles)
+
+    def _with_points(self, used: Array, triangles: Array) -> Patch:
+        points, bones, weights = self.points[used], self.bones[used], self.weights[used]
+        return self._replace(points=points, triangles=triangles, bones=bones, weights=weights)
+
+    def _with_corners(self, index: Any) -> Patch:
+        return self._replace(
+            triangles=self.triangles[index],
+            normals=self.normals[index],
+            uvs=None if self.uvs is None else self.uvs[index],
+            colors=None if self.colors is None else self.colors[index],
+        )
+
+
+def shown(graph: Any, parts: Collection[Drawn]) -> list[list[Patch]]:
+    """What each part shows, in the world: its own mesh, and those that it instances."""
+    found: list[list[Patch]] = [[] for _ in parts]
+    by_instancer: dict[Any, list[tuple[Drawn, list[Patch]]]] = {}
+    for drawn, patches in zip(parts, found, strict=True):
+        by_instancer.setdefault(drawn.shown_by, []).append((drawn, patches))
+        seen, skin = drawn.obj.evaluated_get(graph), influences.skinning(drawn.obj)
+        if seen.type == "MESH" and evaluated.shows_itself(seen):
+            patches += [own.moved(drawn.world) for own in _patches(seen, skin and skin.object)]
+    known: dict[Any, list[Patch]] = {}
+    for entry in graph.object_instances:
+        if entry.is_instance and (obj := entry.object).type == "MESH":
+            world = np.array(entry.matrix_world)
+            for drawn, patches in by_instancer.get(entry.parent.original, ()):
+                if is_instance_of(drawn, obj.original, world):
+                    if (key := (obj.original, obj.data.as_pointer())) not in known:
+                        known[key] = _patches(obj)
+                    patches += [own.moved(world) for own in known[key]]
+    return found
+
+
+def is_instance_of(drawn: Drawn, obj: Any, world: Array) -> bool:
+    """Whether an instance that ``drawn.shown_by`` shows is some of that part."""
+    if drawn.shown_by == drawn.obj:
+        return True
+    return obj == drawn.obj and obj.type != "MESH" and np.allclose(world, drawn.world, atol=1e-4)
+
+
+def _patches(obj: Any, armature: Any = None) -> list[Patch]:
+    """The mesh of an evaluated object, in its own space. ``armature`` is what it is weighted to."""
+    mesh = obj.data
+    points, triangles = evaluated.surface_of(mesh)
+    if not len(triangles):
+        return []
+    loops = _column(mesh.loop_triangles, "loops", 3, np.int32)
+    slots = _column(mesh.loop_triangles, "material_index", 1, np.int32).ravel()
+    materials = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+    slots = slots.clip(0, len(materials) - 1)
+    normals = _column(mesh.corner_normals, "vector", 3)[loops]
+    skin, found = _skin(obj, armature), []
+    for slot in np.unique(slots).tolist():
+        material, uvs, colors = materials[slot], None, None
+        if layer := _uv_layer(mesh, material):
+            uvs = _column(layer.uv, "vector", 2)[loops]
+        if layer := _color_layer(mesh, material):
+            colors = _column(layer.data, "color", 4)[
+                triangles if layer.domain == "POINT" else loops
+            ]
+        whole = Patch(material, points, triangles, normals, uvs, colors, *skin)
+        found.append(whole.some(np.flatnonzero(slots == slot)))
+    return found
+
+
+def importable(patches: Sequence[Patch]) -> Iterator[Patch]:
+    """The fewest patches that the importer takes as one mesh each. A large one is cut in slices."""
+    alike: dict[Any, list[Patch]] = {}
+    for patch in patches:
+        alike.setdefault(patch.material, []).append(patch)
+    for whole in map(_joined, alike.values()):
+        count = math.ceil(len(whole.triangles) / MAX_TRIANGLES)
+        if count == 1:
+            yield whole
+            continue
+        along = whole.points[:, np.ptp(whole.points, axis=0).argmax()]
+        order = np.argsort(along[whole.triangles].sum(axis=1), kind="stable")
+        yield from (whole.some(np.sort(run)) for run in np.array_split(order, count))
+
+
+def layer_named_in(material: Any, kind: str, field: str) -> str:
+    """The UV map or colour attribute that a material's first linked node of this type asks for."""
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    used = (n for n in nodes if n.type == kind and any(out.is_linked for out in n.outputs))
+    return next((str(getattr(node, field)) for node in used), "")
+
+
+def _uv_layer(mesh: Any, material: Any) -> Any:
+    """Roblox has one UV map to a mesh."""
+    rendered = next((layer for layer in mesh.uv_layers if layer.active_render), None)
+    named = mesh.uv_layers.get(layer_named_in(material, "UVMAP", "uv_map"))
+    return named or rendered or next(iter(mesh.uv_layers), None)
+
+
+def _color_layer(mesh: Any, material: Any) -> Any:
+    layers = mesh.color_attributes
+    name = layer_named_in(material, "VERTEX_COLOR", "layer_name")
+    name = name or layer_named_in(material, "ATTRIBUTE", "attribute_name")
+    return layers.get(name) or layers.get(layers.default_color_name) or next(iter(layers), None)
+
+
+def _column(rows: Any, field: str, width: int, kind: Any = np.float32) -> Array:
+    found = np.empty((len(rows), width), kind)
+    rows.foreach_get(field, found.ravel())
+    return found
+
+
+def _skin(obj: Any, armature: Any) -> tuple[Array, Array]:
+    shape = (len(obj.data.vertices), MAX_INFLUENCES)
+    bones, weights = np.zeros(shape, np.int32), np.zeros(shape)
+    if armature is None:
+        return bones, weights
+    deforming = {bone.name: at for at, bone in enumerate(armature.data.bones) if bone.use_deform}
+    bone_of = {g.index: deforming[g.name] for g in obj.vertex_groups if g.name in deforming}
+    for row, vertex in enumerate(obj.data.vertices):
+        own = [(e.weight, bone_of[e.group]) for e in vertex.groups if e.group in bone_of]
+        for slot, strong in enumerate(sorted(own, reverse=True)[:MAX_INFLUENCES]):
+            weights[row, slot], bones[row, slot] = strong
+    return bones, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
+
+
+def _joined(patches: Sequence[Patch]) -> Patch:
+    def gathered(field: str) -> Array:
+        return np.concatenate([getattr(patch, field) for patch in patches])
+
+    def filled(field: str, width: int, blank: float) -> Array | None:
+        own = [getattr(patch, field) for patch in patches]
+        if all(rows is None for rows in own):
+            return None
+        blanks = (np.full((len(patch.triangles), 3, width), blank) for patch in patches)
+        return np.concatenate([b if a is None else a for a, b in zip(own, blanks, strict=True)])
+
+    shape = evaluated.joined(evaluated.Surface(own.points, own.triangles) for own in patches)
+    uvs, colors = filled("uvs", 2, 0), filled("colors", 4, 1)
+    skin = (gathered("bones"), gathered("weights"))
+    return Patch(patches[0].material, *shape, gathered("normals"), uvs, colors, *skin)
+
+
+def box_around(points: Array, frame: Array) -> tuple[Array, Array]:
+    """The frame moved to the centre of the box that has its axes, and that box's sides."""
+    local = (points - frame[:3, 3]) @ frame[:3, :3]
+    low, high = local.min(axis=0), local.max(axis=0)
+    return frame @ space.rigid(np.eye(3), (low + high) / 2), high - low

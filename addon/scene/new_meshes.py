@@ -1,0 +1,237 @@
+"""Which meshes Studio must upload, in what pieces, and what that makes of the model's parts.
+
+The importer gives every MeshPart the axes of the file, and the size of its box in them. So a rigid
+mesh goes out unturned, in its part's own axes. One with bones or a cage must stand in the file as
+it does in the scene, so its part takes the file's axes instead.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.cframe import IDENTITY, ZERO, CFrame
+from ...core.explain import listed
+from ...core.model import Model, Part
+from ...core.sizes import MIN_SIDE
+from ...core.studio import importer, pieces
+from . import avatars, details, geometry, influences, names, paint, space
+from .details import Drawn
+from .geometry import Patch
+from .reading import Reading
+from .space import Array, Space
+
+
+class Skeleton(NamedTuple):
+    armature: Any
+    #: The collection instance that shows it, if one does.
+    instancer: Any
+
+
+class Piece(NamedTuple):
+    """One mesh of the file."""
+
+    name: str
+    #: The MeshPart that gets it, in the plan's model.
+    part: int
+    #: In the world.
+    patch: Patch
+
+
+@dataclass(eq=False)
+class NewMesh:
+    """A part that is drawn as something Roblox does not have yet."""
+
+    label: str
+    drawn: Drawn
+    patches: list[Patch]
+    face: dict[str, str]
+    skeleton: Skeleton | None = None
+    #: Cages and markers, under their names in the file.
+    companions: list[tuple[str, Any]] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
+    #: From the world to the file, which is in studs.
+    to_file: Array = field(default_factory=space.EYE.copy)
+
+    @property
+    def skeleton_world(self) -> Array:
+        assert self.skeleton is not None
+        world = np.array(self.skeleton.armature.matrix_world)
+        if self.skeleton.instancer is not None:
+            world = self.drawn.world @ space.inverse(np.array(self.drawn.obj.matrix_world)) @ world
+        return world
+
+
+class Plan(NamedTuple):
+    model: Model
+    meshes: list[NewMesh]
+    notes: list[str]
+
+
+def plan(reading: Reading, model: Model, graph: Any) -> Plan:
+    """``model`` is that of ``reading``, in detail, and ``graph`` is the scene evaluated at rest."""
+    own: list[Any] = reading.layout.objects
+    units = reading.layout.units
+    part_names = {obj: part.name for obj, part in zip(own, model.parts, strict=False)}
+    companions = avatars.companions(reading.layout.survey.scene, graph, part_names)
+    caged = {companion.owner for companion in companions if companion.suffix}
+    # A cage or a face needs a MeshPart, even where a plain Part has the shape.
+    chosen = [
+        index
+        for index, part in enumerate(model.parts)
+        if part.has_new_mesh
+        or (
+            index < len(own)
+            and part.shape != "Mesh"
+            and (own[index] in caged or importer.ROOT_FACE_JOINT in own[index])
+        )
+    ]
+    if not chosen:
+        return Plan(model, [], [])
+    drawn = details.drawn(reading)
+    meshes = dict(_gathered(model, {index: drawn[index] for index in chosen}, graph))
+    faceless = [index for index in chosen if index not in meshes]
+    _bind_limbs(model, meshes, caged)
+
+    stems = names.unique([model.parts[index].name for index in meshes], ())
+    by_object = {mesh.drawn.obj: (mesh, s) for mesh, s in zip(meshes.values(), stems, strict=True)}
+    for obj, owner, suffix in companions:
+        if owner in by_object:
+            mesh, stem = by_object[owner]
+            mesh.companions.append((stem + suffix if suffix else names.stem(obj.name), obj))
+
+    boxes = {index: _box(units, model.parts[index], mesh) for index, mesh in meshes.items()}
+    boxes = {at: box for at, box in boxes.items() if box[0] != model.parts[at].cframe}
+    notes: list[str] = []
+    if boxes:
+        forest = reading.forest
+        model, notes = pieces.with_roots(
+            pieces.reframed(model, boxes), forest.members, as_saved=forest.as_saved
+        )
+    if faceless:
+        labels = listed(model.path(model.parts[index]) for index in faceless)
+        notes.append(f"A mesh with no faces goes out as an invisible part: {labels}.")
+    model, split = _divided(units, model, meshes, stems, faceless)
+    if split:
+        notes.append(
+            f"Studio takes one material and {importer.MAX_TRIANGLES:,} triangles to a mesh, "
+            f"so these go out in welded pieces: {listed(split)}."
+        )
+    return Plan(model, list(meshes.values()), notes)
+
+
+def _gathered(
+    model: Model, chosen: Mapping[int, Drawn], graph: Any
+) -> Iterator[tuple[int, NewMesh]]:
+    """The mesh of each part that has any faces."""
+    shown = geometry.shown(graph, chosen.values())
+    for (index, drawn), patches in zip(chosen.items(), shown, strict=True):
+        if patches:
+            obj, label = drawn.obj, model.path(model.parts[index])
+            mesh = NewMesh(label, drawn, list(geometry.importable(patches)), avatars.face_of(obj))
+            # With one bone throughout, it rides that bone on a motor and needs no skin.
+            moving = np.concatenate([np.where(p.weights > 0, p.bones, -1) for p in patches])
+            is_bent = np.ptp(moving[:, 0]) or moving[:, 1].max() >= 0
+            if (skin := influences.skinning(obj)) and (is_bent or mesh.face):
+                mesh.skeleton = _skeleton(skin.object, drawn)
+            yield index, mesh
+
+
+def _skeleton(armature: Any, drawn: Drawn) -> Skeleton:
+    return Skeleton(armature, None if drawn.shown_by == drawn.obj else drawn.shown_by)
+
+
+def _bind_limbs(model: Model, meshes: Mapping[int, NewMesh], caged: set[Any]) -> None:
+    """In an avatar, a rigid limb is weighted to the bone of its name, as the importer expects."""
+    worn = {index: _worn(mesh.drawn) for index, mesh in meshes.items()}
+    marked = {worn[at] for at, mesh in meshes.items() if mesh.face or mesh.drawn.obj in caged}
+    of_character = {
+        holder: mesh.skeleton
+        for index, mesh in meshes.items()
+        if mesh.skeleton
+        and (holder := model.parts[index].container) is not None
+        and model.containers[holder].rig == "R15"
+    }
+    for index, mesh in meshes.items():
+        part = model.parts[index]
+        skeleton = worn[index] if worn[index] in marked else None
+        skeleton = skeleton or (
+            None if part.container is None else of_character.get(part.container)
+        )
+        bone = skeleton.armature.data.bones.find(part.name) if skeleton else -1
+        if mesh.skeleton is None and bone >= 0:
+            mesh.skeleton, mesh.patches = skeleton, [own.on_bone(bone) for own in mesh.patches]
+
+
+def _worn(drawn: Drawn) -> Skeleton | None:
+    """The skeleton that an object was made for. Rig As leaves its modifier there, switched off."""
+    holders = [
+        *(own.object for own in drawn.obj.modifiers if own.type == "ARMATURE"),
+        drawn.obj.parent,
+    ]
+    return next((_skeleton(own, drawn) for own in holders if own and own.pose), None)
+
+
+def _box(units: Space, part: Part, mesh: NewMesh) -> pieces.Box:
+    """Choose how the mesh lies in the file. Returns the CFrame and Size that its part gets."""
+    to_studs = space.scaling([units.studs_per_unit] * 3)
+    if not (mesh.skeleton or mesh.companions):
+        unturned = units.matrix(IDENTITY.at(part.cframe.position))
+        mesh.to_file = to_studs @ unturned @ space.inverse(units.matrix(part.cframe))
+        return part.cframe, part.size
+    frame = space.EYE
+    if mesh.skeleton:
+        # Of the armature's axes, the nearest to the world's, so that a turned rig keeps its Sizes.
+        turns = space.rotations(mesh.skeleton_world[None]) @ space.QUARTER_TURNS
+        frame = space.rigid(turns[np.trace(turns, axis1=1, axis2=2).argmax()])
+        origin = mesh.skeleton_world[:3, 3]
+        frame[:3, 3] = origin - frame[:3, :3] @ origin
+    mesh.to_file = to_studs @ space.inverse(frame)
+    turn = part.cframe.at(ZERO).inverse() @ units.cframe(frame).at(ZERO)
+    quarters = CFrame(*map(float, map(round, turn)))
+    if np.allclose(turn, quarters, atol=1e-6):
+        x, y, z = map(abs, quarters.inverse().vector_to_world(part.size))
+        return part.cframe @ quarters, (x, y, z)
+    return _box_around(units, np.concatenate([own.points for own in mesh.patches]), frame)
+
+
+def _box_around(units: Space, points: Array, frame: Array) -> pieces.Box:
+    centered, sides = geometry.box_around(points, frame)
+    x, y, z = np.maximum(units.sizes(sides), MIN_SIDE).astype(np.float32).tolist()
+    return units.cframe(centered), (x, y, z)
+
+
+def _divided(
+    units: Space, model: Model, meshes: Mapping[int, NewMesh], stems: list[str], faceless: list[int]
+) -> tuple[Model, list[str]]:
+    """Give each piece a MeshPart. Also returns the labels of the meshes that have several."""
+    parts, split = list(model.parts), []
+    added: list[tuple[int, Part]] = []
+    for index in faceless:
+        parts[index] = pieces.carrier(parts[index])
+    wanted = [f"{s}_{n + 1}" for s, mesh in zip(stems, meshes.values(), strict=True)
+              for n in range(1, len(mesh.patches))]  # fmt: skip
+    later = iter(names.unique(wanted, stems))
+    for (index, mesh), stem in zip(meshes.items(), stems, strict=True):
+        part = parts[index]
+        if len(mesh.patches) == 1 and pieces.can_be_mesh(part):
+            parts[index] = part._replace(has_new_mesh=True)
+            mesh.pieces.append(Piece(stem + importer.MESH_SUFFIX, index, mesh.patches[0]))
+            continue
+        parts[index] = pieces.carrier(part)
+        if len(mesh.patches) > 1:
+            split.append(mesh.label)
+        for number, patch in enumerate(mesh.patches, 1):
+            box = _box_around(units, patch.points, units.matrix(part.cframe))
+            label = f"{mesh.label} (piece {number})"
+            new = pieces.piece(model, part, f"{part.name}_{number}", label, box)
+            if len(mesh.patches) > 1:
+                look = paint.look_of(patch.material) if patch.material else (Part().color, 0.0)
+                new = new._replace(color=look[0], transparency=look[1])
+            name = (stem if number == 1 else next(later)) + importer.MESH_SUFFIX
+            mesh.pieces.append(Piece(name, len(parts) + len(added), patch))
+            added.append((index, new))
+    return pieces.with_pieces(replace(model, parts=parts), added), split
