@@ -40,13 +40,18 @@ def main(argv: Sequence[str] | None = None, worker_command: Sequence[str] | None
     except RootPartError as error:
         print(f"rootpart: {words.plain(str(error))}", file=sys.stderr)
         return FAILED
+    except MemoryError:
+        pass  # The traceback holds on to what took the memory until this block ends.
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CLEAN
     except KeyboardInterrupt:
         return _INTERRUPTED
-    return code
+    else:
+        return code
+    print("rootpart: there is not enough memory to finish", file=sys.stderr)
+    return FAILED
 
 
 def _forest(file: str, arguments: _Arguments, runner: Runner) -> Forest:

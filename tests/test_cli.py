@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import corpus
 import pytest
+from documents import differences, item, xml
 from models import chain, cube
 
 from rootpart.batch import jobs
@@ -222,6 +223,30 @@ def test_convert(run, samples):
     assert run("convert", samples / "car.blend", "car.rbxm")[0] == 0
     assert run("diff", "car.rbxmx", "car.rbxm")[0] == 0
     assert "must end in" in run("convert", "car.rbxm", "car.txt")[2]
+
+
+@pytest.mark.parametrize("suffix", [".rbxm", ".rbxmx"])
+def test_convert_keeps_a_model_that_holds_a_workspace(run, tmp_path, suffix):
+    (tmp_path / "in.rbxmx").write_text(xml(item("Workspace", inner=item("Part"))))
+    assert run("convert", "in.rbxmx", f"out{suffix}")[0] == 0
+    assert not differences("in.rbxmx", f"out{suffix}")
+
+
+def test_every_command_takes_models_nested_to_the_limit(run, tmp_path):
+    text = xml('<Item class="Model">' * 1000, item("Part"), "</Item>" * 1000)
+    (tmp_path / "deep.rbxmx").write_text(text)
+    assert run("convert", "deep.rbxmx", "deep.rbxl")[0] == 0
+    for form in ("text", "json", "dot", "html"):
+        assert run("tree", "deep.rbxl", "--format", form)[0] == 0
+    assert run("explain", "deep.rbxl", "Part")[0] == 0
+    assert run("check", "deep.rbxl", "--format", "html")[0] == 0
+    assert run("diff", "deep.rbxl", "deep.rbxl")[0] == 0
+
+
+def test_running_out_of_memory_after_reading_gives_exit_code_2(run, samples, monkeypatch):
+    monkeypatch.setattr("rootpart.cli.solve", lambda *_, **__: bytearray(2**62))
+    code, _, error = run("tree", samples / "r6.rbxm")
+    assert code == 2 and "not enough memory" in error
 
 
 def test_names_stay_text_in_every_format(run):

@@ -76,19 +76,19 @@ def _sides(placement: Placement, joint: Joint | Link) -> Iterator[tuple[int, int
     yield 1, placement.parts[joint.part1 or 0].instance, joint.c1
 
 
-def _point_at(placement: Placement, placed: Placed, spellings: str, target: int) -> None:
-    if placement.draft.get(placed.instance, kinds.REF, spellings) != target:
-        placement.draft.set(placed.instance, kinds.REF, spellings, target)
+def _point_at(placement: Placement, placed: Placed, name: str, target: int) -> None:
+    if placement.draft.get(placed.instance, kinds.REF, name) != target:
+        placement.draft.set(placed.instance, kinds.REF, name, target)
 
 
 def _write_enabled(placement: Placement, placed: Placed, joint: Joint | Link) -> None:
     if placed.old is None or placed.old.enabled != joint.enabled:
-        placement.draft.set(placed.instance, kinds.BOOL, "Enabled EnabledInternal", joint.enabled)
+        placement.draft.set(placed.instance, kinds.BOOL, "Enabled", joint.enabled)
 
 
 def _write_joint_instance(placement: Placement, placed: Placed, joint: Joint | Link) -> None:
     for side, part, frame in _sides(placement, joint):
-        _point_at(placement, placed, f"Part{side} part{side}", part)
+        _point_at(placement, placed, f"Part{side}", part)
         if placed.old is None or is_moved(frame, placed.old.c1 if side else placed.old.c0):
             placement.draft.set(placed.instance, kinds.CFRAME, f"C{side}", tuple(frame))
     _write_enabled(placement, placed, joint)
@@ -98,7 +98,7 @@ def _write_weld_constraint(placement: Placement, placed: Placed, joint: Joint | 
     """Today's form has one frame and a State. Older files have two frames, and Enabled."""
     draft, instance, old = placement.draft, placed.instance, placed.old
     for side, part, _ in _sides(placement, joint):
-        _point_at(placement, placed, f"Part{side}Internal Part{side}", part)
+        _point_at(placement, placed, f"Part{side}Internal", part)
     offset = joint.c0 @ joint.c1.inverse()
     has_moved = old is None or is_moved(offset, old.c0 @ old.c1.inverse())
     if not has_moved and joint.enabled == old.enabled:

@@ -208,12 +208,9 @@ class Draft:
         self._piece_of[instance] = piece
         self.is_restructured = True
 
-    def set(self, instance: int, kind: Kind, names: str, value: Any) -> None:
+    def set(self, instance: int, kind: Kind, name: str, value: Any) -> None:
         """Set a property under every spelling that the instance has, or else under this one."""
         piece, changes = self._piece_of[instance], self._changes.setdefault(instance, {})
-        name = names
-        if " " in names:
-            name = next(filter(piece.columns.__contains__, names.split()), names.split()[0])
         known = spellings.of(piece.class_name, name)
         held = self._held(instance, known) if len(known) > 1 else None
         if not held:
@@ -225,18 +222,16 @@ class Draft:
             elif own == next(iter(held)):
                 changes[name] = (kind, value)
 
-    def get(self, instance: int, kind: Kind, names: str) -> Any:
+    def get(self, instance: int, kind: Kind, name: str) -> Any:
         """A property under whichever spelling the instance has, or else the kind's zero."""
         piece, changes = self._piece_of[instance], self._changes.get(instance, {})
-        for name in names.split():
-            for own, own_kind in self._held(instance, spellings.of(piece.class_name, name)).items():
-                convert = spellings.conversion(own, own_kind, name, kind)
-                if convert and own in changes:
-                    return convert(changes[own][1])
-                if convert and piece.copy:
-                    value = convert(piece.columns[own].values.item(self._row_of[instance]))
-                    is_ref = kind is kinds.REF
-                    return int(piece.copy.numbers(value, outside=True)) if is_ref else value
+        for own, own_kind in self._held(instance, spellings.of(piece.class_name, name)).items():
+            convert = spellings.conversion(own, own_kind, name, kind)
+            if convert and own in changes:
+                return convert(changes[own][1])
+            if convert and piece.copy:
+                value = convert(piece.columns[own].values.item(self._row_of[instance]))
+                return int(piece.copy.numbers(value, outside=True)) if kind is kinds.REF else value
         return kind.zero
 
     def _held(self, instance: int, names: Sequence[str]) -> dict[str, Kind]:

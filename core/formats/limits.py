@@ -10,6 +10,8 @@ NESTING = 1_000
 _SPARE_LEVELS = 24
 #: XML only: the properties of a class count again for each different set that its instances have.
 COLUMNS = 1_000_000
+#: XML only: tags and character references. Studio's XML of `FILE_BYTES` has about half as many.
+MARKS = 50_000_000
 
 
 def check_instances(count: int) -> None:
@@ -25,6 +27,11 @@ def check_nesting(depth: int) -> None:
 def check_columns(count: int) -> None:
     if count > COLUMNS:
         raise FormatError(f"it has more than the limit of {COLUMNS:,} different properties")
+
+
+def check_marks(count: int) -> None:
+    if count > MARKS:
+        raise FormatError(f"it has more than the limit of {MARKS:,} XML tags and references")
 
 
 def check_unpacked(size: int) -> None:

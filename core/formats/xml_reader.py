@@ -89,6 +89,7 @@ class _File:
                 limits.check_nesting(len(above))
                 above += [] if tag["empty"] else [len(self.parents)]
                 self.parents.append(holder)
+                limits.check_instances(len(self.parents))
                 self.heads.append(tag["head"])
                 self.layouts.append(())
                 self.rows.append(())
@@ -106,7 +107,6 @@ class _File:
                     self.meta.append(data[tag.start("head") : position])
 
     def finish(self) -> Document:
-        limits.check_instances(len(self.parents))
         tables: dict[tuple[str, _Row], Table] = {}
         for number, item in enumerate(_opened(self.heads)):
             class_name = _attribute(item, "class")
@@ -136,8 +136,9 @@ def read(data: bytes) -> Document:
         data = xml_text.as_utf8(data)
     except (ValueError, LookupError) as error:
         raise FormatError(xml_markup.FOREIGN) from error
-    # A quick refusal. `finish` has the exact count.
+    # Quick refusals, before anything takes memory. `walk` has the exact count of instances.
     limits.check_instances(data.count(b"<Item "))
+    limits.check_marks(data.count(b"<") + data.count(b"&#"))
     xml_markup.check(data)
     file = _File()
     file.walk(data)

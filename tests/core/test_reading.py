@@ -142,6 +142,7 @@ def test_files_past_a_limit_are_refused_within_little_memory(tmp_path):
     with open(tmp_path / "huge.rbxl", "wb") as file:
         file.truncate(limits.FILE_BYTES + 1)
     (tmp_path / "many.rbxlx").write_text(xml('<Item class="Folder"/>' * (limits.INSTANCES + 1)))
+    (tmp_path / "tags.rbxlx").write_bytes(b"<roblox>" + b"<" * limits.MARKS)
     command = [
         "sh",
         "-c",
