@@ -17,7 +17,7 @@ from mathutils import Matrix
 from . import curves, landmarks, origins, placing, sightings, space
 from .sightings import Sighting
 from .space import EYE, Array
-from .stored import data_of
+from .stored import data_of, is_editable
 from .transaction import Transaction
 
 
@@ -28,20 +28,25 @@ def repair(changes: Transaction, objects: Collection[Any]) -> set[Any]:
 
 class _Repair:
     def __init__(self, changes: Transaction, objects: Collection[Any]) -> None:
-        self._changes, self._objects = changes, objects
-        self._seen = {obj: seen for obj in objects if (seen := sightings.last(obj))}
+        self._changes = changes
+        reshaped = {obj for obj in objects if data_of(obj).landmarks != landmarks.of(obj)}
+        # Flattening can leave a child with the very numbers that it had.
+        every: list[Any] = bpy.data.objects.values() if reshaped else []
+        self._objects = {*objects, *(o for o in every if o.parent in reshaped and is_editable(o))}
+        self._seen = {obj: seen for obj in self._objects if (seen := sightings.last(obj))}
+        hung = [obj for obj, seen in self._seen.items() if obj.parent and seen.has_parent]
         #: Those whose parent inverse is no longer the one that they were seen with.
         self._rewritten = {
             obj
-            for obj, seen in self._seen.items()
-            if obj.parent
-            and seen.has_parent
-            and not np.array_equal(obj.matrix_parent_inverse, seen.parent_inverse)
+            for obj in hung
+            if not np.array_equal(obj.matrix_parent_inverse, self._seen[obj].parent_inverse)
         }
+        #: Those whose basis is their world matrix, or was until a driver moved their parent.
+        self._unhinged = {obj for obj in hung if self._undoes_parent(obj)}
         scene: Any = bpy.context.scene
         self._frame = scene.frame_current_final
         self._is_parents_only = scene.tool_settings.use_transform_skip_children
-        #: The parents of those that Blender seems to have flattened.
+        #: Those whose origin or axes were changed, with their vertices held still.
         self._applied = {obj.parent for obj in self._rewritten if self._looks_flat(obj)}
         #: How the vertices of each object have moved in its own space.
         self._motions: dict[Any, Array] = {}
@@ -49,34 +54,33 @@ class _Repair:
         self._worlds: dict[Any, Array] = {}
 
     def run(self) -> set[Any]:
-        for obj in _parents_first({*self._objects, *self._applied}):
+        for obj in _parents_first(self._objects | self._applied):
             seen = self._seen.get(obj) or sightings.last(obj)
             if not sightings.is_helper(obj):
                 self._follow(obj, seen)
             elif seen and self._is_ours(obj) and (obj in self._applied or self._is_flat(obj)):
                 self._restore(obj, seen)
-        return {*self._rewritten, *self._motions, *self._restored}
+        return {*self._rewritten, *self._motions, *self._restored, *self._applied}
 
     def _is_ours(self, obj: Any) -> bool:
         return obj.parent is not None and data_of(obj).link == obj.parent
 
+    def _undoes_parent(self, obj: Any) -> bool:
+        inverse, parent = np.array(obj.matrix_parent_inverse), obj.parent
+        matrices = [parent.matrix_world, *[parent.matrix_basis] * (parent in self._rewritten)]
+        return any(np.allclose(np.array(own) @ inverse, EYE, atol=1e-4) for own in matrices)
+
     def _looks_flat(self, obj: Any) -> bool:
         """As against Affect Only Parents, Clear Parent Inverse and Apply Parent Inverse."""
-        if not self._is_ours(obj):
-            return False
-        inverse, parent = np.array(obj.matrix_parent_inverse), obj.parent
-        if self._is_parents_only or obj.matrix_parent_inverse.is_identity:
-            undone = (np.array(own) @ inverse for own in (parent.matrix_world, parent.matrix_basis))
-            is_undone = [np.allclose(own, EYE, atol=1e-4) for own in undone]
-            return is_undone[0] or (is_undone[1] and parent in self._rewritten)
-        return True
+        is_explained = self._is_parents_only or obj.matrix_parent_inverse.is_identity
+        return self._is_ours(obj) and (obj in self._unhinged or not is_explained)
 
     def _is_flat(self, obj: Any) -> bool:
-        if obj not in self._rewritten:
+        if obj not in self._seen or not self._seen[obj].has_parent:
             return False
-        is_moved = obj.parent in self._motions or obj.parent in self._restored
-        is_pivot = sightings.is_helper(obj) and not self._is_parents_only
-        return is_moved or is_pivot or obj.parent in self._applied
+        if obj.parent in self._restored or obj.parent in self._applied:
+            return self._is_ours(obj) or sightings.is_helper(obj.parent)
+        return obj in self._rewritten and sightings.is_helper(obj) and not self._is_parents_only
 
     def _restore(self, helper: Any, seen: Sighting) -> None:
         """Put a pivot or spacer back on its parent's geometry, in the pose that it had."""
@@ -105,9 +109,11 @@ class _Repair:
             motion = guess
         if motion is not None and not space.same(motion, EYE):
             self._motions[obj] = motion
+            if is_applied or motion is guess:
+                self._applied.add(obj)
         if seen and is_flat:
             self._rehang(obj, seen)
-        if obj in self._motions and (is_applied or motion is guess):
+        if obj in self._motions and obj in self._applied:
             origins.carry(self._changes, obj, self._motions[obj])
         elif before != now:
             origins.follow_edit(self._changes, obj, motion)
@@ -120,8 +126,10 @@ class _Repair:
         if self._is_ours(obj) and curves.animated_paths(obj) & set(curves.TRANSFORM_PATHS):
             placing.set_parent_inverse(self._changes, obj, seat)
             self._set_basis(obj, seen, basis)
-        elif obj.parent in self._restored:
-            inverse = seat @ basis @ space.inverse(np.array(obj.matrix_basis))
+            return
+        inverse = seat @ basis @ space.inverse(np.array(obj.matrix_basis))
+        is_right = obj in self._rewritten and obj.parent not in self._restored
+        if not (is_right or space.same(inverse, np.array(obj.matrix_parent_inverse))):
             placing.set_parent_inverse(self._changes, obj, inverse)
 
     def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
@@ -158,7 +166,7 @@ class _Repair:
     def _guess(self, obj: Any, seen: Sighting) -> Array:
         """How the vertices of ``obj`` must have moved, if they stayed where they were seen."""
         old, new = seen.basis, np.array(obj.matrix_basis)
-        if obj in self._rewritten:
+        if obj in self._rewritten or (obj in self._unhinged and self._is_flat(obj)):
             old = self._seat(obj, seen) @ old
             kept = np.array(obj.matrix_parent_inverse) @ new
             if obj.parent not in self._restored and space.same(old, kept):

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ...core.classes import MOTORS
 from . import influences, space
 from .reading import Reading
+from .stored import data_of
 from .survey import NONE, nearest_above
 
 #: Blender overflows its stack on parenting some ten thousand levels deep.
@@ -134,6 +136,9 @@ class Plan:
                 name = layout.objects[part].name
                 yield Refusal(part, f"{name} has a zero scale, or a transform that is not a number")
         yield from self._too_deep()
+        for part, other in self._strangers():
+            name = layout.objects[part].name
+            yield Refusal(part, f"{name} is jointed to {other.name}, which is in another scene")
         for binding in self.reading.bindings:
             node = layout.nodes[binding.holder]
             if binding.origin == "BONE":
@@ -151,6 +156,18 @@ class Plan:
         for part in np.array(freed, int)[sheared].tolist():
             name = layout.objects[part].name
             yield Refusal(part, f"{name} is sheared by its parent's scale; apply that scale first")
+
+    def _strangers(self) -> Iterator[tuple[int, Any]]:
+        """Parts whose joint leads to a part that only another scene has."""
+        survey = self.survey
+        for part in self.parts if len(bpy.data.scenes) > 1 else ():
+            data = survey.data[self.layout.nodes[part]]
+            above = data.link
+            while above and data_of(above).role != "NONE":
+                above = data_of(above).link
+            for other in (above, *(record.part0 for record in data.joints if not record.is_link)):
+                if other and not survey.is_member(other) and other.users_scene:
+                    yield part, other
 
     def _too_deep(self) -> Iterator[Refusal]:
         if 3 * len(self.parts) <= MAX_DEPTH:
