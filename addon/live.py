@@ -19,7 +19,7 @@ from bpy.types import Depsgraph, Object, Scene
 from ..core.errors import RootPartError
 from ..core.forest import Forest
 from ..core.updates import with_part
-from .scene import memo, parts, skeletons, sources, takeover, transaction, upkeep, vicinity
+from .scene import memo, parts, skeletons, sources, staging, takeover, transaction, upkeep, vicinity
 from .scene.reading import Reading, read
 from .scene.stored import check_versions, data_of
 from .scene.sync import resync
@@ -256,6 +256,7 @@ def _on_update(scene: Scene, graph: Depsgraph) -> None:
         return
     changed = {kind for kind in _WATCHED if graph.id_type_updated(kind)}  # type: ignore[arg-type]
     updates: list[Any] = graph.updates.values() if changed else []
+    staging.notice(updates)
     for update in updates if changed & _SHAPES else ():
         if not isinstance(update.id, Object):
             memo.forget(update.id.original)

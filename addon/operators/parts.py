@@ -7,7 +7,7 @@ from bpy.props import EnumProperty
 from ...core.edits import SetPart
 from ...core.explain import counted
 from ...core.rigging.rooting import make_root
-from ..scene import characters, focus, meshes
+from ..scene import characters, focus, redrawing
 from ..scene.reading import Reading
 from ..scene.stored import data_of
 from .targets import PartCommand, selected_parts
@@ -66,8 +66,8 @@ class ROOTPART_OT_copy_to_selected(PartCommand):
         fields = ("has_density", "density") if self.field == "density" else (self.field,)
         others = [other for other in selected_parts(context, reading) if other != part]
         self.edit(reading, [SetPart(at, f, getattr(holder, f)) for at in others for f in fields])
-        for other in others if self.field in ("class_name", "shape") else ():
-            meshes.redraw_shape(reading.objects[other])
+        if self.field in ("class_name", "shape"):
+            redrawing.redraw(context.scene, [reading.objects[other] for other in others])
         return f"Copied to {counted(len(others), 'part')}"
 
 

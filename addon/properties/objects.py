@@ -12,19 +12,19 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
+from bpy.types import Object, PropertyGroup
 
 from ...core.classes import PARTS
 from ...core.materials import MATERIALS
 from ...core.ranking import MAX_PRIORITY
-from ..scene import meshes, parts, records, transaction
+from ..scene import parts, records, redrawing, transaction
 from .documents import HoldsFiles, ImportedPart
 from .fields import FIXED, RANKED, STRUCTURAL, cframe_property, enum_items, part_changed
 
 
-def _shape_changed(data: Any, context: Context) -> None:
+def _shape_changed(data: Any, context: Any) -> None:
     if not transaction.is_open():
-        meshes.redraw_shape(data.id_data)
+        redrawing.redraw(context.scene, [data.id_data])
     part_changed(data, context)
 
 
@@ -190,6 +190,12 @@ class ObjectData(ImportedPart, PropertyGroup):
     sighting: FloatVectorProperty(size=26)
     #: A `core.model.Solid`, flattened. Its volume is zero where there is none.
     solid: FloatVectorProperty(size=14)
+    #: The `MeshData.drawing` that stands for a mesh which Roblox has, and what has it there.
+    drawing: StringProperty()
+    drawn_class: StringProperty()
+    drawn_shape: StringProperty()
+    #: The colour and transparency that it was drawn with, for when it has no material.
+    look: FloatVectorProperty(size=4, default=(-1, -1, -1, 0))
     is_jointed: BoolProperty()
     is_synced: BoolProperty()
     #: The parent that Sync wrote, and the scale that the children were hung for.
@@ -226,9 +232,16 @@ class ObjectData(ImportedPart, PropertyGroup):
 class MeshData(PropertyGroup):
     #: RootPart made it, so it may be swapped for a copy of another size.
     is_stock: BoolProperty()
-    #: Use My Meshes brought it in, in place of a mesh of this colour and transparency.
+    #: Use My Meshes brought it in: with textures or the like, and for a SpecialMesh or the like.
     is_borrowed: BoolProperty()
+    is_dressed: BoolProperty()
+    is_special: BoolProperty()
+    #: In format 1, the colour and transparency of the mesh that a borrowed one replaced.
     look: FloatVectorProperty(size=4)
+    #: See `scene.drawings`.
+    drawing: StringProperty()
+    fingerprint: StringProperty(subtype="BYTE_STRING")
+    triangle_count: IntProperty()
     #: See `scene.bounds.fit`.
     is_fitted: BoolProperty()
     fit_shift: FloatVectorProperty()

@@ -3,20 +3,52 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Collection
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
+from ...core.cframe import IDENTITY
 from ...core.errors import ReadError
 from ...core.model import Part
-from . import bounds, details, foreign, matching, names, paint, resting, space
+from ...core.sizes import round_size
+from . import (
+    bounds,
+    details,
+    drawings,
+    foreign,
+    imported,
+    judging,
+    matching,
+    names,
+    paint,
+    resting,
+    shaders,
+    space,
+)
+from .imported import Saved
+from .paint import Look
 from .reading import read
+from .resting import RestShape
+from .solids import FACETING, Form
 from .space import Array
 from .stored import data_of, is_editable
 from .transaction import Transaction, transaction
+
+#: What a file's rounding can do to a point, as a share of its box.
+_ROUNDING = 1e-3
+
+
+class Box(NamedTuple):
+    """A part's box, in the space that ``axes`` takes its object's to."""
+
+    axes: Array
+    center: Array
+    sides: Array
 
 
 def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[int, list[str]]:
@@ -25,7 +57,9 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
         reading = read(scene, at_rest=True)
         layout = reading.layout
         parts = [
-            part for part, obj in enumerate(layout.objects) if obj in objects and is_editable(obj)
+            part
+            for part, obj in enumerate(layout.objects)
+            if obj in objects and obj.type == "MESH" and is_editable(obj)
         ]
         detailed = details.detailed(reading, parts).parts
         sources = _import(changes, path)
@@ -44,16 +78,71 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
         if not pairs:
             raise ReadError(path, "none of its meshes matches a part, by name or by position")
 
+        saved = imported.saved_parts(layout.objects[parts[row]] for row in pairs)
         for row, column in pairs.items():
-            obj, source = layout.objects[parts[row]], sources[column]
-            world = layout.survey.world[layout.nodes[parts[row]]]
-            _swap(
-                changes,
-                obj,
-                source,
-                space.inverse(world) @ alignment @ np.array(source.matrix_world),
-            )
+            part, source = parts[row], sources[column]
+            obj, world = layout.objects[part], layout.survey.world[layout.nodes[part]]
+            mesh = changes.made(source.data.copy())
+            mesh.name = obj.name
+            _move(mesh, space.inverse(world) @ alignment @ np.array(source.matrix_world))
+            axes = layout.axes[part]
+            box = Box(axes, axes @ layout.boxes.frames[part, :3, 3], layout.boxes.sides[part])
+            _centre(mesh, box)
+            look = (detailed[part].color, detailed[part].transparency)
+            own = judging.materials_of(obj, layout.boxes.shapes[part])[0]
+            if own is None or shaders.has_image(own):
+                own = paint.material(changes, look)
+            changes.set(obj, "data", mesh)
+            adopt(changes, obj, layout.parts[part], saved.get(obj), box)
+            repaint(changes, obj, look, own)
         return len(pairs), [s.name for at, s in enumerate(sources) if at not in set(pairs.values())]
+
+
+def adopt(changes: Transaction, obj: Any, part: Part, saved: Saved | None, box: Box) -> None:
+    """Note an object's mesh as borrowed. Where Roblox has it, the part keeps its class and Size."""
+    mesh, shape = obj.data, resting.of_mesh(obj.data)
+    data, own = changes.data(mesh), changes.data(obj)
+    data.is_borrowed, data.is_stock, data.is_fitted = True, False, False
+    drawings.stamp(mesh, f"Borrowed {zlib.crc32(shape.points.tobytes()):08x}", box.axes)
+    is_same = saved and (saved.part.class_name, saved.part.shape) == (part.class_name, part.shape)
+    has_mesh = bool(saved and is_same and (part.shape == "Mesh" or saved.is_special))
+    if has_mesh or _is_primitive(shape, part, box):
+        own.drawing, own.drawn_class, own.drawn_shape = data.drawing, part.class_name, part.shape
+        data.is_dressed = judging.is_dressed(shape, judging.materials_of(obj, shape))
+        data.is_special = has_mesh
+        bounds.fit(mesh, box.center, box.sides, box.axes)
+
+
+def repaint(changes: Transaction, obj: Any, look: Look, plain: Any) -> None:
+    """Make a borrowed mesh show its part's look. ``plain`` is a material that has that look."""
+    mesh, shape = obj.data, resting.of_mesh(obj.data)
+    used = judging.materials_of(obj, shape)
+    is_known = data_of(obj).drawing == data_of(mesh).drawing
+    if len(used) > 1 and not is_known:
+        return  # It goes out as a new mesh, in the colours that it came with.
+    for slot, material in enumerate(mesh.materials[:] or [None]):
+        if material and shaders.has_image(material):
+            material = changes.made(material.copy())
+            paint.give(material, look)
+        else:
+            material = plain
+        if slot < len(mesh.materials):
+            changes.on_failure(partial(mesh.materials.__setitem__, slot, mesh.materials[slot]))
+            mesh.materials[slot] = material
+        else:
+            mesh.materials.append(material)
+
+
+def _is_primitive(shape: RestShape, part: Part, box: Box) -> bool:
+    """Whether a mesh is the very primitive that the part is, as near as a file can say it."""
+    points = shape.points @ box.axes.T
+    found = Form(space.swap(drawings.in_unit_box(points)), shape.triangles).likeness
+    if found is None or (found.shape, found.turn) != (part.shape, IDENTITY):
+        return False
+    x, y, z = abs(space.swap(box.sides))
+    drawn = abs(space.swap(np.ptp(points, axis=0)))
+    is_full = np.allclose(drawn, round_size(part.shape, (x, y, z)), rtol=FACETING, atol=0)
+    return is_full and found.stray.max() < _ROUNDING
 
 
 def _import(changes: Transaction, path: str) -> list[Any]:
@@ -74,23 +163,22 @@ def _world_points(obj: Any) -> Array:
     return points
 
 
-def _swap(changes: Transaction, obj: Any, source: Any, to_local: Array) -> None:
-    center, sides = bounds.declared_box(obj.data)
-    mesh = changes.made(source.data.copy())
-    mesh.name = obj.name
-    mesh.transform(Matrix(to_local.tolist()))
-    if np.linalg.det(to_local) < 0:
+def _move(mesh: Any, matrix: Array) -> None:
+    mesh.transform(Matrix(matrix.tolist()))
+    if np.linalg.det(matrix) < 0:
         mesh.flip_normals()
-    # Roblox centres a mesh in its part, whatever pose the file was in.
-    mesh.transform(Matrix.Translation((center - bounds.declared_box(mesh)[0]).tolist()))
-    bounds.fit(mesh, center, sides)
 
-    old, data = data_of(obj.data), data_of(mesh)
-    color, transparency = (
-        paint.look_of(obj.active_material) if obj.active_material else (Part().color, 0)
+
+def _centre(mesh: Any, box: Box) -> None:
+    """Roblox centres a mesh in its part, whatever pose the file was in.
+
+    One that all but fills the box is made to fill it, so that rounding in the file changes no Size.
+    """
+    low, high = resting.extent(resting.vertices(mesh) @ box.axes.T)
+    is_full = abs(high - low - box.sides) < FACETING * box.sides
+    growth = np.where(is_full, box.sides / np.where(is_full, high - low, 1), 1)
+    step, axes = (
+        space.rigid(np.diag(growth), box.center - growth * (low + high) / 2),
+        space.rigid(box.axes),
     )
-    data.is_borrowed, data.look = True, old.look if old.is_borrowed else (*color, transparency)
-    if not any(mesh.materials):
-        mesh.materials.clear()
-        mesh.materials.append(obj.active_material)
-    changes.set(obj, "data", mesh)
+    _move(mesh, space.inverse(axes) @ step @ axes)

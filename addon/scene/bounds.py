@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import curves, origins, resting, space
+from . import curves, drawings, origins, resting, space
+from .resting import RestShape
 from .space import Array, Space
 from .stored import data_of
 from .survey import Survey
@@ -34,6 +35,11 @@ class Boxes(NamedTuple):
     is_blind: Array
     #: What `origins` has stored, or zeros.
     origins: Array
+    shapes: list[RestShape]
+    #: See `drawings.tolerances`.
+    tolerances: Array
+    #: By row, the shift and the scale of each `fit` that counts: its mesh is still as it was.
+    fits: dict[int, Array]
 
     def present(self, units: Space) -> Array:
         """The origin for offsets that are measured from each box as it is now."""
@@ -71,10 +77,11 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> Boxes:
             centers[row], sides[row] = back[row] @ (lowest + highest) / 2, highest - lowest
             noise[row] = noise[row].max()
 
-        meshes = [obj.data for obj in objects]
-        if fits := {mesh: found for mesh in set(meshes) if (found := _fit_of(mesh)) is not None}:
-            rows = [row for row, mesh in enumerate(meshes) if mesh in fits]
-            shift, scale = np.array([fits[meshes[row]] for row in rows]).swapaxes(0, 1)
+        places, units = survey.world[nodes][:, :3, 3], Space.of(survey.scene)
+        slack = drawings.tolerances(sides, places, noise, units.studs_per_unit)
+        if fits := _fits(objects, shapes, axes, slack):
+            rows = list(fits)
+            shift, scale = np.array(list(fits.values())).swapaxes(0, 1)
             centers[rows] += (back[rows] @ (shift * sides[rows])[..., None])[..., 0]
             sides[rows] *= scale
 
@@ -82,7 +89,9 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> Boxes:
     for row, node in enumerate(nodes if survey.motions else ()):
         if survey.motions.get(node) == "drivers":
             is_blind[row] |= any(c.data_path == "scale" for c in curves.drivers(objects[row]))
-    return Boxes(space.rigid(turns, centers), axes, sides, noise, is_blind, stored)
+    return Boxes(
+        space.rigid(turns, centers), axes, sides, noise, is_blind, stored, shapes, slack, fits
+    )
 
 
 def declared_box(mesh: Any, axes: Array = _UNTURNED) -> tuple[Array, Array]:
@@ -104,6 +113,19 @@ def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNTURNED) -> None:
         data = data_of(mesh)
         data.is_fitted = not np.allclose([shift, scale - 1], 0, atol=1e-7)
         data.fit_shift, data.fit_scale = shift, scale
+
+
+def _fits(
+    objects: Sequence[Any], shapes: Sequence[RestShape], axes: Array, tolerances: Array
+) -> dict[int, Array]:
+    meshes = {
+        row: objects[row].data for row, own in enumerate(shapes) if own.fingerprint is not None
+    }
+    stored = {mesh: found for mesh in set(meshes.values()) if (found := _fit_of(mesh)) is not None}
+    rows = [row for row, mesh in meshes.items() if mesh in stored]
+    strays = drawings.strays([shapes[row] for row in rows], drawings.views(axes[rows]))
+    kept = np.array(rows, int)[(strays <= tolerances[rows]).all(axis=1)]
+    return {row: stored[meshes[row]] for row in kept.tolist()}
 
 
 def _fit_of(mesh: Any) -> Array | None:

@@ -17,7 +17,7 @@ from ...core.solver import solve
 from ...core.worlds import STORAGE, container_worlds, joint_world
 from . import attachments, landmarks, names, progress, records, space
 from .gathering import gather
-from .meshes import Stock
+from .meshes import Stock, note_drawn
 from .plan import MAX_DEPTH, Refusal
 from .reading import read
 from .sources import Source
@@ -50,8 +50,7 @@ def build(
         count = len(model.parts) + len(model.joints) + len(model.links)
         first_order = reserve_orders(changes, scene, count)
 
-        stock = Stock(changes)
-        meshes = [stock.mesh_for(part) for part in model.parts]
+        meshes = Stock(changes).meshes_for(model.parts)
         objects = names.new_objects([part.name for part in model.parts], meshes)
         changes.made_all(objects)
         progress.report(0.3)
@@ -120,6 +119,7 @@ def _describe(obj: Object, part: Part, order: int) -> None:
     """Store a part's properties. Those with update callbacks go by key, which skips them."""
     data = data_of(obj)
     data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
+    note_drawn(data, part)
     label = obj.name
     if names.roblox_name(label) != part.name or not names.is_part_name(label):
         data["roblox_name"] = part.name

@@ -110,7 +110,7 @@ def watched(obj: Object) -> list[Object]:
 
 def skinning(obj: Object) -> Any:
     """The modifier by which an armature deforms ``obj``, if there is one."""
-    modifiers: Any = obj.modifiers
+    modifiers: Any = obj.modifiers if obj.type == "MESH" else ()
     return next(
         (m for m in modifiers if m.type == "ARMATURE" and m.object and m.show_viewport), None
     )

@@ -1,7 +1,8 @@
-"""The meshes that RootPart makes for parts. Equal parts share one."""
+"""The meshes that RootPart makes for parts."""
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Hashable, Sequence
 from functools import cache
 from typing import Any
@@ -12,12 +13,14 @@ from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...core.cframe import Vector3
-from ...core.classes import PARTS, Shape
 from ...core.model import Part
 from ...core.sizes import legal_size, round_size
-from . import bounds, curves, paint, shapes, space
+from . import bounds, curves, drawings, paint, shapes, space
 from .stored import data_of, is_editable
-from .transaction import Transaction, transaction
+from .transaction import Transaction
+
+#: In a model of more parts than this, equal parts share a mesh, which keeps a place light.
+MOST_UNSHARED = 256
 
 _UNIT = (1.0, 1.0, 1.0)
 
@@ -27,33 +30,70 @@ class Stock:
 
     def __init__(self, changes: Transaction) -> None:
         self._changes = changes
-        self._meshes: dict[Hashable, Mesh] = {}
+        self._count = 0
         self._material = cache(lambda look: paint.material(changes, look))
         self._hulls = cache(shapes.saved_hulls)
 
+    def meshes_for(self, parts: Sequence[Part]) -> list[Mesh]:
+        """Edit Mode and Apply act on a mesh, so a part has its own unless there are very many."""
+        if len(parts) <= MOST_UNSHARED:
+            return list(map(self.mesh_for, parts))
+        shared: dict[Hashable, Mesh] = {}
+        found = []
+        for part in parts:
+            is_terrain = part.class_name == "Terrain"
+            key = (
+                part.shape,
+                _fill(part),
+                part.collision,
+                part.color,
+                part.transparency,
+                is_terrain,
+            )
+            if key not in shared:
+                shared[key] = self.mesh_for(part)
+            found.append(shared[key])
+        return found
+
     def mesh_for(self, part: Part) -> Mesh:
-        fill = _fill(part.shape, part.size) if part.shape in ("Ball", "Cylinder") else _UNIT
-        is_terrain = part.class_name == "Terrain"
-        key = (part.shape, fill, part.collision, part.color, part.transparency, is_terrain)
-        mesh = self._meshes.get(key)
-        if mesh is None:
-            # Numbered, because Blender is slow to add a name that sorts before others.
-            name = f"Roblox {len(self._meshes):05} {part.shape}"
-            mesh = self._meshes[key] = self._changes.made(bpy.data.meshes.new(name))
-            if not is_terrain:
-                self._build(mesh, part, fill)
+        mesh = self.bare_mesh(part)
+        if len(mesh.polygons):
+            mesh.materials.append(self._material(paint.rounded((part.color, part.transparency))))
         return mesh
 
-    def _build(self, mesh: Any, part: Part, fill: Vector3) -> None:
-        hulls = self._hulls(part.collision) if part.collision else None
+    def bare_mesh(self, part: Part) -> Mesh:
+        """A new mesh, without a material."""
+        # Numbered, because Blender is slow to add a name that sorts before others.
+        name = f"Roblox {self._count:05} {part.shape}"
+        self._count += 1
+        mesh: Any = self._changes.made(bpy.data.meshes.new(name))
+        if part.class_name == "Terrain":
+            return mesh  # type: ignore[no-any-return]
+        hulls, fill = self._hulls(part.collision) if part.collision else None, _fill(part)
         points, faces, smooth = hulls or shapes.primitive(part.shape)
         mesh.from_pydata(space.swap(points * fill).tolist(), [], faces)
         if smooth:
             mesh.polygons.foreach_set("use_smooth", np.arange(len(faces)) < smooth)
-        mesh.materials.append(self._material(paint.rounded((part.color, part.transparency))))
         data_of(mesh).is_stock = True
+        drawings.stamp(mesh, key_of(part))
         if hulls or fill != _UNIT:
             bounds.fit(mesh, np.zeros(3), np.ones(3))
+        return mesh  # type: ignore[no-any-return]
+
+
+def key_of(part: Part) -> str:
+    """The name of the drawing that stands for a part."""
+    if part.collision is None:
+        return part.shape
+    size, hulls = part.collision
+    return f"{part.shape} {zlib.crc32(hulls, zlib.crc32(np.array(size, '<f4').tobytes())):08x}"
+
+
+def note_drawn(data: Any, part: Part) -> None:
+    """Store on a new object what its mesh alone cannot tell, since the user may replace that."""
+    data.look = (*part.color, part.transparency)
+    if part.shape == "Mesh" and part.source is not None:
+        data.drawing, data.drawn_class, data.drawn_shape = key_of(part), part.class_name, "Mesh"
 
 
 def can_take_scale(obj: Any) -> bool:
@@ -88,30 +128,11 @@ def take_scale(changes: Transaction, objects: Sequence[Any]) -> None:
             changes.remove(mesh)
 
 
-def redraw_shape(obj: Any) -> None:
-    """After a change of class or shape, give a part that we drew the mesh of its new shape."""
-    data = data_of(obj)
-    shape = PARTS.get(data.class_name, "Mesh") or data.shape
-    if (
-        shape == "Mesh"
-        or obj.type != "MESH"
-        or not data_of(obj.data).is_stock
-        or obj.mode != "OBJECT"
-    ):
-        return
-    center, sides = bounds.declared_box(obj.data)
-    x, y, z = space.Space().sizes(sides * obj.scale)
-    look = paint.look_of(obj.active_material) if obj.active_material else (Part().color, 0.0)
-    with transaction() as changes:
-        mesh = Stock(changes).mesh_for(
-            Part(size=(x, y, z), shape=shape, color=look[0], transparency=look[1])
-        )
-        mesh.transform(Matrix.LocRotScale(center.tolist(), None, sides.tolist()))
-        changes.set(obj, "data", mesh)
-
-
-def _fill(shape: Shape, size: Vector3) -> Vector3:
-    """The share of its box that a round part fills: the engine keeps it round."""
-    size = legal_size(size)
-    x, y, z = (round(a / b, 6) for a, b in zip(round_size(shape, size), size, strict=True))
+def _fill(part: Part) -> Vector3:
+    """The share of its box that a part fills: the engine keeps a round one round."""
+    if part.shape not in ("Ball", "Cylinder"):
+        return _UNIT
+    size = legal_size(part.size)
+    shares = (a / b for a, b in zip(round_size(part.shape, size), size, strict=True))
+    x, y, z = (float(f"{share:.6g}") for share in shares)
     return (x, y, z)

@@ -50,6 +50,12 @@ def rounded(look: Look) -> Look:
     return (look[0], round(min(1.0, max(0.0, look[1])), 4))
 
 
+def stored(numbers: Any) -> Look:
+    """The look that an object's stored data holds."""
+    r, g, b = map(round, numbers[:3])
+    return rounded(((r, g, b), numbers[3]))
+
+
 def look_of(found: Any) -> Look:
     """The colour and transparency that a material gives."""
     rgba = viewport = found.diffuse_color[:]

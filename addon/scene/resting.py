@@ -2,50 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
 
-import bpy
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Scene
 
-from . import memo
+from . import drawings, evaluated, memo, space, squaring, staging
+from .evaluated import Surface
 from .space import Array
 
-#: These follow a pose or a simulation, so they are no part of the shape at rest.
-_MOVING = frozenset({"ARMATURE", "CLOTH", "HOOK", "MESH_CACHE", "SOFT_BODY", "WAVE"})
 
-
-class RestShape(NamedTuple):
+@dataclass(eq=False)
+class RestShape:
     """In its object's own space."""
 
     points: Array
+    triangles: Array
     #: The lowest and the highest corner of their box.
     corners: Array
-    #: The rotation of a primitive that does not lie along the object's axes.
-    natural_axes: Array | None = None
+    #: What its faces are painted with, the largest share first: a slot of the object's, or the
+    #: `session_uid`, negated, of a material that a modifier or an instance brings.
+    paints: tuple[int, ...] = (0,)
+    has_vertex_colors: bool = False
+    #: See `drawings.fingerprint`.
+    fingerprint: Array | None = None
+    #: What others have worked out from it, by question.
+    answers: dict[Hashable, Any] = field(default_factory=dict)
+
+    @cached_property
+    def natural_axes(self) -> Array | None:
+        """The rotation of a primitive, or a mesh of ours, that lies askew in its object."""
+        if self.fingerprint is not None:
+            return squaring.of_drawing(self.points, self.fingerprint)
+        return squaring.of_primitive(self.points, self.triangles, self.corners)
 
 
 def shapes(scene: Scene, objects: Sequence[Any]) -> list[RestShape]:
-    asked = [
-        (obj.data, ("rest", shape_question(obj) if obj.modifiers else None)) for obj in objects
-    ]
-    askers = dict(zip(asked, objects, strict=True))
-    unknown = {key: obj for key, obj in askers.items() if key[1] not in memo.about(key[0])}
-    with at_rest(scene, list(unknown.values())) as meshes:
-        for (data, question), mesh in zip(unknown, meshes, strict=True):
-            memo.about(data)[question] = _shape_of(vertices(mesh))
-    known = {key: memo.about(key[0])[key[1]] for key in askers}
-    # In Edit Mode a mesh keeps its old vertices, and only its object's bounds follow the edits.
+    found: list[Any] = []
+    unknown: dict[Hashable, list[int]] = {}
+    for row, obj in enumerate(objects):
+        data = obj.data
+        known = memo.about(data)
+        if (question := staging.question(scene, obj)) is None:
+            if "rest" not in known:
+                known["rest"] = of_mesh(data)
+            found.append(known["rest"])
+            continue
+        asked, shape = known.get(("rest", obj.session_uid), (None, None))
+        found.append(shape)
+        if asked != question:
+            unknown.setdefault((data, question), []).append(row)
+    if unknown:
+        fresh = _evaluated(scene, [objects[rows[0]] for rows in unknown.values()])
+        for ((data, question), rows), shape in zip(unknown.items(), fresh, strict=True):  # type: ignore[misc]
+            for row in rows:
+                found[row] = shape
+                memo.about(data)["rest", objects[row].session_uid] = (question, shape)
     return [
-        _shape_of(np.array(obj.bound_box)) if obj.mode == "EDIT" else known[key]
-        for obj, key in zip(objects, asked, strict=True)
+        _being_edited(obj, shape) if obj.mode == "EDIT" and obj.type == "MESH" else shape
+        for obj, shape in zip(objects, found, strict=True)
     ]
-
-
-def _shape_of(points: Array) -> RestShape:
-    return RestShape(points, extent(points))
 
 
 def extent(points: Array) -> Array:
@@ -59,59 +78,98 @@ def vertices(mesh: Any) -> Array:
     return found.astype(float)
 
 
-def shape_question(obj: Object) -> Hashable | None:
-    """What decides the rest shape of ``obj`` besides its mesh. None if nothing else does."""
-    modifiers = [m for m in obj.modifiers if m.show_viewport and m.type not in _MOVING]
-    return tuple(map(_settings, modifiers)) or None
+def of_mesh(mesh: Any) -> RestShape:
+    """The shape of a mesh alone, measured afresh."""
+    surface = evaluated.surface_of(mesh)
+    shape = RestShape(*surface, extent(surface.points))
+    if len(mesh.materials) > 1:
+        areas = _areas_by_slot(mesh)
+        shape.paints = tuple(sorted(areas, key=areas.__getitem__, reverse=True)) or (0,)
+    shape.has_vertex_colors = _has_colors(mesh)
+    shape.fingerprint = drawings.fingerprint(mesh, surface)
+    return shape
 
 
-@contextmanager
-def at_rest(scene: Scene, objects: Sequence[Object]) -> Iterator[list[Any]]:
-    """The mesh of each object at rest, its modifiers applied. They last until the block ends."""
-    shaped = [obj for obj in objects if shape_question(obj)]
-    if not shaped:
-        yield [obj.data for obj in objects]
-        return
-    # Copies in a scene of their own are evaluated without touching the user's objects.
-    stage: Any = bpy.data.scenes.new("RootPart measuring")
-    copies: dict[Object, Any] = {}
-    try:
-        stage.frame_current = scene.frame_start
-        for obj in shaped:
-            copy: Any = obj.copy()
-            copies[obj] = copy
-            copy.hide_viewport = False
-            copy.show_only_shape_key, copy.active_shape_key_index = True, 0
-            for modifier in copy.modifiers:
-                modifier.show_viewport &= modifier.type not in _MOVING
-            stage.collection.objects.link(copy)
-        stage.view_layers[0].update()
-        graph = stage.view_layers[0].depsgraph
-        yield [(copies[o].evaluated_get(graph) if o in copies else o).data for o in objects]
-    finally:
-        bpy.data.batch_remove([*copies.values(), stage])
+def _evaluated(scene: Scene, objects: Sequence[Any]) -> list[RestShape]:
+    with staging.staged(scene, objects) as (graph, copies):
+        gathered = {copy: _Gathered(obj) for copy, obj in zip(copies, objects, strict=True)}
+        for entry in graph.object_instances:
+            shown = entry.object
+            owner = entry.parent if entry.is_instance else shown
+            own = gathered.get(owner.original)
+            if own is None or shown.type != "MESH":
+                continue
+            if entry.is_instance:
+                own.add(shown, np.array(entry.matrix_world), np.array(owner.matrix_world))
+            elif evaluated.shows_itself(shown):
+                own.add(shown)
+        return [own.shape() for own in gathered.values()]
 
 
-def _settings(modifier: Any) -> Hashable:
-    values = [
-        getattr(modifier, p.identifier) for p in modifier.bl_rna.properties if not p.is_readonly
-    ]
-    if modifier.type == "NODES":
-        # A node tree can change in too many ways to list, so ask what it gives at present.
-        values.append(modifier.id_data.dimensions)
-    return tuple(_hashable(value, modifier.id_data) for value in values)
+class _Gathered:
+    """All the meshes that one object shows."""
+
+    def __init__(self, obj: Any) -> None:
+        self._obj = obj
+        self._slots = [slot.material for slot in obj.material_slots]
+        self._meshes: dict[int, tuple[Surface, dict[int, float]]] = {}
+        self._surfaces: list[Surface] = []
+        self._areas: dict[int, float] = {}
+        self._has_colors = False
+
+    def add(self, shown: Any, world: Array | None = None, owner: Array | None = None) -> None:
+        mesh = shown.data
+        if mesh.as_pointer() not in self._meshes:
+            self._meshes[mesh.as_pointer()] = (evaluated.surface_of(mesh), _areas_by_slot(mesh))
+            self._has_colors |= _has_colors(mesh)
+        surface, areas = self._meshes[mesh.as_pointer()]
+        if world is not None and owner is not None and not np.array_equal(world, owner):
+            surface = surface.moved(space.inverse(owner) @ world)
+        self._surfaces.append(surface)
+        materials = [slot.material and slot.material.original for slot in shown.material_slots]
+        for slot, area in areas.items():
+            paint = self._paint(slot, materials[slot] if slot < len(materials) else None)
+            self._areas[paint] = self._areas.get(paint, 0) + area
+
+    def _paint(self, slot: int, material: Any) -> int:
+        if self._slots[slot : slot + 1] == [material]:
+            return slot
+        return -int(material.session_uid) if material else len(self._slots)
+
+    def shape(self) -> RestShape:
+        surface = evaluated.joined(self._surfaces)
+        return RestShape(
+            *surface,
+            extent(surface.points),
+            tuple(sorted(self._areas, key=self._areas.__getitem__, reverse=True)) or (0,),
+            self._has_colors,
+            drawings.fingerprint(self._obj.data, surface) if self._obj.type == "MESH" else None,
+        )
 
 
-def _hashable(value: Any, owner: Object) -> Hashable:
-    if isinstance(value, Object):
-        offset = owner.matrix_world.inverted_safe() @ value.matrix_world
-        return (value.session_uid, np.array(offset).round(4).tobytes(), value.dimensions[:])
-    if isinstance(value, str | int | float):
-        return value
-    return repr(
-        sorted(value)
-        if isinstance(value, set)
-        else value[:]
-        if hasattr(value, "__len__")
-        else value
-    )
+def _being_edited(obj: Any, shape: RestShape) -> RestShape:
+    """In Edit Mode a mesh keeps its old vertices, and only its object's bounds follow the edits."""
+    corners, (low, high) = extent(np.array(obj.bound_box)), shape.corners
+    shares = (shape.points - low) / np.where(high > low, high - low, 1)
+    points = corners[0] + shares * (corners[1] - corners[0])
+    return replace(shape, points=points, corners=corners, answers={})
+
+
+def _areas_by_slot(mesh: Any) -> dict[int, float]:
+    slots, areas = np.empty(len(mesh.polygons), np.int32), np.empty(len(mesh.polygons), np.float32)
+    mesh.polygons.foreach_get("material_index", slots)
+    mesh.polygons.foreach_get("area", areas)
+    # Blender paints a face whose slot is gone with the last one.
+    slots = slots.clip(0, max(0, len(mesh.materials) - 1))
+    totals = np.bincount(slots, areas)
+    return {slot: float(totals[slot]) for slot in np.unique(slots).tolist()}
+
+
+def _has_colors(mesh: Any) -> bool:
+    """A new colour attribute is white, which tints nothing."""
+    for layer in mesh.color_attributes:
+        colors = np.empty(len(layer.data) * 4, np.float32)
+        layer.data.foreach_get("color", colors)
+        if (colors < 0.998).any():
+            return True
+    return False
