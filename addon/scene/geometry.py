@@ -78,7 +78,7 @@ def shown(graph: Any, parts: Collection[Drawn]) -> list[list[Patch]]:
         by_instancer.setdefault(drawn.shown_by, []).append((drawn, patches))
         seen, skin = drawn.obj.evaluated_get(graph), influences.skinning(drawn.obj)
         if seen.type == "MESH" and evaluated.shows_itself(seen):
-            patches += [own.moved(drawn.world) for own in _patches(seen, skin and skin.object)]
+            patches += [own.moved(drawn.world) for own in _patches(seen, skin)]
     known: dict[Any, list[Patch]] = {}
     for entry in graph.object_instances:
         if entry.is_instance and (obj := entry.object).type == "MESH":
@@ -98,8 +98,8 @@ def is_instance_of(drawn: Drawn, obj: Any, world: Array) -> bool:
     return obj == drawn.obj and obj.type != "MESH" and np.allclose(world, drawn.world, atol=1e-4)
 
 
-def _patches(obj: Any, armature: Any = None) -> list[Patch]:
-    """The mesh of an evaluated object, in its own space. ``armature`` is what it is weighted to."""
+def _patches(obj: Any, modifier: Any = None) -> list[Patch]:
+    """The mesh of an evaluated object, in its own space. ``modifier`` is its Armature one."""
     mesh = obj.data
     points, triangles = evaluated.surface_of(mesh)
     if not len(triangles):
@@ -109,7 +109,7 @@ def _patches(obj: Any, armature: Any = None) -> list[Patch]:
     materials = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
     slots = slots.clip(0, len(materials) - 1)
     normals = _column(mesh.corner_normals, "vector", 3)[loops]
-    skin, found = _skin(obj, armature), []
+    skin, found = _skin(obj, modifier), []
     for slot in np.unique(slots).tolist():
         material, uvs, colors = materials[slot], None, None
         if layer := _uv_layer(mesh, material):
@@ -165,15 +165,21 @@ def _column(rows: Any, field: str, width: int, kind: Any = np.float32) -> Array:
     return found
 
 
-def _skin(obj: Any, armature: Any) -> tuple[Array, Array]:
+def _skin(obj: Any, modifier: Any) -> tuple[Array, Array]:
     shape = (len(obj.data.vertices), MAX_INFLUENCES)
     bones, weights = np.zeros(shape, np.int32), np.zeros(shape)
-    if armature is None:
+    if modifier is None:
         return bones, weights
-    deforming = {bone.name: at for at, bone in enumerate(armature.data.bones) if bone.use_deform}
-    bone_of = {g.index: deforming[g.name] for g in obj.vertex_groups if g.name in deforming}
+    armature = modifier.object
+    deforming = [(at, bone) for at, bone in enumerate(armature.data.bones) if bone.use_deform]
+    numbers = {bone.name: at for at, bone in deforming if modifier.use_vertex_groups}
+    bone_of = {own.index: numbers[own.name] for own in obj.vertex_groups if own.name in numbers}
+    to_armature = armature.matrix_world.inverted_safe() @ obj.matrix_world
     for row, vertex in enumerate(obj.data.vertices):
         own = [(e.weight, bone_of[e.group]) for e in vertex.groups if e.group in bone_of]
+        if not own and modifier.use_bone_envelopes:
+            point = to_armature @ vertex.co
+            own = [(bone.evaluate_envelope(point), at) for at, bone in deforming]
         for slot, strong in enumerate(sorted(own, reverse=True)[:MAX_INFLUENCES]):
             weights[row, slot], bones[row, slot] = strong
     return bones, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)

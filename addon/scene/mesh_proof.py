@@ -16,7 +16,7 @@ from ...core.errors import RootPartError
 from ...core.formats.saved_meshes import SavedMesh
 from ...core.model import Part
 from ...core.studio import importer
-from . import evaluated, space
+from . import evaluated, influences, space
 from .evaluated import Surface
 from .geometry import is_instance_of
 from .new_meshes import NewMesh
@@ -25,6 +25,7 @@ from .space import Array, Space
 #: In studs, and as a share of the furthest coordinate.
 _NEAR, _NOISE = 2e-3, 2e-5
 _WEIGHT_NOISE = 0.01
+_HASH = np.array([1 << 42, 1 << 21, 1])
 
 
 class _Skinned(NamedTuple):
@@ -74,9 +75,9 @@ def _shown(mesh: NewMesh, graph: Any, instances: Any, units: Space) -> _Skinned:
         return Surface(units.to_studs(surface.moved(matrix).points), corners)
 
     if obj.type == "MESH" and evaluated.shows_itself(seen):
-        skins = (m.object for m in obj.modifiers if m.type == "ARMATURE" and m.show_viewport)
-        armature, weights, bones = next(filter(None, skins), None), {}, []
-        if armature:
+        skin = influences.skinning(obj)
+        armature, weights, bones = skin and not skin.use_bone_envelopes and skin.object, {}, []
+        if armature and skin.use_vertex_groups:
             weights = _weights(seen, armature)
             to_world = world @ space.inverse(np.array(seen.matrix_world))
             to_world = to_world @ np.array(armature.evaluated_get(graph).matrix_world)
@@ -164,22 +165,26 @@ def _marks(surface: Surface) -> Array:
 
 
 def _all_near(
-    points: Array, others: Array, near: float, is_alike: Callable[[Any, Any], Any] | None = None
+    points: Array, others: Array, near: float, is_alike: Callable[[Any, Any], Any] = lambda *_: True
 ) -> bool:
-    """Whether each of ``points`` has one of ``others`` near it, and alike if that is asked."""
+    """Whether each of ``points`` has one of ``others`` near it, and alike by their indices."""
     if not len(others):
         return not len(points)
+    # Nearly every point shares a cell of one of these grids with its match.
+    left = np.arange(len(points))
+    for shift in (0.37, 0.87):
+        ours, theirs = (
+            np.floor(own / near + shift).astype(np.int64) @ _HASH for own in (points[left], others)
+        )
+        order = np.argsort(theirs)
+        found = order[np.searchsorted(theirs[order], ours).clip(max=len(order) - 1)]
+        is_near = np.linalg.norm(points[left] - others[found], axis=1) <= near
+        if not len(left := left[~(is_near & is_alike(left, found))]):
+            return True
     # The tree is in float32, so it works about the mesh's own middle.
     middle, tree = others.mean(axis=0), KDTree(len(others))
     for index, point in enumerate((others - middle).tolist()):
         tree.insert(point, index)
     tree.balance()
-    asked = (points - middle).tolist()
-    nearest: Array = np.array([tree.find(point)[1] for point in asked], int)
-    fits = np.linalg.norm(points - others[nearest], axis=1) <= near
-    if is_alike is None:
-        return bool(fits.all())
-    return all(
-        np.any(is_alike(row, [other for _, other, _ in tree.find_range(asked[row], near)]))
-        for row in np.flatnonzero(~is_alike(np.s_[:], nearest)).tolist()
-    )
+    around = ([hit[1] for hit in tree.find_range(points[row] - middle, near)] for row in left)
+    return all(own and np.any(is_alike(row, own)) for row, own in zip(left, around, strict=True))

@@ -49,6 +49,8 @@ class NewMesh:
     drawn: Drawn
     patches: list[Patch]
     face: dict[str, str]
+    #: Of its object's own mesh, whether or not they are in a face.
+    vertex_count: int
     skeleton: Skeleton | None = None
     #: Cages and markers, under their names in the file.
     companions: list[tuple[str, Any]] = field(default_factory=list)
@@ -131,7 +133,9 @@ def _gathered(
     for (index, drawn), patches in zip(chosen.items(), shown, strict=True):
         if patches:
             obj, label = drawn.obj, model.path(model.parts[index])
-            mesh = NewMesh(label, drawn, list(geometry.importable(patches)), avatars.face_of(obj))
+            count = len(obj.evaluated_get(graph).data.vertices) if obj.type == "MESH" else 0
+            fitting = list(geometry.importable(patches))
+            mesh = NewMesh(label, drawn, fitting, avatars.face_of(obj), count)
             # With one bone throughout, it rides that bone on a motor and needs no skin.
             moving = np.concatenate([np.where(p.weights > 0, p.bones, -1) for p in patches])
             is_bent = np.ptp(moving[:, 0]) or moving[:, 1].max() >= 0
@@ -204,6 +208,16 @@ def _box_around(units: Space, points: Array, frame: Array) -> pieces.Box:
     return units.cframe(centered), (x, y, z)
 
 
+def _fills(units: Space, part: Part, mesh: NewMesh) -> bool:
+    """Studio stretches the faces to the Size, which loose vertices may have made larger."""
+    points = mesh.patches[0].points
+    if mesh.vertex_count <= len(points):
+        return True
+    return np.allclose(
+        _box_around(units, points, units.matrix(part.cframe))[1], part.size, atol=1e-3
+    )
+
+
 def _divided(
     units: Space, model: Model, meshes: Mapping[int, NewMesh], stems: list[str], faceless: list[int]
 ) -> tuple[Model, list[str]]:
@@ -217,7 +231,7 @@ def _divided(
     later = iter(names.unique(wanted, stems))
     for (index, mesh), stem in zip(meshes.items(), stems, strict=True):
         part = parts[index]
-        if len(mesh.patches) == 1 and pieces.can_be_mesh(part):
+        if len(mesh.patches) == 1 and pieces.can_be_mesh(part) and _fills(units, part, mesh):
             parts[index] = part._replace(has_new_mesh=True)
             mesh.pieces.append(Piece(stem + importer.MESH_SUFFIX, index, mesh.patches[0]))
             continue

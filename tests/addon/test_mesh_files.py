@@ -58,7 +58,8 @@ def test_mesh_file_has_one_unit_to_the_stud(suffix, tmp_path):
 
 
 @either_format
-def test_skin_bends_in_the_file_as_in_blender(suffix, tmp_path):
+@pytest.mark.parametrize("by_envelopes", [False, True])
+def test_skin_bends_in_the_file_as_in_blender(by_envelopes, suffix, tmp_path):
     def bent(name):
         bone = named("Armature").pose.bones["Tip"]
         bone.rotation_mode, bone.rotation_euler = "XYZ", (1, 0, 0)
@@ -67,6 +68,11 @@ def test_skin_bends_in_the_file_as_in_blender(suffix, tmp_path):
     obj, skeleton = worm(turn=(0.2, 0, 1))
     skeleton.scale = (2, 2, 2)
     obj.modifiers.move(obj.modifiers.find(obj.modifiers.new("Cut", "SUBSURF").name), 0)
+    if by_envelopes:
+        obj.vertex_groups.clear()
+        obj.modifiers["Armature"].use_bone_envelopes = True
+        for bone in skeleton.data.bones:
+            bone.envelope_distance = 2
     wanted = bent("Worm")
     export(path := tmp_path / f"worm{suffix}")
     reopened(path)

@@ -179,6 +179,15 @@ def test_pieces_of_a_mesh_come_together(suffix, tmp_path):
     assert trip.studio.output() == ["RootPart: Head is a root, as predicted", MATCHES]
 
 
+def test_loose_vertex_does_not_stretch_the_faces(tmp_path):
+    mesh = monkey("Head").data
+    wanted = drawn("Head")
+    mesh.vertices.add(1)
+    mesh.vertices[-1].co = (3, 4, 5)
+    (trip := Trip(tmp_path, ".rbxm")).run()
+    assert apart(trip.shown(), wanted) < 1e-3
+
+
 @either_route
 def test_script_says_when_the_engine_disagrees_or_a_mesh_is_missing(suffix, tmp_path):
     creature()
