@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from ...core.animation.reduction import DEFAULT_TOLERANCE
 from ...core.errors import RootPartError
 from ...core.explain import counted
-from ..scene import armatures, clip_export, clip_import, focus, rigs
+from ..scene import armatures, clip_export, clip_import, focus
 from ..scene.clip_import import Imported
 from ..scene.reading import Reading
 from ..scene.stored import data_of
@@ -130,7 +130,8 @@ class ROOTPART_OT_export_animation(FileExport):
         if not self.target().lower().endswith((".rbxm", ".rbxmx")):
             raise RootPartError(f"{self.target()}: an animation's name must end in .rbxm or .rbxmx")
         notes = clip_export.export(
-            rigs.around(context.scene, active_object(context)),
+            context.scene,
+            active_object(context),
             self.target(),
             every_action=self.all_actions,
             scene_range=self.scene_range,

@@ -56,7 +56,7 @@ HipHeight. Uses the selection, or else the whole scene"""
 
 class ROOTPART_OT_convert_armature(Command):
     """Turn the rigid pieces on the active armature's bones into parts with Motor6Ds, with their \
-animation over the scene's frames. Smoothly skinned meshes stay on the armature"""
+whole animation. Smoothly skinned meshes stay on the armature"""
 
     bl_idname = "rootpart.convert_armature"
     bl_label = "Convert Armature"

@@ -4,7 +4,6 @@ from typing import Any
 
 from bpy.props import BoolProperty, StringProperty
 
-from ...core.errors import RootPartError
 from ...core.explain import counted
 from ..scene import conversion
 from ..scene.restore import restore
@@ -53,7 +52,7 @@ class ROOTPART_OT_restore(_Scoped):
 
 class ROOTPART_OT_convert_motion(Command):
     """Turn the keys, constraints, armature or simulation that move an assembly into Motor6Ds with \
-keyed pivots, over the scene's frame range, and mute the originals"""
+keyed pivots, over all their frames, and mute the originals"""
 
     bl_idname = "rootpart.convert_motion"
     bl_label = "Convert Motion"
@@ -70,8 +69,6 @@ keyed pivots, over the scene's frame range, and mute the originals"""
             chosen = [context.scene.objects.get(self.part)]
         armatures = {obj for obj in chosen if obj and obj.pose}
         chosen += conversion.riders_of(context.scene, armatures)
-        if not any(obj and obj.type == "MESH" for obj in chosen):
-            raise RootPartError("Select a part, or an armature that has parts on its bones")
         keyed = conversion.convert(context.scene, chosen)
         return f"Converted, with {counted(keyed, 'keyed motor')}"
 

@@ -32,6 +32,7 @@ class BoneData(PropertyGroup):
     # As for a pivot.
     is_reversed: BoolProperty()
     kept_location: FloatVectorProperty()
+    kept_rotation: FloatVectorProperty(size=4)
     has_made_locations: BoolProperty()
 
 

@@ -226,6 +226,7 @@ class ObjectData(ImportedPart, PropertyGroup):
     is_reversed: BoolProperty()
     #: See `scene.inversion`.
     kept_location: FloatVectorProperty()
+    kept_rotation: FloatVectorProperty(size=4)
     has_made_locations: BoolProperty()
 
 

@@ -10,10 +10,10 @@ from bpy.types import Object, Scene
 
 from ...core.animation.channels import channels_of
 from ...core.errors import RootPartError
-from . import curves, driving, inversion, keying, skeletons, tracks
+from . import curves, driving, inversion, keying, motion, skeletons, stepping, timing, tracks
 from .characters import part_in
-from .reading import read
-from .skeletons import Skeleton
+from .reading import Reading, read
+from .skeletons import Skeleton, is_plain
 from .stored import data_of, is_editable
 from .sync import mirror
 from .transaction import Transaction, transaction
@@ -31,10 +31,15 @@ def build(scene: Scene, obj: Object) -> Any:
             raise RootPartError(f"Sync leaves this assembly alone: {refusals[root].cause}")
         if not channels_of(reading.forest, root):
             raise RootPartError(f"The assembly of {obj.name} has no active motor and no Bone")
-        if skeleton := skeletons.find(reading).get(root):
-            skeletons.take_off(changes, skeleton)
-        skeleton = skeleton or skeletons.new(changes, reading, root)
-        skeletons.put_on(changes, scene, skeleton)
+        skeleton, moved = skeletons.find(reading).get(root), _moved_parts(reading, root)
+        timeline = timing.of_blocks(scene, timing.sources(moved))
+        with motion.preserved(scene, moved, timeline.frames):
+            layered = [part.parent for part in moved if curves.has_strips(part.parent)]
+            _bake(changes, scene, [own for own in layered if not curves.drivers(own)])
+            if skeleton:
+                skeletons.take_off(changes, skeleton)
+            skeleton = skeleton or skeletons.new(changes, reading, root)
+            skeletons.put_on(changes, scene, skeleton)
         return skeleton.armature
 
 
@@ -42,7 +47,8 @@ def remove(scene: Scene, obj: Object) -> None:
     """Move what the armature plays to the pivots. Its other actions wait for the next armature."""
     with transaction() as changes:
         reading = read(scene)
-        skeleton = skeletons.find(reading).get(reading.forest.root[part_in(reading, obj)])
+        root = reading.forest.root[part_in(reading, obj)]
+        skeleton = skeletons.find(reading).get(root)
         if skeleton is None:
             raise RootPartError(f"The assembly of {obj.name} has no built armature")
         armature = skeleton.armature
@@ -51,16 +57,20 @@ def remove(scene: Scene, obj: Object) -> None:
                 f"{armature.children[0].name} hangs from {armature.name}; clear its parent first"
             )
         playing = curves.track_of(armature.animation_data)
-        if is_plain(armature):
-            _hand_back(changes, skeleton, playing)
-        else:
-            _bake(changes, scene, skeleton)
+        moved = _moved_parts(reading, root)
+        is_keyed = is_plain(armature) and all(map(driving.is_sole_mover, skeleton.bones))
+        timeline = timing.of_blocks(scene, timing.sources(moved), whole_scene=not is_keyed)
+        with motion.preserved(scene, moved, timeline.frames):
+            if is_keyed:
+                _hand_back(changes, skeleton, playing)
+            else:
+                _bake(changes, scene, list(skeleton.bones))
         own = tracks.claimed(changes, armature)
         for bone in armature.pose.bones:
             if data_of(bone).is_reversed:
                 inversion.invert(changes, bone, own)
         # What was handed back whole is not needed twice.
-        is_spent = is_plain(armature) and len(skeleton.bones) == len(armature.pose.bones)
+        is_spent = is_keyed and len(skeleton.bones) == len(armature.pose.bones)
         for track in own:
             if track != playing or not is_spent or track.action.pose_markers:
                 changes.set(track.action, "use_fake_user", True)
@@ -69,17 +79,15 @@ def remove(scene: Scene, obj: Object) -> None:
             changes.remove(armature.data)
 
 
-def is_plain(armature: Any) -> bool:
-    """Whether nothing but the curves of its action moves an armature's bones."""
-    bones = armature.pose.bones
-    is_inherited = all(b.bone.use_inherit_rotation and b.bone.use_local_location for b in bones)
-    is_driven = any(bone.constraints for bone in bones) or curves.drivers(armature)
-    return is_inherited and not is_driven and not curves.has_strips(armature)
+def _moved_parts(reading: Reading, root: int) -> list[Any]:
+    """The parts of an assembly that hang from a pivot."""
+    members = (reading.objects[part] for part in reading.forest.members[root])
+    return [obj for obj in members if obj.parent and data_of(obj.parent).role == "PIVOT"]
 
 
 def _hand_back(changes: Transaction, skeleton: Skeleton, playing: curves.Track | None) -> None:
     action = None
-    found = playing.playing() if playing else []
+    found = list(playing.curves()) if playing else []
     for pivot, name in skeleton.bones.items():
         bone = skeleton.armature.pose.bones[name]
         driving.disconnect(changes, pivot)
@@ -87,20 +95,25 @@ def _hand_back(changes: Transaction, skeleton: Skeleton, playing: curves.Track |
         if playing and any(curve.data_path.startswith(curves.path_prefix(bone)) for curve in found):
             if action is None or not curves.HAS_SLOTS:
                 action = changes.made(bpy.data.actions.new(f"{playing.action.name} on pivots"))
-                data_of(action).loop = data_of(playing.action).loop
-                data_of(action).priority = data_of(playing.action).priority
+                tracks.inherit(action, [playing.action])
             track = curves.new_track(pivot, action)
-            tracks.assign(changes, pivot.animation_data_create(), track)
-        for field in ("location", *curves.ROTATION_PATHS, "rotation_mode"):
-            changes.set(pivot, field, getattr(pivot, field))
-        tracks.carry(bone, found, pivot, track, driving.twist_of(bone))
+        keying.assign(changes, pivot.animation_data_create(), track)
+        tracks.carry(changes, bone, found, pivot, track, driving.twist_of(bone))
 
 
-def _bake(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
-    frames = list(range(scene.frame_start, scene.frame_end + 1))
-    with keying.frames_visited(scene, frames) as visits:
-        rows = [[np.array(pivot.matrix_basis) for pivot in skeleton.bones] for _ in visits]
-    for pivot, path in zip(skeleton.bones, np.swapaxes(rows, 0, 1), strict=True):
-        driving.disconnect(changes, pivot)
-        changes.on_failure(lambda pivot=pivot: curves.assign(pivot.animation_data, None))  # type: ignore[misc]
-        keying.key_object(changes, pivot, frames, path)
+def _bake(changes: Transaction, scene: Scene, pivots: list[Any]) -> None:
+    """Replace the bones or the NLA strips that move these pivots with keys."""
+    if not pivots:
+        return
+    sources = timing.sources(pivots)
+    timeline = timing.of_blocks(scene, sources, whole_scene=True)
+    with stepping.frames_visited(scene, timeline.moments, pivots) as visits:
+        rows = [[np.array(pivot.matrix_basis) for pivot in pivots] for _ in visits]
+    for pivot, path in zip(pivots, np.swapaxes(rows, 0, 1), strict=True):
+        bone = driving.bone_of(pivot)
+        before = curves.track_of((bone.id_data if bone else pivot).animation_data)
+        if bone:
+            driving.disconnect(changes, pivot)
+        track = keying.key_object(changes, pivot, timeline, path)
+        if before:
+            tracks.inherit(track.action, [before.action])

@@ -2,189 +2,186 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
-from ...core import formats
-from ...core.animation.clip import Clip, Marker
+from ...core import files, formats
+from ...core.animation.clip import Clip
 from ...core.animation.reduction import DEFAULT_TOLERANCE, Samples, reduced
 from ...core.cframe import IDENTITY
 from ...core.errors import RootPartError
+from ...core.explain import listed
 from ...core.formats import keyframes
-from . import curves, keying, markers, rigs, sampling, space, tracks
+from . import curves, driving, influences, markers, rest_pose, rigs, sampling, timing, unplayable
+from .clip_proof import Seen, Witness
+from .pairing import Repertoire
 from .reading import read
 from .rigs import Rig
 from .space import Array
 from .stored import data_of
+from .timing import Timeline
 
-#: How long before a frame to look, to tell a jump from a slide.
-_INSTANT = 0.02
+
+class _Take(NamedTuple):
+    clip: Clip
+    witness: Witness
+    seen: Seen
 
 
 def export(
-    rig: Rig,
+    scene: Scene,
+    obj: Object | None,
     target: str,
     *,
     every_action: bool = False,
     scene_range: bool = False,
     tolerance: float = DEFAULT_TOLERANCE,
 ) -> list[str]:
-    """Write what the rig plays now, or each of its actions. Returns what the user should know."""
-    notes: list[str] = []
-    if every_action:
-        clips = list(_every_clip(rig, tolerance, notes))
-    else:
-        clips = [_clip(rig, Path(target).stem, scene_range, tolerance, notes)]
-    formats.write(keyframes.document_of(clips), bpy.path.abspath(target))
-    return list(dict.fromkeys(notes))
+    """Write what the rig of ``obj`` plays now, or each of its actions. Returns any warnings."""
+    with rest_pose.shown(scene):
+        recorder = _Recorder(rigs.around(scene, obj), scene_range, tolerance)
+    name = Path(target).stem
+    takes = list(recorder.every_take(name)) if every_action else [recorder.take(name)]
+    _write(takes, bpy.path.abspath(target), tolerance)
+    return list(dict.fromkeys(recorder.notes))
 
 
 def export_all(scene: Scene, target: str) -> list[str]:
     """Write every action of every rig in the scene."""
-    notes: list[str] = []
-    found = [
-        rig
-        for rig in rigs.every(read(scene, at_rest=True))
-        if sampling.animated(rig) or _actions(rig)
-    ]
-    clips = [clip for rig in found for clip in _every_clip(rig, DEFAULT_TOLERANCE, notes)]
-    if not clips:
+    with rest_pose.shown(scene):
+        found = [_Recorder(rig) for rig in rigs.every(read(scene, at_rest=True))]
+    takes = [take for own in found if own.is_animated() for take in own.every_take("Animation")]
+    if not takes:
         raise RootPartError("no rig in it is animated")
-    formats.write(keyframes.document_of(clips), target)
-    return [*dict.fromkeys(notes), *(f"Exported {clip.name}" for clip in clips)]
+    _write(takes, target, DEFAULT_TOLERANCE)
+    notes = dict.fromkeys(note for recorder in found for note in recorder.notes)
+    return [*notes, *(f"Exported {take.clip.name}" for take in takes)]
 
 
-def _actions(rig: Rig) -> list[curves.Track]:
-    return tracks.of(rig.armature) if rig.armature else []
+def _write(takes: list[_Take], path: str, tolerance: float) -> None:
+    """Only if the very bytes play as Blender did."""
+    data = formats.serialised(keyframes.document_of(take.clip for take in takes), path)
+    for take, clip in zip(takes, keyframes.read_clips(formats.parse(data)), strict=True):
+        take.witness.prove(clip, take.seen, tolerance)
+    with files.all_or_none() as outputs:
+        outputs.path_for(path).write_bytes(data)
 
 
-def _every_clip(rig: Rig, tolerance: float, notes: list[str]) -> Iterator[Clip]:
-    actions = _actions(rig)
-    if not actions:
-        yield _clip(rig, "Animation", False, tolerance, notes)
-    for track in actions:
-        try:
-            with _playing_alone(rig, track):
-                yield _clip(rig, track.action.name, False, tolerance, notes)
-        except RootPartError as error:
-            raise RootPartError(f"In {track.action.name}: {error}") from error
+class _Recorder:
+    """Makes clips of a rig. It must itself be made while the scene is at rest."""
 
+    def __init__(
+        self, rig: Rig, scene_range: bool = False, tolerance: float = DEFAULT_TOLERANCE
+    ) -> None:
+        self._rig, self._scene_range, self._tolerance = rig, scene_range, tolerance
+        self._scene, self._witness = rig.reading.layout.survey.scene, Witness(rig)
+        self.notes: list[str] = []
 
-@contextmanager
-def _playing_alone(rig: Rig, track: curves.Track) -> Iterator[None]:
-    """The armature plays one action from its rest pose, with no NLA."""
-    armature, scene = rig.armature, rig.reading.layout.survey.scene
-    animation = armature.animation_data_create()
-    if animation.use_tweak_mode:
-        raise RootPartError("leave the NLA's tweak mode first")
-    before, used_nla = curves.track_of(animation), animation.use_nla
-    fields = ("location", *curves.ROTATION_PATHS, "scale")
-    poses = [
-        (bone, field, getattr(bone, field)[:]) for bone in armature.pose.bones for field in fields
-    ]
-    try:
-        for bone in armature.pose.bones if track != before else ():
-            bone.matrix_basis = space.EYE.tolist()
-        animation.use_nla = False
-        curves.assign(animation, track)
-        yield
-    finally:
-        curves.assign(animation, before)
-        animation.use_nla = used_nla
-        for bone, field, value in poses:
-            setattr(bone, field, value)
-        scene.view_layers[0].update()
+    def is_animated(self) -> bool:
+        blocks, repertoire = sampling.animated(self._rig), self._repertoire()
+        moving = (own for own in blocks if not (isinstance(own, Object) and driving.bone_of(own)))
+        return any(map(curves.animated_paths, moving)) or bool(repertoire and repertoire.clips)
 
+    def every_take(self, fallback: str) -> Iterator[_Take]:
+        repertoire = self._repertoire()
+        if not (repertoire and repertoire.clips):
+            yield self.take(fallback)
+            return
+        for track in repertoire.clips:
+            try:
+                with repertoire.playing_alone(track):
+                    take = self.take(track.action.name)
+            except RootPartError as error:
+                raise RootPartError(f"In {track.action.name}: {error}") from error
+            yield take
 
-def _clip(
-    rig: Rig,
-    fallback: str,
-    scene_range: bool,
-    tolerance: float,
-    notes: list[str],
-) -> Clip:
-    scene, objects = rig.reading.layout.survey.scene, sampling.animated(rig)
-    playing = [track for obj in objects if (track := curves.track_of(obj.animation_data))]
-    start, end = float(scene.frame_start), float(scene.frame_end)
-    if playing and not scene_range and not any(map(curves.has_strips, objects)):
-        ranges = np.array([track.action.frame_range[:] for track in playing], float)
-        start, end = ranges[:, 0].min(), ranges[:, 1].max()
-    action: Any = playing[0].action if playing else None
-    found = (
-        [marker for marker in markers.read(action) if start - 0.5 <= marker.time <= end + 0.5]
-        if action
-        else []
-    )
-    every_curve = [curve for track in playing for curve in track.playing()]
-    frames = _frames(start, end, every_curve, found)
+    def _repertoire(self) -> Repertoire | None:
+        rig, armature = self._rig, self._rig.armature
+        if armature is None:
+            return None
+        objects = (own for own in sampling.animated(rig) if isinstance(own, Object))
+        helpers = [obj for obj in objects if obj != armature and not driving.bone_of(obj)]
+        is_own = rig.root is None or data_of(armature).is_built
+        bones = [control.owner for control in rig.controls] if is_own else []
+        return Repertoire(armature, helpers, bones)
 
-    def sample(at: Array) -> Array:
-        if sampling.is_direct(rig):
-            return np.array(sampling.from_curves(rig, at.tolist()))
-        return np.array(sampling.from_blender(rig, at.tolist(), notes))
-
-    cframes = sample(frames)
-    jumps = np.zeros(cframes.shape[:2], bool)
-    if len(frames) > 1 and any(map(curves.has_steps, every_curve)):
-        before = sample(frames[1:] - np.minimum(_INSTANT, np.diff(frames) / 2))
-        jumps[:, 1:] = _differ(before, cframes[:, 1:]) & ~_differ(before, cframes[:, :-1])
-    keyed = [
-        bool(own or _differ(path, np.array(IDENTITY)).any())
-        for own, path in zip(sampling.own_curves(rig), cframes, strict=True)
-    ]
-    joints = [
-        Samples(control.channel.path, path, own_jumps, control.reach)
-        for control, path, own_jumps, is_keyed in zip(
-            rig.controls, cframes, jumps, keyed, strict=True
+    def take(self, fallback: str) -> _Take:
+        """What plays now."""
+        rig, scene, blocks = self._rig, self._scene, sampling.animated(self._rig)
+        start, end = span = self._span(blocks)
+        every_marker = markers.playing(scene, blocks)
+        found = [own for own in every_marker if start - 0.5 <= own.time <= end + 0.5]
+        active = [curve for block in blocks for curve in curves.active_curves(block)]
+        frames = timing.frames(scene, span, active, (marker.time for marker in found))
+        has_steps = any(
+            curves.has_steps(own) for block in blocks for own in curves.all_curves(block)
         )
-        if is_keyed
+        timeline, times = Timeline(frames, has_steps, span), (frames - start) / timing.rate(scene)
+
+        placed = (own._replace(time=float(times[abs(frames - own.time).argmin()])) for own in found)
+        blank = _blank(rig, blocks, fallback)._replace(markers=tuple(dict.fromkeys(placed)))
+        if outside := listed(dict.fromkeys(own.name for own in every_marker if own not in found)):
+            self.notes.append(f"Left out, because they are outside {blank.name}: {outside}.")
+        self.notes += unplayable.notes(rig)
+
+        def clip_from(sample: Callable[[Rig, list[float]], list[Array]]) -> Clip:
+            joints = _joints(rig, timeline, sample(rig, timeline.moments))
+            return reduced(blank, times, joints, self._tolerance)
+
+        # Reading the curves is quick and exact, but only Blender knows all that can come between.
+        clip = clip_from(sampling.from_curves) if sampling.is_direct(rig) else None
+        seen = None if clip is None else self._witness.watch(frames, times)
+        if not (clip and seen) or self._witness.difference(_rounded(clip), seen, self._tolerance):
+            clip = clip_from(lambda rig, at: sampling.from_blender(rig, at, self.notes))
+        return _Take(clip, self._witness, seen or self._witness.watch(frames, times))
+
+    def _span(self, blocks: list[Any]) -> timing.Span:
+        whole, strips = timing.scene_span(self._scene), timing.strip_spans(blocks)
+        actions = [own for block in blocks if (own := block.animation_data.action)]
+        spans = [own.frame_range[:] for own in actions if own.use_frame_range] or timing.spans_of(
+            curve for block in blocks for curve in curves.active_curves(block)
+        )
+        objects = (own for own in sampling.sources(self._rig) if isinstance(own, Object))
+        if strips or not spans or any(map(influences.is_simulated, objects)):
+            spans += [whole, *strips]
+        return whole if self._scene_range else timing.joined(spans)
+
+
+def _rounded(clip: Clip) -> Clip:
+    """With the times that a file would hold."""
+    return clip._replace(tracks=[t._replace(times=t.times.astype(np.float32)) for t in clip.tracks])
+
+
+def _blank(rig: Rig, blocks: list[Any], fallback: str) -> Clip:
+    """A clip without keys, with the name and settings of the action that leads."""
+    holders = [own for block in blocks for own in (block.animation_data, *curves.strips(block))]
+    actions = list(dict.fromkeys(own.action for own in holders if own.action))
+    if not actions:
+        return Clip(fallback, [], [], hip_height=_hip_height(rig, None))
+    action, data = actions[0], data_of(actions[0])
+    is_named = len(actions) == 1 or (rig.armature and curves.active_curves(rig.armature))
+    name = action.name if is_named else fallback
+    return Clip(name, [], [], (), data.loop, data.priority, _hip_height(rig, action))
+
+
+def _joints(rig: Rig, timeline: Timeline, paths: list[Array]) -> list[Samples]:
+    """The motion of each channel that is keyed or posed."""
+    keyed = [
+        bool(own or timing.differ(path, np.array(IDENTITY)).any())
+        for own, path in zip(sampling.own_curves(rig), paths, strict=True)
     ]
     _check(rig, keyed)
-
-    times = (frames - start) * scene.render.fps_base / scene.render.fps
-    placed = tuple(
-        marker._replace(time=float(times[abs(frames - marker.time).argmin()])) for marker in found
-    )
-    is_named = action and (rig.armature or len({track.action for track in playing}) == 1)
-    clip = Clip(
-        action.name if is_named else fallback, [], [], placed, hip_height=_hip_height(rig, action)
-    )
-    if action:
-        clip = clip._replace(loop=data_of(action).loop, priority=data_of(action).priority)
-    return reduced(clip, times, joints, tolerance)
-
-
-def _frames(start: float, end: float, every_curve: list[Any], found: list[Marker]) -> Array:
-    """Every whole frame, and each key and marker that falls between two."""
-    if end - start > keying.MOST_FRAMES:
-        raise RootPartError(
-            f"The animation is longer than the limit of {keying.MOST_FRAMES:,} frames"
-        )
-    keys = np.concatenate(
-        [
-            [start, end],
-            [marker.time for marker in found],
-            *(curves.points(c)[:, 0] for c in every_curve),
-        ]
-    )
-    keys = keys[(keys >= start) & (keys <= end)]
-    keys = np.where(abs(keys - keys.round()) <= keying.SAME_FRAME, keys.round(), keys)
-    frames = np.union1d(keys, np.arange(math.ceil(start), math.floor(end) + 1))
-    distinct: Array = frames[np.append(True, np.diff(frames) > keying.SAME_FRAME / 2)]
-    return distinct
-
-
-def _differ(a: Array, b: Array) -> Array:
-    found: Array = abs(a - b).max(axis=-1) > 2e-5
-    return found
+    return [
+        Samples(control.channel.path, *timeline.on_frames(path), control.reach)
+        for control, path, is_keyed in zip(rig.controls, paths, keyed, strict=True)
+        if is_keyed
+    ]
 
 
 def _check(rig: Rig, keyed: list[bool]) -> None:

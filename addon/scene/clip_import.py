@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ from . import (
     rigs,
     sources,
     space,
-    tracks,
+    timing,
 )
 from .rigs import Control, Rig
 from .space import Array
@@ -52,10 +52,10 @@ def from_file(scene: Scene, obj: Object | None, path: str, name: str = "") -> Im
             return _import(changes, rig, [retargeting.from_file(changes, rig, path)], "", [])
         document = formats.read_document(path)
         with formats.blamed_on(path):
-            clips, notes = keyframes.read_clips(document), keyframes.unread(document)
+            clips, notes = _read([document])
         if not clips:
             raise ReadError(
-                path, " ".join(["it has no KeyframeSequence.", *notes]).removesuffix(".")
+                path, " ".join(["it has no KeyframeSequence to play.", *notes]).removesuffix(".")
             )
         if len(clips) == 1 and clips[0].name == "KeyframeSequence":
             clips = [clips[0]._replace(name=Path(path).stem)]
@@ -68,8 +68,7 @@ def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
         rig = _prepared(scene, obj)
         root = None if rig.root is None else rig.reading.objects[rig.root]
         documents = sources.documents([document_in(data_of(root))] if root else []).values()
-        clips = [clip for document in documents for clip in keyframes.read_clips(document)]
-        notes = [note for document in documents for note in keyframes.unread(document)]
+        clips, notes = _read(documents)
         if not clips:
             raise RootPartError(
                 " ".join(["No KeyframeSequence was imported with this rig.", *notes])
@@ -80,8 +79,18 @@ def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
 def from_armature(scene: Scene, obj: Object | None, source: Object) -> Imported:
     with transaction() as changes:
         rig = _prepared(scene, obj)
-        rate = scene.render.fps / scene.render.fps_base
-        return _import(changes, rig, [retargeting.from_armature(rig, source, rate)], "", [])
+        clip = retargeting.from_armature(rig, source, timing.rate(scene))
+        return _import(changes, rig, [clip], "", [])
+
+
+def _read(documents: Iterable[formats.Document]) -> tuple[list[Clip], list[str]]:
+    """The clips that can be played, and a note on all else."""
+    clips, notes = [], []
+    for document in documents:
+        sound, faults = keyframes.sound_clips(document)
+        clips += sound
+        notes += [*keyframes.unread(document), *(f"Left out, because {own}." for own in faults)]
+    return clips, notes
 
 
 def _prepared(scene: Scene, obj: Object | None) -> Rig:
@@ -99,6 +108,12 @@ def _import(
 ) -> Imported:
     if name and not (clips := [clip for clip in clips if clip.name == name]):
         raise RootPartError(f"No KeyframeSequence is named {name}")
+    scene = rig.reading.layout.survey.scene
+    longest = timing.MOST_FRAMES / timing.rate(scene)
+    if too_long := listed(clip.name for clip in clips if clip.times[-1] > longest):
+        notes.append(f"Longer than the limit of {timing.MOST_FRAMES:,} frames: {too_long}.")
+        if not (clips := [clip for clip in clips if clip.times[-1] <= longest]):
+            raise RootPartError(notes[-1].removesuffix("."))
     channels = [control.channel for control in rig.controls]
     bound = [(clip, bind(clip, channels)) for clip in clips]
     fitting = [(clip, found) for clip, found in bound if found]
@@ -122,26 +137,22 @@ def _import(
     for clip, found in fitting:
         progress.report(len(made) / len(fitting))
         made.append(_action(changes, rig, clip, found))
-    armature, scene = rig.armature, rig.reading.layout.survey.scene
-    animation = armature.animation_data_create()
+    animation = rig.armature.animation_data_create()
     if animation.action and not animation.action.library:
         changes.set(animation.action, "use_fake_user", True)
     for control in rig.controls:
         changes.set(control.owner, "matrix_basis", space.EYE.tolist())
-    tracks.assign(changes, animation, made[0])
-    changes.set(scene, "frame_end", max(scene.frame_end, math.ceil(made[0].action.frame_end)))
+    keying.assign(changes, animation, made[0])
+    end = math.ceil(made[0].action.frame_end / timing.pace(scene))
+    changes.set(scene, "frame_end", max(scene.frame_end, end))
     scene.frame_set(scene.frame_current)
     return Imported([track.action for track in made], notes)
 
 
 def _action(changes: Transaction, rig: Rig, clip: Clip, bound: dict[int, int]) -> curves.Track:
     scene = rig.reading.layout.survey.scene
-    rate, start = scene.render.fps / scene.render.fps_base, scene.frame_start
-    length = clip.times[-1] * rate
-    if length > keying.MOST_FRAMES:
-        raise RootPartError(
-            f"{clip.name} is longer than the limit of {keying.MOST_FRAMES:,} frames"
-        )
+    rate, start = timing.rate(scene), timing.scene_span(scene)[0]
+    length = max(clip.times[-1], 0) * rate
     action: Any = changes.made(bpy.data.actions.new(clip.name))
     action.use_fake_user, action.use_frame_range, action.use_cyclic = True, True, clip.loop
     action.frame_range = (start, start + length)
@@ -149,18 +160,18 @@ def _action(changes: Transaction, rig: Rig, clip: Clip, bound: dict[int, int]) -
     data.loop, data.priority, data.hip_height = clip.loop, clip.priority, clip.hip_height
     data.armature = rig.armature.name
     for marker in clip.markers:
-        markers.add(action, marker, start + marker.time * rate)
+        markers.add(action, marker, start + max(marker.time, 0) * rate)
 
-    keys = np.array(clip.times)
+    keys = np.unique(np.maximum(clip.times, 0))
     frames = np.arange(math.floor(length) + 1) / rate
     nearest = np.minimum(*(abs(keys[at] - frames) for at in playback.segments(keys, frames)[:2]))
-    times = np.union1d(keys, frames[nearest * rate > keying.SAME_FRAME])
+    times = np.union1d(keys, frames[nearest * rate > timing.SAME_FRAME])
     moments = start + times * rate
     moments = np.where(
-        abs(moments - moments.round()) <= keying.SAME_FRAME, moments.round(), moments
+        abs(moments - moments.round()) <= timing.SAME_FRAME, moments.round(), moments
     )
     # Blender takes keys this close for one, so of such a run only the last is kept.
-    distinct = np.append(np.diff(moments) > keying.SAME_FRAME, True)
+    distinct = np.append(np.diff(moments) > timing.SAME_FRAME, True)
     times, moments = times[distinct], moments[distinct]
     played, track = playback.play(clip, times), curves.new_track(rig.armature, action)
     for control, at in bound.items():

@@ -6,9 +6,11 @@ Motor6D with a keyed pivot. The keys, drivers and constraints that did the movin
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from bpy.types import Object, Scene
 
 from ...core import pose
@@ -19,57 +21,83 @@ from ...core.model import Joint
 from . import (
     bones,
     curves,
+    driving,
     filming,
     influences,
     keying,
+    motion,
     names,
     placing,
     records,
+    skeletons,
     space,
     takeover,
+    timing,
+    tracks,
 )
 from .layout import Layout
 from .plan import Plan
 from .reading import Reading, read
-from .space import Array
 from .stored import data_of, is_editable
 from .sync import mirror
+from .timing import Timeline
 from .transaction import Transaction, transaction
+
+#: Each part's CFrame at each moment.
+Paths = dict[Object, list[CFrame]]
 
 
 def convert(scene: Scene, objects: Collection[Object]) -> int:
-    """Convert the assemblies of ``objects`` over the scene's frames. Returns the pivots keyed."""
-    with transaction() as changes:
-        rest = read(scene, at_rest=True)
-        layout, forest = rest.layout, rest.forest
-        roots = {forest.root[layout.part_of[obj]] for obj in objects if obj in layout.part_of}
-        roots = set(Plan(rest).with_neighbours(roots))
-        members = [part for part in forest.order if forest.root[part] in roots]
-        if not all(is_editable(layout.objects[part]) for part in members):
-            raise RootPartError("Linked parts cannot be converted")
-        frames = list(range(scene.frame_start, scene.frame_end + 1))
-        film = filming.film(layout, members, [], frames)
-        paths = {part: layout.units.cframes(path) for part, path in film.parts.items()}
+    """Convert the assemblies of ``objects``, over all their frames. Returns the pivots keyed."""
+    with transaction() as changes, at_rest(changes, scene, objects) as keyed:
+        pass
+    return len(keyed)
 
-        motions = _write_joints(changes, rest, paths)
+
+@contextmanager
+def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> Iterator[list[Any]]:
+    """The assemblies of ``objects`` stand still and unparented while the block edits their joints.
+
+    Then they move as before, by keyed pivots, which are put in the list.
+    """
+    rest = read(scene, at_rest=True)
+    layout, forest = rest.layout, rest.forest
+    roots = {forest.root[layout.part_of[obj]] for obj in objects if obj in layout.part_of}
+    if not roots:
+        raise RootPartError("Select a part, or an armature that has parts on its bones")
+    roots = set(Plan(rest).with_neighbours(roots))
+    members = [part for part in forest.order if forest.root[part] in roots]
+    pieces = [layout.objects[part] for part in members]
+    if not all(map(is_editable, pieces)):
+        raise RootPartError("Linked parts cannot be converted")
+    sources = timing.sources(pieces)
+    timeline = timing.of_blocks(scene, sources, whole_scene=True)
+    animations = filter(None, (block.animation_data for block in sources))
+    actions = [own.action for own in animations if own.action]
+
+    with motion.preserved(scene, pieces, timeline.frames):
+        film = filming.film(layout, members, [], timeline.moments)
+        paths = {layout.objects[at]: layout.units.cframes(path) for at, path in film.parts.items()}
+        built = [own for root, own in skeletons.find(rest).items() if root in roots]
+        driven = {pivot for skeleton in built for pivot in _left_to_bones(rest, skeleton)}
+        _write_joints(changes, rest, paths, driven)
+        for skeleton in built:
+            skeletons.take_off(changes, skeleton)
         for part in members:
             detach(changes, layout, part)
-        mirrored = mirror(changes, read(scene), [layout.objects[part] for part in members])
-        for refusal in mirrored.refusals.values():
-            if mirrored.reading.layout.objects[refusal.part] in map(
-                layout.objects.__getitem__, members
-            ):
-                raise RootPartError(f"Cannot convert: {refusal.cause}")
+        keyed: list[Any] = []
+        yield keyed
 
-        for (holder, slot), turns in motions.items():
-            pivot = data_of(holder).joints[slot].pivot
-            if data_of(pivot).is_reversed:
-                turns = [turn.inverse() for turn in turns]
-            keying.key_object(changes, pivot, frames, layout.units.matrices(turns))
-        for root in roots:
-            _carry(changes, layout, root, frames, paths[root])
-    scene.frame_set(scene.frame_current)
-    return len(motions)
+        for refusal in (mirrored := mirror(changes, read(scene), pieces)).refusals.values():
+            if mirrored.reading.layout.objects[refusal.part] in paths:
+                raise RootPartError(f"Cannot convert: {refusal.cause}")
+        keyed += _key(changes, read(scene, at_rest=True), timeline, paths, driven)
+        for pivot in keyed if actions else ():
+            tracks.inherit(pivot.animation_data.action, actions)
+        for skeleton in built:
+            skeletons.release(changes, read(scene), skeleton)
+            skeletons.put_on(changes, scene, skeleton)
+        scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
 
 
 def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
@@ -85,18 +113,17 @@ def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
     ]
 
 
-def _write_joints(
-    changes: Transaction, rest: Reading, paths: dict[int, list[CFrame]]
-) -> dict[tuple[Object, int], list[CFrame]]:
-    """Make every joint a record at rest. Returns, by holder and slot, the motion of each motor."""
+def _write_joints(changes: Transaction, rest: Reading, paths: Paths, driven: set[Object]) -> None:
+    """Make every joint a record at rest. Only the ``driven`` pivots, and idle ones, stay."""
     layout = rest.layout
-    motions = {}
     for index, binding in enumerate(rest.bindings):
         joint, holder = binding.joint, layout.objects[binding.holder]
-        if binding.holder not in paths or joint.part0 is None:
+        if holder not in paths or joint.part0 is None:
             continue
-        turns = _turns(joint, paths) if rest.forest.reason[index] is None else []
-        moves = any(max(pose.apart(turn, IDENTITY)) > 1e-4 for turn in turns)
+        is_active = rest.forest.reason[index] is None
+        moves = is_active and _moves(
+            _turns(joint, paths[layout.objects[joint.part0]], paths[holder])
+        )
         if moves and joint.class_name not in MOTORS:
             joint = joint._replace(class_name="Motor6D", name="Motor6D")
         slot = binding.slot
@@ -107,20 +134,65 @@ def _write_joints(
         records.fill(record, joint, layout.objects[joint.part0 or 0])
         # The originals are gone for good, so Restore has nothing to bring back.
         record.made_from = "RECORD"
-        record.pivot, record.is_mirrored, record.moving_side = None, False, records.IDLE
-        if moves:
-            motions[holder, slot] = turns
-    return motions
+        record.is_mirrored, record.moving_side = False, records.IDLE
+        if is_active and record.pivot not in driven:
+            record.pivot = None
+
+
+def _left_to_bones(rest: Reading, skeleton: skeletons.Skeleton) -> set[Object]:
+    """The pivots that need no new keys. Constraints and the NLA act on all the bones or none."""
+    objects = rest.layout.survey.objects
+    pivots = {
+        objects[own.pivot]: at for at, own in enumerate(rest.bindings) if own.pivot is not None
+    }
+    found = {own for own in skeleton.bones if own in pivots and _is_on_bone(rest, pivots[own], own)}
+    is_whole = len(found) == len(skeleton.bones)
+    return found if is_whole or skeletons.is_plain(skeleton.armature) else set()
+
+
+def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:
+    """Whether its bone alone moves a motor, the right way round."""
+    moved = rest.objects[rest.forest.moving_side(index) or 0]
+    is_alone = driving.is_sole_mover(pivot) and not pivot.constraints
+    is_carried = moved.parent == pivot and not (moved.constraints or influences.own_motion(moved))
+    return is_alone and is_carried and data_of(pivot).is_reversed == rest.forest.is_reversed(index)
+
+
+def _key(
+    changes: Transaction, rest: Reading, timeline: Timeline, paths: Paths, driven: set[Object]
+) -> list[Object]:
+    """Key the motors and roots of synced assemblies, so that their parts follow ``paths``."""
+    layout, forest, keyed = rest.layout, rest.forest, []
+
+    def path_of(part: int | None) -> list[CFrame]:
+        still = [layout.parts[part or 0].cframe]
+        return paths.get(layout.objects[part or 0]) or still * len(timeline.moments)
+
+    for root in {forest.root[layout.part_of[obj]] for obj in paths}:
+        for part in forest.members[root][1:]:
+            index = forest.joint[part] or 0
+            joint, pivot = rest.model.joints[index], (record := rest.record(index)) and record.pivot
+            if pivot and pivot not in driven:
+                turns = _turns(joint, path_of(joint.part0), path_of(joint.part1))
+                if _moves(turns):
+                    matrices = layout.units.matrices(turns)
+                    matrices = np.linalg.inv(matrices) if data_of(pivot).is_reversed else matrices
+                    keying.key_object(changes, pivot, timeline, matrices)
+                    keyed.append(pivot)
+        _carry(changes, layout, root, timeline, path_of(root))
+    return keyed
 
 
 def _kept_origin(origin: Any) -> Any:
     return origin if origin == "RIGID_BODY" else "RECORD"
 
 
-def _turns(joint: Joint, paths: dict[int, list[CFrame]]) -> list[CFrame]:
-    assert joint.part0 is not None and joint.part1 is not None
-    ends = zip(paths[joint.part0], paths[joint.part1], strict=True)
-    return [pose.transform_between(joint, part0, part1) for part0, part1 in ends]
+def _turns(joint: Joint, path0: list[CFrame], path1: list[CFrame]) -> list[CFrame]:
+    return [pose.transform_between(joint, *ends) for ends in zip(path0, path1, strict=True)]
+
+
+def _moves(turns: list[CFrame]) -> bool:
+    return any(max(pose.apart(turn, IDENTITY)) > 1e-4 for turn in turns)
 
 
 def detach(changes: Transaction, layout: Layout, part: int) -> None:
@@ -133,7 +205,8 @@ def detach(changes: Transaction, layout: Layout, part: int) -> None:
         changes.set(constraint, "enabled", False)
     if obj.rigid_body:
         changes.set(obj.rigid_body, "kinematic", True)
-    if (skin := influences.skinning(obj)) and influences.sole_bone(obj, skin.object):
+    skin = not data_of(obj).is_off_bones and influences.skinning(obj)
+    if skin and influences.sole_bone(obj, skin.object):
         changes.set(skin, "show_viewport", False)
         changes.set(skin, "show_render", False)
     changes.parent(obj, None)
@@ -147,7 +220,7 @@ _SWITCHES = ("constraints[", "rigid_body.")
 
 
 def _carry(
-    changes: Transaction, layout: Layout, root: int, frames: list[int], path: list[CFrame]
+    changes: Transaction, layout: Layout, root: int, timeline: Timeline, path: list[CFrame]
 ) -> None:
     """Put a root that moves under an Empty that moves it."""
     start, obj = layout.parts[root].cframe, layout.objects[root]
@@ -155,6 +228,5 @@ def _carry(
         return
     (carrier,) = names.new_objects([f"{obj.name} motion"], [None])
     changes.link(changes.made(carrier), obj.users_collection[0])
-    matrices: Array = layout.units.matrices(path)
-    keying.key_object(changes, carrier, frames, matrices)
+    keying.key_object(changes, carrier, timeline, layout.units.matrices(path))
     changes.parent(obj, carrier, space.for_blender(space.inverse(layout.units.matrix(start))))

@@ -21,7 +21,16 @@ TRANSFORM_PATHS = frozenset({
     "delta_location", "delta_rotation_euler", "delta_rotation_quaternion", "delta_scale",
 })  # fmt: skip
 
+AT_REST = {
+    "location": (0, 0, 0),
+    "rotation_euler": (0, 0, 0),
+    "rotation_quaternion": (1, 0, 0, 0),
+    "rotation_axis_angle": (0, 0, 1, 0),
+    "scale": (1, 1, 1),
+}
+
 CONSTANT, LINEAR = 0, 1
+_ELASTIC = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["ELASTIC"].value  # type: ignore[attr-defined]
 
 
 class Track(NamedTuple):
@@ -32,25 +41,34 @@ class Track(NamedTuple):
 
     def curves(self, *, create: bool = False) -> Any:
         """Blender's collection of them, or an empty tuple."""
+        holder = self._holder(create)
+        return holder.fcurves if holder else ()
+
+    def groups(self) -> Any:
+        holder = self._holder(False)
+        return holder.groups if holder else ()
+
+    def _holder(self, create: bool) -> Any:
         if not HAS_SLOTS:
-            return self.action.fcurves  # type: ignore[attr-defined]
+            return self.action
         if self.slot is None:
-            return ()
+            return None
         layers: Any = self.action.layers
         if create and not layers:
             layers.new("Layer")
         if create and not layers[0].strips:
             layers[0].strips.new(type="KEYFRAME")
         strips = layers[0].strips if layers else ()
-        bag = strips[0].channelbag(self.slot, ensure=create) if strips else None
-        return bag.fcurves if bag else ()
+        return strips[0].channelbag(self.slot, ensure=create) if strips else None
 
     def playing(self) -> list[FCurve]:
         return [curve for curve in self.curves() if is_playing(curve)]
 
 
 def is_playing(curve: FCurve) -> bool:
-    return not curve.mute and not curve.is_empty and not (curve.group and curve.group.mute)
+    """Outside the NLA, Blender plays a muted group of an action with slots all the same."""
+    is_muted = curve.mute or (not HAS_SLOTS and curve.group and curve.group.mute)
+    return not is_muted and not curve.is_empty
 
 
 def track_of(holder: Any) -> Track | None:
@@ -77,7 +95,13 @@ def all_curves(obj: Object) -> list[FCurve]:
     return [curve for track in tracks for curve in track.playing()]
 
 
-def drivers(obj: Object) -> list[FCurve]:
+def active_curves(obj: Object) -> list[FCurve]:
+    """Those of its action alone."""
+    track = track_of(obj.animation_data)
+    return track.playing() if track else []
+
+
+def drivers(obj: Object) -> list[Any]:
     animation = obj.animation_data
     return [curve for curve in animation.drivers if not curve.mute] if animation else []
 
@@ -93,8 +117,16 @@ def has_strips(obj: Object) -> bool:
     if animation is None:
         return False
     is_blended = animation.action_blend_type != "REPLACE" or animation.action_influence < 1
-    layers = animation.nla_tracks if animation.use_nla else ()
-    return is_blended or any(layer.strips and not layer.mute for layer in layers)
+    is_solo = any(layer.is_solo for layer in animation.nla_tracks)
+    return is_blended or is_solo or animation.use_tweak_mode or bool(strips(obj))
+
+
+def strips(obj: Object) -> list[Any]:
+    """The NLA strips that play."""
+    animation = obj.animation_data
+    layers = list(animation.nla_tracks) if animation and animation.use_nla else []
+    live = [layer for layer in layers if layer.is_solo] or [own for own in layers if not own.mute]
+    return [strip for layer in live for strip in layer.strips if not strip.mute]
 
 
 def new_track(obj: Object, action: Action) -> Track:
@@ -109,34 +141,80 @@ def assign(holder: Any, track: Track | None) -> None:
 
 
 def points(curve: FCurve, field: str = "co") -> Array:
-    """The frame and value of each key, or of one of its handles."""
-    found = np.empty((len(curve.keyframe_points), 2), np.float32)
-    curve.keyframe_points.foreach_get(field, found.ravel())
+    """The frame and value of each key or sample, or of one of each key's handles."""
+    keys = curve.sampled_points or curve.keyframe_points
+    found = np.empty((len(keys), 2), np.float32)
+    keys.foreach_get(field, found.ravel())
     return found
 
 
-def has_steps(curve: FCurve) -> bool:
+def _interpolations(curve: FCurve) -> Array:
     modes = np.empty(len(curve.keyframe_points), np.int32)
     curve.keyframe_points.foreach_get("interpolation", modes)
-    return bool((modes[:-1] == CONSTANT).any()) or any(
-        own.type == "STEPPED" for own in curve.modifiers
-    )
+    return modes[:-1]
+
+
+def has_steps(curve: FCurve) -> bool:
+    return CONSTANT in _interpolations(curve) or any(m.type == "STEPPED" for m in curve.modifiers)
+
+
+def control_points(modifier: Any) -> list[tuple[float, float, float]]:
+    """The frame, minimum and maximum of each, if it is an Envelope."""
+    found = modifier.control_points if modifier.type == "ENVELOPE" else ()
+    return [(point.frame, point.min, point.max) for point in found]
+
+
+def set_control_points(envelope: Any, found: list[tuple[float, float, float]]) -> None:
+    for frame, _, _ in found[len(envelope.control_points) :]:
+        envelope.control_points.add(frame)
+    # In bulk, because setting the value of a single point can crash Blender.
+    envelope.control_points.foreach_set("min", [low for _, low, _ in found])
+    envelope.control_points.foreach_set("max", [high for _, _, high in found])
+
+
+def is_negatable(curve: FCurve) -> bool:
+    """An elastic key starts its swing upwards, whichever way it goes."""
+    return _ELASTIC not in _interpolations(curve)
 
 
 def negate(curve: Any) -> None:
-    for field in ("co", "handle_left", "handle_right"):
-        negated = points(curve, field) * np.array([1, -1], np.float32)
-        curve.keyframe_points.foreach_set(field, negated.ravel())
+    """Give a curve that `is_negatable` the opposite value on every frame."""
+    keys = curve.sampled_points or curve.keyframe_points
+    for field in ("co",) if curve.sampled_points else ("co", "handle_left", "handle_right"):
+        keys.foreach_set(field, (points(curve, field) * np.array([1, -1], np.float32)).ravel())
+    for modifier in curve.modifiers:
+        _negate_modifier(modifier)
+
+
+def _negate_modifier(own: Any) -> None:
+    """Those that are not named here change time alone, or multiply."""
+    if own.type == "GENERATOR":
+        values = np.array(own.coefficients)
+        values[: None if own.mode == "POLYNOMIAL" else 2] *= -1
+        own.coefficients = values
+    elif own.type == "FNGENERATOR":
+        own.amplitude, own.value_offset = -own.amplitude, -own.value_offset
+    elif own.type == "NOISE" and own.blend_type != "MULTIPLY":
+        own.strength *= -1
+    elif own.type == "ENVELOPE":
+        own.reference_value *= -1
+        own.default_min, own.default_max = -own.default_max, -own.default_min
+        set_control_points(own, [(at, -high, -low) for at, low, high in control_points(own)])
+    elif own.type == "LIMITS":
+        low, high = -own.max_y, -own.min_y
+        own.use_min_y, own.use_max_y = own.use_max_y, own.use_min_y
+        # The two limit each other, so the first is set again.
+        own.min_y, own.max_y, own.min_y = low, high, low
 
 
 def write(
-    track: Track, path: str, frames: Any, values: Any, interpolation: Any = LINEAR
+    track: Track, path: str, frames: Any, values: Any, interpolation: Any = LINEAR, first: int = 0
 ) -> list[FCurve]:
     """Key each column of ``values`` as one component of a property that has no curves yet."""
     curves = track.curves(create=True)
     modes = np.broadcast_to(interpolation, len(frames)).astype(np.int32)
     made = []
-    for index, column in enumerate(np.asarray(values).T):
+    for index, column in enumerate(np.asarray(values).T, first):
         curve = curves.new(path, index=index)
         keys = curve.keyframe_points
         keys.add(len(frames))
@@ -158,19 +236,22 @@ def path_prefix(owner: Any) -> str:
     return "" if isinstance(owner, Object) else f"{owner.path_from_id()}."
 
 
-def sampled(owner: Any, name: str, curves: Any, frames: Any, path: str | None = None) -> Array:
+def sampled(owner: Any, name: str, curves: Any, frames: Any) -> Array:
     """A vector property at each frame: from its curves, and as it stands where it has none."""
-    values = np.tile(np.array(getattr(owner, name), float), (len(frames), 1))
-    path = path_prefix(owner) + (path or name)
+    path = path_prefix(owner) + name
+    return overlaid(getattr(owner, name), (c for c in curves if c.data_path == path), frames)
+
+
+def overlaid(vector: Any, curves: Any, frames: Any) -> Array:
+    """A vector at each frame, with the components that have a curve taken from that."""
+    values = np.tile(np.array(vector, float), (len(frames), 1))
     for curve in curves:
-        if curve.data_path == path and curve.array_index < values.shape[1]:
+        if curve.array_index < values.shape[1]:
             keys = points(curve) if len(curve.keyframe_points) == len(frames) else None
-            is_baked = (
-                keys is not None and not curve.modifiers and np.array_equal(keys[:, 0], frames)
-            )
-            values[:, curve.array_index] = (
-                keys[:, 1] if is_baked and keys is not None else list(map(curve.evaluate, frames))
-            )
+            if keys is not None and not curve.modifiers and np.array_equal(keys[:, 0], frames):
+                values[:, curve.array_index] = keys[:, 1]
+            else:
+                values[:, curve.array_index] = list(map(curve.evaluate, frames))
     return values
 
 
@@ -208,6 +289,5 @@ def bases(owner: Any, curves: Any, frames: Any) -> Array:
 
 def basis_at(obj: Object, frame: float) -> Array:
     """The local transform that the active action gives ``obj`` at a frame."""
-    track = track_of(obj.animation_data)
-    basis: Array = bases(obj, track.playing() if track else [], [frame])[0]
+    basis: Array = bases(obj, active_curves(obj), [frame])[0]
     return basis

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from . import space
+from . import curves, keying, space
 from .inversion import BONE_FLIP
 from .space import Array
 from .stored import data_of
@@ -38,6 +38,14 @@ def bone_of(pivot: Object) -> Any:
     return armature.pose.bones.get(target.bone_target) if armature and armature.pose else None
 
 
+def is_sole_mover(pivot: Any) -> bool:
+    """Whether the drivers from its bone are all that poses a pivot."""
+    own = [curve for curve in curves.drivers(pivot) if curve.data_path in _PATHS]
+    is_alone = len(own) == len(curves.drivers(pivot)) == 7 and not curves.all_curves(pivot)
+    deltas = (*pivot.delta_location, *pivot.delta_rotation_quaternion[1:])
+    return is_alone and pivot.rotation_mode == "QUATERNION" and not any(deltas)
+
+
 def is_abandoned(pivot: Object) -> bool:
     """Whether a pivot still has our drivers, though their bone or armature has been deleted."""
     return _target(pivot) is not None and bone_of(pivot) is None
@@ -51,7 +59,7 @@ def _target(pivot: Object) -> Any:
 
 
 def connect(changes: Transaction, pivot: Any, bone: Any) -> None:
-    changes.set(pivot, "rotation_mode", "QUATERNION")
+    keying.set_mode(changes, pivot, "QUATERNION")
     changes.on_failure(lambda: _remove(pivot))
     _add(pivot, bone.id_data, bone.name, twist_of(bone))
 

@@ -12,7 +12,7 @@ from ...core.cframe import CFrame, Vector3
 from ...core.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from ...core.errors import RootPartError
 from ...core.model import Joint
-from . import curves, driving, origins, placing, records, space, takeover
+from . import curves, driving, origins, placing, records, skeletons, space, takeover
 from .bindings import REPLACEABLE
 from .layout import Layout
 from .reading import Reading, read
@@ -32,7 +32,7 @@ def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object]
         layout = reading.layout
         takeover.store_follow_ups(changes, reading, edits)
         doomed: list[tuple[int, int]] = []
-        added = [edit.new for edit in edits if isinstance(edit, AddJoint)]
+        added = skeletons.revived(reading, [own.new for own in edits if isinstance(own, AddJoint)])
         first = takeover.reserve_orders(changes, scene, len(added)) if added else 0
         for order, joint in enumerate(added, first):
             _write(changes, layout, joint).order = order

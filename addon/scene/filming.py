@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-import bpy
 import numpy as np
 
 from ...core.errors import RootPartError
-from . import keying, parts, space
+from . import parts, space, stepping
 from .layout import Layout
 from .space import Array
 from .survey import Survey
@@ -21,6 +19,8 @@ class Film(NamedTuple):
     parts: dict[int, Array]
     #: Each pose bone's matrix in the world on each frame.
     bones: list[Array]
+    #: What each does to a vertex that is weighted to it alone.
+    deformations: list[Array]
 
 
 def film(
@@ -33,19 +33,22 @@ def film(
     armatures = list({bone.id_data: None for bone in bones})
     carriers = Survey(scene, objects + armatures)
     boxes = layout.boxes.frames[list(members)]
-    part_rows, bone_rows = [], []
-    with _shown(carriers.objects), keying.frames_visited(scene, frames) as visits:
+    part_rows, bone_rows, base_rows = [], [], []
+    with stepping.frames_visited(scene, frames, carriers.objects) as visits:
         for _ in visits:
             survey = Survey(scene, carriers.objects)
             part_rows.append(parts.placed(survey, range(len(objects)), boxes))
-            worlds = {armature: survey.world[survey.nodes[armature]] for armature in armatures}
-            bone_rows.append([worlds[bone.id_data] @ np.array(bone.matrix) for bone in bones])
+            base_rows.append(survey.world[[survey.nodes[bone.id_data] for bone in bones]])
+            bone_rows.append([np.array(bone.matrix) for bone in bones])
 
     paths = {}
     for part, obj, path in zip(members, objects, np.swapaxes(part_rows, 0, 1), strict=True):
         refuse_scaling(obj.name, path, space.scales(layout.survey.world[layout.nodes[part]]))
         paths[part] = space.rigid(space.rotations(path), path[:, :3, 3])
-    return Film(paths, list(np.swapaxes(bone_rows, 0, 1)))
+    bases = np.swapaxes(base_rows, 0, 1)
+    worlds = bases @ np.swapaxes(bone_rows, 0, 1).reshape(bases.shape)
+    rests = bases @ np.reshape([bone.bone.matrix_local for bone in bones], (-1, 1, 4, 4))
+    return Film(paths, list(worlds), list(worlds @ space.inverse(rests)))
 
 
 def refuse_scaling(name: str, matrices: Array, resting: Any = 1.0) -> None:
@@ -53,28 +56,3 @@ def refuse_scaling(name: str, matrices: Array, resting: Any = 1.0) -> None:
         raise RootPartError(f"{name} moves to a place that is not a number")
     if not np.allclose(space.scales(matrices), resting, rtol=1e-3):
         raise RootPartError(f"{name} changes scale, which no Roblox joint can do")
-
-
-@contextmanager
-def _shown(objects: Sequence[Any]) -> Iterator[None]:
-    """Blender does not animate what is disabled in viewports, or in a collection that is."""
-    layer: Any = bpy.context.view_layer
-    hidden = [obj for obj in objects if obj.hide_viewport and not obj.library]
-    wanted = set(objects)
-    switches = [(obj, "hide_viewport") for obj in hidden]
-    pending: list[tuple[Any, Any]] = [(child, ()) for child in layer.layer_collection.children]
-    for own, above in pending:
-        off = (
-            *above,
-            *(s for s in ((own, "exclude"), (own.collection, "hide_viewport")) if getattr(*s)),
-        )
-        pending += [(child, off) for child in own.children]
-        if off and not wanted.isdisjoint(own.collection.objects):
-            switches += [switch for switch in off if switch not in switches]
-    try:
-        for owner, name in switches:
-            setattr(owner, name, False)
-        yield
-    finally:
-        for owner, name in reversed(switches):
-            setattr(owner, name, True)

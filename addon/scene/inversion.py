@@ -7,109 +7,191 @@ and come back when the pivot is turned round again with its keys unedited.
 
 from __future__ import annotations
 
-import math
+from collections.abc import Callable
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Object
 
-from . import curves
+from . import curves, keying, timing
 from .curves import Track
 from .space import Array
 from .stored import data_of
 from .transaction import Transaction
 
-_KEPT = "rootpart.kept_location"
 #: Where the three axes start in each rotation property.
 AXES_AT = {"rotation_euler": 0, "rotation_quaternion": 1, "rotation_axis_angle": 1}
 #: A bone also turns half about its X, to point at the side that it now moves.
 BONE_FLIP = np.array([1.0, -1.0, -1.0])
 
+_KEPT = {"location": "rootpart.kept_location"} | dict.fromkeys(AXES_AT, "rootpart.kept_rotation")
+#: Added to the index of a kept curve that the user had muted, so that it comes back muted.
+_MUTED = 4
+_WHOLE = ("REPLACE", 1)
+
 
 def invert(changes: Transaction, owner: Any, tracks: list[Track]) -> None:
-    """Replace the pose of a pivot or bone, and its animation in ``tracks``, with the inverse."""
+    """Replace the pose of a pivot or bone, and its animation in ``tracks``, with the inverse.
+
+    The tracks must be from `tracks.claimed`.
+    """
     data = changes.data(owner) if isinstance(owner, Object) else data_of(owner)
+    if isinstance(owner, Object):
+        keying.fold_deltas(changes, owner, tracks)
+    before = _Inverse(owner, tracks)
     changes.set(data, "is_reversed", not data.is_reversed)
-    _invert(owner, tracks)
-    changes.on_failure(lambda: _invert(owner, tracks))
+
+    values, mode = {path: getattr(owner, path)[:] for path in AXES_AT}, owner.rotation_mode
+    keying.set_mode(changes, owner, mode[::-1] if len(mode) == 3 else mode)
+    for path, value in values.items():
+        setattr(owner, path, value * before.signs(path) + 0.0)
+    owner.location = before.locations(None, [0])[0]
+
+    made = [_invert_track(owner, track, before, data.has_made_locations) for track in tracks]
+    changes.set(data, "has_made_locations", any(made))
 
 
-def _flip(owner: Any) -> Array:
-    return np.ones(3) if isinstance(owner, Object) else BONE_FLIP
+def is_blended(owner: Any) -> bool:
+    """Whether the NLA mixes its actions so that the mix of their inverses is not the inverse."""
+    obj, strips = owner.id_data, curves.strips(owner.id_data)
+    if not strips:
+        return False
+    animation = obj.animation_data
+    mixes = {
+        own.blend_type
+        for own in strips
+        if own.blend_type != "REPLACE"
+        or own.type == "TRANSITION"
+        or any((own.blend_in, own.blend_out, own.use_animated_influence))
+    }
+    if animation.action and (animation.action_blend_type, animation.action_influence) != _WHOLE:
+        mixes.add(animation.action_blend_type)
+    path = curves.path_prefix(owner) + "location"
+    found = (curve for curve in curves.all_curves(obj) if curve.data_path == path)
+    slides = any(owner.location) or any(curves.points(curve)[:, 1].any() for curve in found)
+    return bool(mixes and slides) or not mixes.isdisjoint(("COMBINE", "MULTIPLY"))
 
 
-def _invert(owner: Any, tracks: list[Track]) -> None:
-    shifted = [_inverse_locations(owner, track, "location") for track in tracks]
-    _, (location,) = _inverse_locations(owner, None, "location")
+class _Inverse:
+    """The inverse of what an owner's curves say, as long as they have not been changed."""
 
-    negated = {path: first + np.flatnonzero(_flip(owner) > 0) for path, first in AXES_AT.items()}
-    values = {path: np.array(getattr(owner, path)) for path in negated}
-    if len(owner.rotation_mode) == 3:
-        owner.rotation_mode = owner.rotation_mode[::-1]
-    for path, components in negated.items():
-        values[path][components] *= -1
-        setattr(owner, path, values[path] + 0.0)
-    owner.location = location
+    def __init__(self, owner: Any, tracks: list[Track]) -> None:
+        self._owner, self._mode = owner, owner.rotation_mode
+        self._flip = np.ones(3) if isinstance(owner, Object) else BONE_FLIP
+        self._playing = curves.track_of(owner.id_data.animation_data)
+        names = ("location", curves.rotation_path(owner))
+        self._pose = {name: np.array(getattr(owner, name)) for name in names}
+        # What another action has left in a property is no part of this one.
+        self._alone = {name: value.copy() for name, value in self._pose.items()}
+        for name, value in self._alone.items():
+            for curve in (own for track in tracks for own in _curves_of(owner, track, name)):
+                if curves.is_playing(curve) and curve.array_index < len(value):
+                    value[curve.array_index] = curves.AT_REST[name][curve.array_index]
 
-    negated = {curves.path_prefix(owner) + path: components for path, components in negated.items()}
-    for track, (frames, locations) in zip(tracks, shifted, strict=True):
-        for curve in track.curves():
-            if curve.array_index in negated.get(curve.data_path, ()):
-                curves.negate(curve)
-        _replace_locations(owner, track, frames, locations)
-        track.action.update_tag()
+    def signs(self, path: str) -> Array:
+        return np.append(np.ones(AXES_AT[path]), -self._flip)
+
+    def turns(self, track: Track | None, frames: Any) -> Array:
+        path = curves.rotation_path(self._owner)
+        turns: Array = self._sampled(track, path, frames) * self.signs(path) + 0.0
+        return turns
+
+    def locations(self, track: Track | None, frames: Any) -> Array:
+        locations = self._sampled(track, "location", frames)
+        if locations.any():
+            turns = self._sampled(track, curves.rotation_path(self._owner), frames)
+            matrices = curves.rotation_matrices(self._mode, turns)
+            locations = -np.einsum("nji,nj->ni", matrices, locations) * self._flip + 0.0
+        return locations
+
+    def _sampled(self, track: Track | None, name: str, frames: Any) -> Array:
+        unkeyed = self._pose if track in (None, self._playing) else self._alone
+        found = filter(curves.is_playing, _curves_of(self._owner, track, name)) if track else ()
+        return curves.overlaid(unkeyed[name], found, frames)
 
 
-def _inverse_locations(owner: Any, track: Track | None, path: str) -> tuple[list[float], Array]:
-    """Frames that cover the track, and the translation of the inverted pose at each."""
+def _curves_of(owner: Any, track: Track, name: str) -> list[Any]:
+    path = curves.path_prefix(owner) + name
+    return [curve for curve in track.curves() if curve.data_path == path]
+
+
+def _invert_track(owner: Any, track: Track, inverse: _Inverse, had_made: bool) -> bool:
+    """Returns whether it now has location curves that stand for none of the user's."""
     turning = curves.rotation_path(owner)
-    paths = [curves.path_prefix(owner) + name for name in (path, turning)]
-    found = [curve for curve in (track.curves() if track else ()) if curve.data_path in paths]
-    found = [
-        curve for curve in found if curve.data_path.endswith(_KEPT) or curves.is_playing(curve)
-    ]
-    times = {float(time) for curve in found for time in curves.points(curve)[:, 0]} or {0.0}
-    frames = sorted(times | set(range(math.ceil(min(times)), math.ceil(max(times)))))
-    locations = curves.sampled(owner, "location", found, frames, path)
-    if locations.any():
-        turns = curves.sampled(owner, turning, found, frames)
-        matrices = curves.rotation_matrices(owner.rotation_mode, turns)
-        locations = -np.einsum("nji,nj->ni", matrices, locations) * _flip(owner)
-    return frames, locations + 0.0
+    turns, present = (_curves_of(owner, track, name) for name in (turning, "location"))
+    playing = list(filter(curves.is_playing, turns + present))
+    shifted = _Resampling(owner, track, "location", playing, inverse.locations)
+    is_exact = all(map(curves.is_negatable, turns)) and not _curves_of(owner, track, _KEPT[turning])
+    turned = None if is_exact else _Resampling(owner, track, turning, playing, inverse.turns)
+
+    for path in AXES_AT.keys() - ({turning} if turned else set()):
+        for curve in _curves_of(owner, track, path):
+            if curve.array_index in np.flatnonzero(inverse.signs(path) < 0):
+                curves.negate(curve)
+    if turned and not turned.take_kept():
+        turned.write()
+    track.action.update_tag()
+    if not playing or shifted.take_kept() or not shifted.wanted.any():
+        return False
+    if (had_made or not present) and np.allclose(shifted.wanted, owner.location, atol=2e-6):
+        for curve in present:
+            track.curves().remove(curve)
+        return False
+    shifted.write()
+    return not present
 
 
-def _replace_locations(owner: Any, track: Track, frames: list[float], locations: Array) -> None:
-    """Give a track, whose rotation is already inverted, the matching translation."""
-    everything = track.curves()
-    prefix = curves.path_prefix(owner)
-    present = [curve for curve in everything if curve.data_path == prefix + "location"]
-    kept = [curve for curve in everything if curve.data_path == prefix + _KEPT]
-    is_keyed = any(curve.data_path.startswith(prefix) for curve in everything)
-    if not is_keyed or not (locations.any() or kept):
-        return
+class _Resampling:
+    """New curves for one property. What they must play is worked out before any curve changes."""
 
-    if kept:
-        # Inverting what was kept must give what is here, or else the user has edited the keys.
-        times, expected = _inverse_locations(owner, track, _KEPT)
-        actual = curves.sampled(owner, "location", present, times)
-        is_unedited = times == frames and np.allclose(actual, expected, atol=1e-5)
-        for curve in present if is_unedited else kept:
-            everything.remove(curve)
-        if is_unedited:
-            for curve in kept:
-                curve.data_path, curve.mute = prefix + "location", False
-            return
+    def __init__(
+        self,
+        owner: Any,
+        track: Track,
+        name: str,
+        playing: list[Any],
+        sample: Callable[[Track, Any], Array],
+    ) -> None:
+        self._owner, self._track, self._name = owner, track, name
+        scene: Any = bpy.context.scene
+        self._timeline = timing.of_curves(scene, playing)
+        self._samples = sample(track, self._timeline.moments)
+        self.wanted = self._timeline.on_frames(self._samples)[0]
+        self._cycle = None
+        if any(own.type == "CYCLES" for curve in playing for own in curve.modifiers):
+            once = timing.of_curves(scene, playing, beyond_keys=False)
+            self._cycle = once.keys(sample(track, once.moments))
 
-    is_still = np.allclose(locations, owner.location, atol=1e-6)
-    was_made = data_of(owner).has_made_locations
-    data_of(owner).has_made_locations = not present and not is_still
-    for curve in present:
-        if was_made and is_still:
-            everything.remove(curve)
-        else:
-            curve.data_path, curve.mute = prefix + _KEPT, True
-    if not is_still or (present and not was_made):
-        cyclic = any(m.type == "CYCLES" for curve in everything for m in curve.modifiers)
-        for curve in curves.write(track, prefix + "location", frames, locations):
-            if cyclic:
+    def take_kept(self) -> bool:
+        """Bring the kept curves back, or drop them if the user has edited the keys since."""
+        kept = _curves_of(self._owner, self._track, _KEPT[self._name])
+        is_unedited = bool(kept) and self._plays(kept)
+        for curve in _curves_of(self._owner, self._track, self._name) if is_unedited else kept:
+            self._track.curves().remove(curve)
+        for curve in kept if is_unedited else ():
+            curve.data_path = curves.path_prefix(self._owner) + self._name
+            curve.mute, curve.array_index = divmod(curve.array_index, _MUTED)
+        return is_unedited
+
+    def write(self) -> None:
+        prefix = curves.path_prefix(self._owner)
+        for curve in _curves_of(self._owner, self._track, self._name):
+            curve.data_path = prefix + _KEPT[self._name]
+            curve.mute, curve.array_index = True, curve.array_index + _MUTED * curve.mute
+        if self._cycle:
+            made = curves.write(self._track, prefix + self._name, *self._cycle)
+            for curve in made:
                 curve.modifiers.new("CYCLES")
+            if self._plays(made):
+                return
+            for curve in made:
+                self._track.curves().remove(curve)
+        curves.write(self._track, prefix + self._name, *self._timeline.keys(self._samples))
+
+    def _plays(self, found: list[Any]) -> bool:
+        frames, poses = self._timeline.frames, getattr(self._owner, self._name)
+        return any(
+            np.allclose(curves.overlaid(unkeyed, found, frames), self.wanted, atol=1e-5)
+            for unkeyed in (poses, curves.AT_REST[self._name])
+        )

@@ -1,54 +1,80 @@
-"""Stepping through frames, and writing transforms as keys."""
+"""Writing sampled transforms as keys."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from bpy.types import Object, Scene
+import numpy as np
+from bpy.types import Object
 
-from . import curves, placing, progress, space
+from . import curves, placing, space, timing
 from .curves import Track
 from .space import Array
+from .timing import Timeline
 from .transaction import Transaction
 
-#: Blender takes keys that are closer than this for the same key.
-SAME_FRAME = 0.011
-#: Blender's frame numbers end at about a million.
-MOST_FRAMES = 100_000
+_PLACING = ("location", "rotation_euler", "rotation_quaternion")
+_DELTAS = {f"delta_{name}": curves.AT_REST[name] for name in _PLACING}
 
 
-@contextmanager
-def frames_visited(scene: Scene, frames: Sequence[float]) -> Iterator[Iterator[float]]:
-    """An iterator that puts the scene on each frame. The scene goes back when the block ends."""
-
-    def visit() -> Iterator[float]:
-        for done, frame in enumerate(frames):
-            scene.frame_set(int(frame // 1), subframe=frame % 1)
-            progress.report(done / len(frames))
-            yield frame
-
-    frame, subframe = scene.frame_current, scene.frame_subframe
-    try:
-        yield visit()
-    finally:
-        scene.frame_set(frame, subframe=subframe)
-
-
-def key_transforms(
-    track: Track, owner: Any, frames: Any, matrices: Array, interpolation: Any = curves.LINEAR
-) -> None:
-    """Key the location and rotation of an object or pose bone."""
-    prefix = curves.path_prefix(owner)
+def key_transforms(track: Track, owner: Any, timeline: Timeline, matrices: Array) -> None:
+    """Key the location and rotation of an object or pose bone, given them at each moment."""
+    prefix, (frames, matrices, modes) = curves.path_prefix(owner), timeline.keys(matrices)
     turns = placing.rotation_values(owner.rotation_mode, space.rotations(matrices))
-    curves.write(track, prefix + "location", frames, matrices[:, :3, 3], interpolation)
-    curves.write(track, prefix + curves.rotation_path(owner), frames, turns, interpolation)
+    curves.write(track, prefix + "location", frames, matrices[:, :3, 3], modes)
+    curves.write(track, prefix + curves.rotation_path(owner), frames, turns, modes)
 
 
-def key_object(changes: Transaction, obj: Object, frames: Any, matrices: Array) -> None:
-    """Give a new object an action that moves it through ``matrices``."""
+def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Array) -> Track:
+    """Give an object a new action that alone moves it through ``matrices``."""
+    animation = obj.animation_data_create()
+    if animation.use_tweak_mode:
+        changes.set(animation, "use_tweak_mode", False)
+    if animation.action and not animation.action.library:
+        changes.set(animation.action, "use_fake_user", True)
+    if animation.nla_tracks:
+        changes.set(animation, "use_nla", False)
+    _drop_deltas(changes, obj)
     track = curves.new_track(obj, changes.made(bpy.data.actions.new(f"{obj.name}Action")))
-    key_transforms(track, obj, frames, matrices)
-    curves.assign(obj.animation_data_create(), track)
+    key_transforms(track, obj, timeline, matrices)
+    assign(changes, animation, track)
+    return track
+
+
+def assign(changes: Transaction, holder: Any, track: Track | None) -> None:
+    before = curves.track_of(holder)
+    changes.on_failure(lambda: curves.assign(holder, before))
+    curves.assign(holder, track)
+
+
+def set_mode(changes: Transaction, owner: Any, mode: str) -> None:
+    """A change of rotation mode converts the rotation, so on failure the pose goes back last."""
+    for name in ("location", *curves.ROTATION_PATHS):
+        changes.set(owner, name, getattr(owner, name))
+    changes.set(owner, "rotation_mode", mode)
+
+
+def fold_deltas(changes: Transaction, obj: Object, tracks: list[Track]) -> None:
+    """Move an object's delta location and rotation into its own, in its pose and in ``tracks``."""
+    is_keyed = any(curve.data_path in _DELTAS for track in tracks for curve in track.playing())
+    if not is_keyed and all(getattr(obj, name)[:] == rest for name, rest in _DELTAS.items()):
+        return
+    scene: Any = bpy.context.scene
+    paths = {"location", curves.rotation_path(obj), *_DELTAS}
+    for track in tracks:
+        found = [curve for curve in track.curves() if curve.data_path in paths]
+        if playing := list(filter(curves.is_playing, found)):
+            timeline = timing.of_curves(scene, playing)
+            matrices = curves.bases(obj, playing, timeline.moments)
+            for curve in found:
+                track.curves().remove(curve)
+            key_transforms(track, obj, timeline, matrices)
+    _drop_deltas(changes, obj)
+
+
+def _drop_deltas(changes: Transaction, obj: Object) -> None:
+    basis = np.array(obj.matrix_basis)
+    for name, rest in _DELTAS.items():
+        changes.set(obj, name, rest)
+    placing.set_basis(changes, obj, basis)

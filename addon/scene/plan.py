@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...core.classes import MOTORS
-from . import influences, space
+from . import driving, influences, inversion, space
 from .reading import Reading
 from .stored import data_of
 from .survey import NONE, nearest_above
@@ -231,8 +231,11 @@ class Plan:
 
         for index, binding in enumerate(self.reading.bindings):
             pivot = binding.pivot
-            if pivot is not None and survey.motions.get(pivot) in ("constraints", "drivers"):
-                if forest.is_reversed(index) != survey.data[pivot].is_reversed:
+            if (
+                pivot in survey.motions
+                and forest.is_reversed(index) != survey.data[pivot].is_reversed
+            ):
+                if survey.motions[pivot] != "keys" or inversion.is_blended(survey.objects[pivot]):
                     yield self._at_stake(binding.holder, pivot)
 
     def _carrier_part(self, node: int) -> int | None:
@@ -259,6 +262,11 @@ class Plan:
 
     def _at_stake(self, part: int, mover: int) -> Refusal:
         motion = self.survey.motions[mover]
+        if bone := driving.bone_of(self.survey.objects[mover]):
+            cause = (
+                f"the constraints, drivers or NLA strips of {bone.id_data.name} need its old root"
+            )
+            return Refusal(part, cause, True)
         verb = "does" if motion in ("simulation", "armature") else "do"
         cause = f"reparenting would change what the {motion} of {self._name(mover)} {verb}"
         return Refusal(part, cause, True)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.animation.channels import Channel, channels_of, reach_of, scale_of
+from ...core.classes import MOTORS
 from ...core.errors import RootPartError
 from ...core.rigging.characters import ROOT_PART
 from ...core.rigging.standard import ROOT_BONES
@@ -53,6 +54,8 @@ class Rig:
     root: int | None
     armature: Any
     controls: list[Control]
+    #: The pose bone of each body part that Rig As left skinned, and of what is welded to it.
+    skins: dict[int, Any] = field(default_factory=dict)
 
 
 def around(scene: Scene, obj: Object | None) -> Rig:
@@ -63,11 +66,7 @@ def around(scene: Scene, obj: Object | None) -> Rig:
     node = layout.survey.nodes.get(obj, NONE)
     part = NONE if node == NONE else int(layout.part_at[node])
     if obj is not None and obj.pose:
-        riders = (
-            at
-            for at in range(len(layout.nodes))
-            if (seat := bones.seat(layout, at)) and seat[0] == obj
-        )
+        riders = (at for at in range(len(layout.nodes)) if _is_rider(reading, at, obj))
         part = layout.part_above[node] if data_of(obj).is_built else next(riders, NONE)
     if part != NONE and (rig := _of_assembly(reading, part)).controls:
         return rig
@@ -82,6 +81,12 @@ def around(scene: Scene, obj: Object | None) -> Rig:
             else "The scene has no motor or bone to animate"
         )
     return rigs[0]
+
+
+def _is_rider(reading: Reading, part: int, armature: Object) -> bool:
+    obj, seat = reading.objects[part], bones.seat(reading.layout, part)
+    skin = data_of(obj).is_off_bones and influences.skinning(obj)
+    return armature in (seat and seat[0], skin and skin.object)
 
 
 def every(reading: Reading) -> list[Rig]:
@@ -142,9 +147,25 @@ def _of_assembly(reading: Reading, part: int) -> Rig:
         controls.append(
             Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))
         )
+    skins = _skins(reading, root)
     seats = (bones.seat(layout, member) for member in forest.members[root])
-    armature = skeleton.armature if skeleton else next((seat[0] for seat in seats if seat), None)
-    return Rig(reading, root, armature, controls)
+    carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
+    armature = skeleton.armature if skeleton else next(iter(carriers), None)
+    return Rig(reading, root, armature, controls, skins)
+
+
+def _skins(reading: Reading, root: int) -> dict[int, Any]:
+    forest, model = reading.forest, reading.model
+    found: dict[Any, Any] = {}
+    for part in forest.members[root]:
+        obj, joint = reading.objects[part], forest.joint[part]
+        if data_of(obj).is_off_bones and (skin := influences.skinning(obj)):
+            name = influences.sole_bone(obj, skin.object) or model.parts[part].name
+            if bone := skin.object.pose.bones.get(name):
+                found[part] = bone
+        elif forest.parent[part] in found and model.joints[joint or 0].class_name not in MOTORS:
+            found[part] = found[forest.parent[part]]
+    return found
 
 
 def _of_armature(reading: Reading, armature: Any) -> Rig:

@@ -9,14 +9,14 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import pose
-from ...core.animation.channels import scale_of
+from ...core.animation.channels import held, scale_of
 from ...core.cframe import IDENTITY
 from ...core.classes import MOTORS
 from ...core.errors import RootPartError
 from ...core.rigging.characters import ROOT_PART
-from . import curves, driving, filming, influences, space
-from .armatures import is_plain
+from . import curves, driving, filming, influences, space, timing
 from .rigs import Rig
+from .skeletons import is_plain
 from .space import Array, Space
 from .stored import data_of
 from .survey import NONE
@@ -32,41 +32,30 @@ def movers(rig: Rig) -> list[Object]:
         if node not in seen:
             seen.add(node)
             pending += [int(survey.parents[node]), int(survey.carriers[node])]
-    return [survey.objects[node] for node in survey.motions if node in seen]
+    objects = (survey.objects[node] for node in sorted(seen - {NONE}))
+    return [obj for obj in objects if obj.constraints or influences.own_motion(obj)]
+
+
+def sources(rig: Rig) -> list[Any]:
+    """The data-blocks that can move the rig: its armature, `movers`, and what they look at."""
+    return timing.sources([rig.armature, *movers(rig), *(b.id_data for b in rig.skins.values())])
 
 
 def animated(rig: Rig) -> list[Any]:
-    """The objects whose actions can move the rig: `movers`, the armature, and what they look at."""
-    found: list[Any] = list(filter(None, dict.fromkeys([rig.armature, *movers(rig)])))
-    for obj in found:
-        constraints = (
-            own for bone in (obj.pose.bones if obj.pose else ()) for own in bone.constraints
-        )
-        targets = [
-            getattr(own, field, None) for own in constraints for field in ("target", "pole_target")
-        ]
-        for other in (*targets, *influences.watched(obj), obj.parent):
-            if other is not None and other not in found:
-                found.append(other)
-    return [obj for obj in found if obj.animation_data]
+    return [block for block in sources(rig) if block.animation_data]
 
 
 def is_direct(rig: Rig) -> bool:
     """Whether the curves of the rig's own controls say everything."""
     owners = {control.owner for control in rig.controls}
+    if None in owners or rig.skins or not (rig.armature is None or is_plain(rig.armature)):
+        return False
     for obj in movers(rig):
-        is_keyed = (
-            obj in owners and influences.own_motion(obj) == "keys" and not curves.has_strips(obj)
-        )
-        if not (is_keyed or (driving.bone_of(obj) in owners - {None} and not obj.constraints)):
+        is_keyed = obj in owners and not curves.drivers(obj) and not curves.has_strips(obj)
+        is_driven = driving.bone_of(obj) in owners and driving.is_sole_mover(obj)
+        if influences.live_constraints(obj) or not (is_keyed or is_driven):
             return False
-    skipped = set(rig.armature.pose.bones) - owners if rig.armature and rig.root is None else set()
-    is_carried = any(
-        own.owner and own.owner.parent in skipped for own in rig.controls if rig.root is None
-    )
-    return (
-        None not in owners and not is_carried and (rig.armature is None or is_plain(rig.armature))
-    )
+    return rig.root is not None or all(bone.parent in owners | {None} for bone in owners)
 
 
 def own_curves(rig: Rig) -> list[list[Any]]:
@@ -85,10 +74,12 @@ def own_curves(rig: Rig) -> list[list[Any]]:
 
 
 def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
-    found = []
+    found, survey = [], rig.reading.layout.survey
     for control, own in zip(rig.controls, own_curves(rig), strict=True):
         bases = curves.bases(control.owner, own, frames)
-        filming.refuse_scaling(control.owner.name, bases)
+        node = survey.nodes.get(control.owner)
+        resting = 1.0 if node is None else space.scales(survey.basis[node])
+        filming.refuse_scaling(control.owner.name, bases, resting)
         found.append(control.transforms(bases))
     return found
 
@@ -101,14 +92,19 @@ def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Ar
             f"{armature.name} itself is animated, which moves no part; animate its top bone instead"
         )
     members = [] if rig.root is None else forest.members[rig.root]
-    bones = list(armature.pose.bones) if armature else []
+    bones = list(dict.fromkeys([*(armature.pose.bones if armature else ()), *rig.skins.values()]))
     film = filming.film(layout, members, bones, frames)
     worlds = dict(zip(bones, film.bones, strict=True))
     for control in rig.controls:
         if control.owner in worlds:
             resting = space.scales(layout.survey.world[layout.survey.nodes[armature]])
             filming.refuse_scaling(control.owner.name, worlds[control.owner], resting)
-    transforms = {} if rig.root is None else _motors(rig, film.parts, notes)
+    paths = dict(film.parts)
+    for part, bone in rig.skins.items():
+        moved = film.deformations[bones.index(bone)]
+        filming.refuse_scaling(bone.name, moved)
+        paths[part] = moved @ paths[part]
+    transforms = {} if rig.root is None else _motors(rig, paths, notes)
 
     found = []
     for control in rig.controls:
@@ -164,7 +160,7 @@ def _motors(rig: Rig, paths: dict[int, Array], notes: list[str]) -> dict[int, Ar
     found = {}
     for part in forest.members[root][1:]:
         index = forest.joint[part] or 0
-        joint = model.joints[index]
+        joint = held(forest, index)
         seat = paths[joint.part0 or 0] @ units.matrix(joint.c0)
         found[index] = space.inverse(seat) @ paths[joint.part1 or 0] @ units.matrix(joint.c1)
         if joint.class_name not in MOTORS and moves(found[index]):

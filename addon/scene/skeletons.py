@@ -15,10 +15,24 @@ from bpy.types import Object, Scene
 from ...core.animation.channels import Channel, channels_of
 from ...core.classes import MOTORS
 from ...core.errors import RootPartError
-from . import bone_plan, curves, driving, inversion, names, placing, space, tracks
+from ...core.forest import Forest
+from ...core.model import Joint
+from . import (
+    bone_plan,
+    curves,
+    driving,
+    influences,
+    inversion,
+    keying,
+    names,
+    placing,
+    space,
+    tracks,
+)
 from .reading import Reading, read
+from .space import Array
 from .stored import data_of, is_editable
-from .survey import NONE
+from .survey import NONE, Survey
 from .transaction import Transaction
 
 
@@ -72,6 +86,19 @@ def bones_of(reading: Reading, skeleton: Skeleton, channels: list[Channel]) -> l
     return found
 
 
+def is_plain(armature: Any) -> bool:
+    """Whether nothing but the curves of its action moves an armature's bones."""
+    bones = armature.pose.bones
+    is_inherited = all(
+        own.use_inherit_rotation and own.use_local_location and not own.use_connect
+        for own in armature.data.bones
+    )
+    is_driven = any(own.enabled for bone in bones for own in bone.constraints) or curves.drivers(
+        armature
+    )
+    return is_inherited and not is_driven and not curves.has_strips(armature)
+
+
 def outdated(reading: Reading) -> list[Skeleton]:
     """The built armatures whose bones no longer fit their assembly's tree."""
     layout, forest, found = reading.layout, reading.forest, []
@@ -89,9 +116,30 @@ def outdated(reading: Reading) -> list[Skeleton]:
                 for bone, (_, joint, _) in zip(bones, motors, strict=True)
             )
         )
-        if not fits and is_editable(skeleton.armature):
+        if not fits and is_editable(skeleton.armature) and _can_turn(forest, motors, bones):
             found.append(skeleton)
     return found
+
+
+def _can_turn(forest: Forest, motors: list[Channel], bones: list[Any]) -> bool:
+    """Whether the bones that must be turned round for a new root would keep their motion."""
+    turning = [
+        bone
+        for bone, (_, joint, _) in zip(bones, motors, strict=True)
+        if bone and data_of(bone).is_reversed != forest.is_reversed(joint or 0)
+    ]
+    if not turning:
+        return True
+    driven = tuple(curve.data_path for curve in curves.drivers(turning[0].id_data))
+    prefixes = tuple(map(curves.path_prefix, turning))
+    # With another root the whole body stands elsewhere, which matters to whatever has a target.
+    is_constrained = any(
+        own.enabled and (bone in turning or getattr(own, "target", None))
+        for bone in filter(None, bones)
+        for own in bone.constraints
+    )
+    is_driven = any(path.startswith(prefixes) for path in driven)
+    return not (is_constrained or is_driven or any(map(inversion.is_blended, turning)))
 
 
 def abandoned(reading: Reading) -> list[Object]:
@@ -113,12 +161,35 @@ def new(changes: Transaction, reading: Reading, root: int) -> Skeleton:
 
 
 def take_off(changes: Transaction, skeleton: Skeleton) -> None:
-    """Leave the pivots in their pose, and the armature where it stands."""
+    """Leave the pivots in their pose, and the armature where it stands at rest."""
     for pivot in skeleton.bones:
         driving.disconnect(changes, pivot)
-    world = np.array(skeleton.armature.matrix_world)
+    scene: Any = bpy.context.scene
+    world = Survey(scene, [skeleton.armature], at_rest=True).world[0]
     changes.parent(skeleton.armature, None)
     placing.set_basis(changes, skeleton.armature, world)
+
+
+def release(changes: Transaction, reading: Reading, skeleton: Skeleton) -> None:
+    """Let new pivots take over the bones whose own are on their way out. Only keys move those."""
+    records = map(reading.record, range(len(reading.bindings)))
+    staying = {record.pivot for record in records if record}
+    armature = skeleton.armature
+    for pivot, name in skeleton.bones.items():
+        bone = armature.pose.bones[name]
+        if pivot not in staying:
+            changes.set(data_of(bone), "pivot", None)
+            keying.set_mode(changes, bone, bone.rotation_mode)
+            bone.matrix_basis = space.EYE.tolist()
+            for constraint in bone.constraints:
+                changes.set(constraint, "enabled", False)
+            for curve in curves.drivers(armature):
+                if curve.data_path.startswith(curves.path_prefix(bone)):
+                    changes.set(curve, "mute", True)
+            if curves.strips(armature):
+                animation = armature.animation_data
+                changes.set(animation, "use_tweak_mode", False)
+                changes.set(animation, "use_nla", False)
 
 
 def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
@@ -157,22 +228,26 @@ def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
         _swap_in_copy(changes, armature)
     bone_plan.lay_out(armature, layout.units, wanted, base)
 
+    _start_action(changes, armature, [p for p, bone in zip(pivots, old, strict=True) if not bone])
     own = tracks.claimed(changes, armature)
     for channel, label, twist, flip, pivot, known in zip(
         channels, labels, twists, flips, pivots, old, strict=True
     ):
         bone = armature.pose.bones[label]
         data = data_of(bone)
-        data.is_built, data.twist, bone.bone.hide = True, twist, False
+        changes.set(data, "is_built", True)
+        changes.set(data, "twist", twist)
+        bone.bone.hide = False
         if data.is_reversed != flip:
             inversion.invert(changes, bone, own)
         if pivot is None:
             point = reading.model.attachments[channel.attachment or 0]
-            data.part, data.roblox_name = layout.objects[point.part], point.name
+            changes.set(data, "part", layout.objects[point.part])
+            changes.set(data, "roblox_name", point.name)
             continue
         if known is None:
             _adopt(changes, pivot, bone, own)
-        data.pivot = pivot
+        changes.set(data, "pivot", pivot)
         driving.connect(changes, pivot, bone)
     # A bone whose motor is gone keeps its keys, out of sight, in case the motor comes back.
     for bone in armature.pose.bones:
@@ -203,15 +278,75 @@ def _bone_names(
     last = {data_of(bone).pivot: bone for bone in present if data_of(bone).pivot}
     bones = [bone or last.get(pivot) for bone, pivot in zip(old, pivots, strict=True)]
     kept = {bone.name for bone in bones if bone}
-    taken = [bone.name for bone in present if bone.name in kept or not _is_spare(bone)]
+    poses = {channel.path[-1]: pivot for channel, pivot in zip(channels, pivots, strict=True)}
+    taken = [
+        bone.name
+        for bone in present
+        if bone.name in kept or not _is_spare(bone) or not _stands_as(bone, poses.get(bone.name))
+    ]
     wanted = [channel.path[-1] for channel, bone in zip(channels, bones, strict=True) if not bone]
     fresh = iter(names.unique(wanted, taken))
     return [bone.name if bone else next(fresh) for bone in bones]
 
 
 def _is_spare(bone: Any) -> bool:
-    data = data_of(bone)
-    return data.is_built and not data.pivot and np.allclose(bone.matrix_basis, np.eye(4), atol=1e-6)
+    return bool(data_of(bone).is_built and not data_of(bone).pivot)
+
+
+def _pose_of(bone: Any) -> Array:
+    """What a bone gives its pivot, constraints included."""
+    local = bone.matrix_basis
+    if any(own.enabled for own in bone.constraints):
+        local = bone.id_data.convert_space(
+            pose_bone=bone, matrix=bone.matrix, from_space="POSE", to_space="LOCAL"
+        )
+    turn = space.rigid(driving.twist_of(bone))
+    found: Array = turn @ np.array(local) @ turn.T
+    return found
+
+
+def _stands_as(bone: Any, pivot: Any) -> bool:
+    """Whether a bone is unposed, or is posed as ``pivot`` is."""
+    found, poses = _pose_of(bone), [space.EYE]
+    if pivot:
+        is_same_way = data_of(pivot).is_reversed == data_of(bone).is_reversed
+        basis = np.array(pivot.matrix_basis)
+        poses.append(basis if is_same_way else space.inverse(basis))
+    return any(np.allclose(found, own, atol=1e-4) for own in poses)
+
+
+def revived(reading: Reading, joints: list[Joint]) -> list[Joint]:
+    """New joints. A motor whose Part1 left a keyed or posed bone behind gets its place and pose."""
+    has_motor = any(joint.class_name == "Motor6D" for joint in joints)
+    skeletons, root = find(reading) if has_motor else {}, reading.forest.root
+    found = list(joints)
+    for at, joint in enumerate(joints if skeletons else ()):
+        if joint.class_name == "Motor6D" and joint.part0 is not None and joint.part1 is not None:
+            name = reading.model.parts[joint.part1].name
+            near = (skeletons.get(root[part]) for part in (joint.part0, joint.part1))
+            bones = (own.armature.pose.bones.get(name) for own in near if own)
+            if bone := next((own for own in bones if own and _is_missed(own)), None):
+                found[at] = _on_bone(reading, joint, bone)
+    return found
+
+
+def _is_missed(bone: Any) -> bool:
+    prefix, own = curves.path_prefix(bone), tracks.of(bone.id_data)
+    is_keyed = any(curve.data_path.startswith(prefix) for track in own for curve in track.curves())
+    return _is_spare(bone) and (is_keyed or not _stands_as(bone, None))
+
+
+def _on_bone(reading: Reading, joint: Joint, bone: Any) -> Joint:
+    units, parts = reading.layout.units, reading.model.parts
+    turn = space.rigid(driving.twist_of(bone))
+    posed = np.array(bone.id_data.matrix_world @ bone.matrix) @ turn.T
+    ends = [units.cframe(posed @ space.inverse(_pose_of(bone))), units.cframe(posed)]
+    first, second = ends[::-1] if data_of(bone).is_reversed else ends
+    return joint._replace(
+        c0=parts[joint.part0 or 0].cframe.inverse() @ first,
+        c1=parts[joint.part1 or 0].cframe.inverse() @ second,
+        transform=first.inverse() @ second,
+    )
 
 
 def _swap_in_copy(changes: Transaction, armature: Any) -> None:
@@ -225,33 +360,38 @@ def _swap_in_copy(changes: Transaction, armature: Any) -> None:
         changes.set(copy, "name", name)
 
 
+def _start_action(changes: Transaction, armature: Any, pivots: list[Any]) -> None:
+    """Give the armature an action, if it needs one for the keys of these pivots."""
+    found = (curves.track_of(pivot.animation_data) for pivot in pivots if pivot)
+    actions = [track.action for track in found if track]
+    animation = armature.animation_data_create()
+    playing = curves.track_of(animation)
+    if actions and (playing is None or (curves.HAS_SLOTS and playing.slot is None)):
+        action = changes.made(bpy.data.actions.new(f"{armature.name}Action"))
+        tracks.inherit(action, actions)
+        keying.assign(changes, animation, curves.new_track(armature, action))
+
+
 def _adopt(changes: Transaction, pivot: Any, bone: Any, own: list[curves.Track]) -> None:
     """Move a pivot's pose and keys to its new bone."""
-    if curves.has_strips(pivot) or curves.drivers(pivot) or pivot.constraints:
+    if curves.strips(pivot) or curves.drivers(pivot) or influences.live_constraints(pivot):
         raise RootPartError(
             f"{pivot.name} has NLA strips, drivers or constraints; use Convert Motion first"
         )
-    armature, source = bone.id_data, curves.track_of(pivot.animation_data)
-    animation = armature.animation_data_create()
-    if source and not animation.action:
-        action = changes.made(bpy.data.actions.new(f"{armature.name}Action"))
-        tracks.assign(changes, animation, curves.new_track(armature, action))
-    track: Any = curves.track_of(animation)
-    prefix = curves.path_prefix(bone)
-    if not source and track and any(curve.data_path.startswith(prefix) for curve in track.curves()):
+    keyed = curves.track_of(pivot.animation_data)
+    keying.fold_deltas(changes, pivot, tracks.claimed(changes, pivot) if keyed else [])
+    source, prefix = curves.track_of(pivot.animation_data), curves.path_prefix(bone)
+    track: Any = curves.track_of(bone.id_data.animation_data)
+    if not source and any(c.data_path.startswith(prefix) for each in own for c in each.curves()):
         return
-    for curve in (
-        [curve for curve in track.curves() if curve.data_path.startswith(prefix)] if source else ()
-    ):
-        track.curves().remove(curve)
-    tracks.carry(pivot, source.playing() if source else [], bone, track, driving.twist_of(bone).T)
+    for curve in list(track.curves()) if source else ():
+        if curve.data_path.startswith(prefix):
+            track.curves().remove(curve)
+    found = list(source.curves()) if source else []
+    tracks.carry(changes, pivot, found, bone, track, driving.twist_of(bone).T)
     if source:
-        tracks.assign(changes, pivot.animation_data, None)
-    elif not any(
-        curve.data_path == prefix + curves.rotation_path(bone)
-        for each in own
-        for curve in each.curves()
-    ):
+        keying.assign(changes, pivot.animation_data, None)
+    else:
         bone.rotation_mode = "QUATERNION"
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpy.types import Object, Scene
 
-from . import driving, progress, skeletons, takeover
+from . import driving, motion, progress, skeletons, takeover
 from .hanging import Hanger
 from .plan import Plan, Refusal
 from .reading import Reading, read
@@ -44,6 +44,17 @@ def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | No
     outdated = [
         own for own in skeletons.outdated(reading) if _is_concerned(reading, own.part, only)
     ]
+    constrained = [own.part for own in outdated if not skeletons.is_plain(own.armature)]
+    with motion.joints_preserved(reading, constrained):
+        return _refit(changes, reading, only, outdated)
+
+
+def _refit(
+    changes: Transaction,
+    reading: Reading,
+    only: Collection[Object] | None,
+    outdated: list[skeletons.Skeleton],
+) -> Outcome:
     abandoned = skeletons.abandoned(reading)
     if not (outdated or abandoned):
         return _mirror(changes, reading, only)

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from . import curves
+from . import curve_copies, curves, keying, markers, timing
 from .curves import Track
 from .inversion import AXES_AT
 from .space import Array
@@ -18,13 +18,6 @@ from .stored import data_of
 from .transaction import Transaction
 
 _BONE_PATH = re.compile(r'pose\.bones\[".*"\]')
-_KEY_FIELDS = {
-    **dict.fromkeys(
-        ("interpolation", "easing", "type", "handle_left_type", "handle_right_type"), (np.int32, 1)
-    ),
-    **dict.fromkeys(("back", "amplitude", "period"), (np.float32, 1)),
-    **dict.fromkeys(("co", "handle_left", "handle_right"), (np.float32, 2)),
-}
 
 
 def of(obj: Object) -> list[Track]:
@@ -34,7 +27,10 @@ def of(obj: Object) -> list[Track]:
 
 
 def claimed(changes: Transaction, obj: Object) -> list[Track]:
-    """The same, ready to be changed: each is copied first if another object plays it too."""
+    """The same, ready to be changed: each is copied first if another object plays it too.
+
+    If the transaction fails, their curves are put back.
+    """
     own: dict[Track, Track] = {}
     for holder in curves.holders(obj):
         track = curves.track_of(holder)
@@ -42,56 +38,59 @@ def claimed(changes: Transaction, obj: Object) -> list[Track]:
         if track not in own:
             own[track] = _copy(changes, track) if _is_shared(obj, track) else track
         if own[track] != track:
-            assign(changes, holder, own[track])
-    return list(dict.fromkeys([*own.values(), *_shelved(obj)]))
+            keying.assign(changes, holder, own[track])
+    found = list(dict.fromkeys([*own.values(), *_shelved(obj)]))
+    for track in found:
+        curve_copies.guard(changes, track)
+    return found
 
 
-def assign(changes: Transaction, holder: Any, track: Track | None) -> None:
-    before = curves.track_of(holder)
-    changes.on_failure(lambda: curves.assign(holder, before))
-    curves.assign(holder, track)
-
-
-def carry(source: Any, found: list[Any], target: Any, track: Track, turn: Array) -> None:
+def carry(
+    changes: Transaction, source: Any, found: list[Any], target: Any, track: Track, turn: Array
+) -> None:
     """Give ``target`` the pose and curves of ``source``. ``turn`` takes one's axes to the other's.
 
     It is a quarter turn, so each curve only changes its place and perhaps its sign.
     """
     axes = abs(turn).argmax(axis=0)
     signs = turn[axes, range(3)]
-    mode = source.rotation_mode
-    target.rotation_mode = (
-        "".join("XYZ"[axes["XYZ".index(a)]] for a in mode) if len(mode) == 3 else mode
-    )
-    for name, first in (AXES_AT | {"location": 0}).items():
-        places, factors = (
-            np.append([0] * first, axes + first).astype(int),
-            np.append([1] * first, signs),
-        )
+    mode, firsts = source.rotation_mode, AXES_AT | {"location": 0}
+    mode = "".join("XYZ"[axes["XYZ".index(a)]] for a in mode) if len(mode) == 3 else mode
+    keying.set_mode(changes, target, mode)
+    for name, first in firsts.items():
+        places = np.append([0] * first, axes + first).astype(int)
+        factors = np.append([1] * first, signs)
         value = np.empty(len(places))
         value[places] = np.array(getattr(source, name)) * factors + 0.0
         setattr(target, name, value)
         for curve in found:
             if curve.data_path == curves.path_prefix(source) + name:
                 path, index = curves.path_prefix(target) + name, curve.array_index
-                copy = _copied(curve, track.curves(create=True).new(path, index=places[index]))
-                if factors[index] < 0:
-                    curves.negate(copy)
+                _paste(curve, track, path, places[index], factors[index])
 
 
-def _copied(curve: Any, copy: Any) -> Any:
-    copy.keyframe_points.add(len(curve.keyframe_points))
-    for field, (dtype, width) in _KEY_FIELDS.items():
-        values: Array = np.empty(len(curve.keyframe_points) * width, dtype)
-        curve.keyframe_points.foreach_get(field, values)
-        copy.keyframe_points.foreach_set(field, values)
-    copy.extrapolation, copy.auto_smoothing = curve.extrapolation, curve.auto_smoothing
-    for modifier in curve.modifiers:
-        added = copy.modifiers.new(modifier.type)
-        for field in modifier.bl_rna.properties:
-            if not field.is_readonly and field.identifier != "active":
-                setattr(added, field.identifier, getattr(modifier, field.identifier))
-    return copy
+def _paste(curve: Any, track: Track, path: str, index: int, sign: int) -> None:
+    if sign > 0 or curves.is_negatable(curve):
+        made = curve_copies.paste(curve_copies.copy(curve), track, path, index)
+        if sign < 0:
+            curves.negate(made)
+    else:
+        scene: Any = bpy.context.scene
+        timeline = timing.of_curves(scene, [curve])
+        values = -np.array([[curve.evaluate(moment)] for moment in timeline.moments])
+        (made,) = curves.write(track, path, *timeline.keys(values), first=index)
+    made.mute = not curves.is_playing(curve)
+
+
+def inherit(action: Any, sources: list[Any]) -> None:
+    """Give a new action what the actions that it replaces had, besides their curves."""
+    for name in ("loop", "priority", "hip_height"):
+        setattr(data_of(action), name, getattr(data_of(sources[0]), name))
+    action.use_cyclic = sources[0].use_cyclic
+    if spans := [own.frame_range[:] for own in sources if own.use_frame_range]:
+        action.frame_range = timing.joined(spans)
+    for marker in dict.fromkeys(marker for own in sources for marker in markers.read(own)):
+        markers.add(action, marker, marker.time)
 
 
 def _shelved(obj: Object) -> Iterator[Track]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -10,31 +11,46 @@ import bpy
 
 from . import curves
 
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_PATH = re.compile(rf"(?P<owner>.*?)(?:\.?(?P<name>\w+)|\[(?P<key>{_QUOTED})\])")
+
 
 @contextmanager
-def kept() -> Iterator[None]:
-    """Every keyed property gets its present value back when the block ends."""
-    values = list(_keyed_values())
+def kept(more: Iterable[tuple[Any, str]] = ()) -> Iterator[None]:
+    """Every keyed property gets its present value back when the block ends.
+
+    ``more`` has the data-block and path of properties that are about to be keyed.
+    """
+    values = []
+    for block, path in {*_keyed(), *more}:
+        # A curve can outlive what it keyed.
+        with suppress(ValueError):
+            values.append((block, path, _value(block, path)))
     try:
         yield
     finally:
-        for owner, name, value in values:
-            if _value(owner, name) != value:
-                setattr(owner, name, value)
+        for block, path, value in values:
+            if _value(block, path) != value:
+                _set(block, path, value)
 
 
-def _keyed_values() -> Iterator[tuple[Any, str, Any]]:
+def _keyed() -> Iterator[tuple[Any, str]]:
     data: Any = bpy.data
-    blocks = (*data.objects, *data.shape_keys) if data.actions else ()
-    for block in (block for block in blocks if block.animation_data):
-        for path in {curve.data_path for curve in curves.all_curves(block)}:
-            above, _, name = path.rpartition(".")
-            # A curve can outlive what it keyed, and a custom property is no attribute.
-            with suppress(ValueError, AttributeError):
-                owner = block.path_resolve(above) if above else block
-                yield owner, name, _value(owner, name)
+    for block in (*data.objects, *data.shape_keys) if data.actions else ():
+        if block.animation_data:
+            yield from ((block, curve.data_path) for curve in curves.all_curves(block))
 
 
-def _value(owner: Any, name: str) -> Any:
-    value = getattr(owner, name)
+def _value(block: Any, path: str) -> Any:
+    value = block.path_resolve(path)
     return value[:] if hasattr(value, "__len__") else value
+
+
+def _set(block: Any, path: str, value: Any) -> None:
+    if found := _PATH.fullmatch(path):
+        owner = block.path_resolve(found["owner"]) if found["owner"] else block
+        if found["name"]:
+            setattr(owner, found["name"], value)
+        else:
+            owner[bpy.utils.unescape_identifier(found["key"][1:-1])] = value
+            block.update_tag()

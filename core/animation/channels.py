@@ -6,8 +6,10 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .. import pose
 from ..classes import MOTORS
 from ..forest import Forest
+from ..model import Joint
 from ..rigging.joining import pivot_of
 from .clip import Clip
 
@@ -66,6 +68,13 @@ def bind(clip: Clip, channels: Sequence[Channel]) -> dict[int, int]:
         if track is not None:
             found[at] = track
     return found
+
+
+def held(forest: Forest, index: int) -> Joint:
+    """An active joint, made to hold as its parts stand. An offset that is unmet is no motion."""
+    joint, parts = forest.model.joints[index], forest.model.parts
+    ends = (parts[joint.part0 or 0].cframe, parts[joint.part1 or 0].cframe)
+    return pose.fitted(joint, *ends, side=int(not forest.is_reversed(index)))
 
 
 def reach_of(forest: Forest, channel: Channel) -> float:

@@ -38,7 +38,7 @@ class Marker(NamedTuple):
 class Clip(NamedTuple):
     name: str
     tracks: list[Track]
-    #: Of every keyframe, also those without a pose.
+    #: Of every keyframe, also those without a pose. Play starts at 0, though a time may be less.
     times: list[float]
     markers: tuple[Marker, ...] = ()
     loop: bool = True

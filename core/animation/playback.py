@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import easing, rotations
-from .clip import LINEAR, Array, Clip, Track
+from .clip import CONSTANT, LINEAR, Array, Clip, Track
 
 
 def blends_quaternions(clip: Clip) -> bool:
@@ -49,9 +49,34 @@ def blend(first: Array, second: Array, shares: Array, by_quaternion: bool) -> Ar
         b = np.where((a * b).sum(-1, keepdims=True) < 0, -b, b)
         turns = rotations.normalised(a + (b - a) * shares)
     else:
-        a, b = rotations.to_vectors(a), rotations.to_vectors(b)
+        a, b = _closest_vectors(a, b)
         turns = rotations.from_vectors(a + (b - a) * shares)
     return np.concatenate([first[..., :3] + (second[..., :3] - first[..., :3]) * shares, turns], -1)
+
+
+def _closest_vectors(first: Array, second: Array) -> tuple[Array, Array]:
+    """A key is its rotation vector, or that less a full turn. The closest pair is blended.
+
+    Taking a turn from both never brings them closer. This is observed, not documented.
+    """
+    a, b = (rotations.to_vectors(np.where(q[..., :1] < 0, -q, q)) for q in (first, second))
+    other_a, other_b = (v - 2 * np.pi * rotations.normalised(v) for v in (a, b))
+    best = np.linalg.norm([a - b, a - other_b, other_a - b], axis=-1, keepdims=True).argmin(axis=0)
+    return np.where(best == 2, other_a, a), np.where(best == 1, other_b, b)
+
+
+def detours(clip: Clip) -> list[tuple[Track, float]]:
+    """Each track that turns the long way round between two keys, and when it first does."""
+    by_quaternion, found = blends_quaternions(clip), []
+    for track in clip.tracks:
+        poses = to_poses(track.cframes)
+        middles = blend(poses[:-1], poses[1:], np.array(0.5), by_quaternion)[:, 3:]
+        a, b = poses[:-1, 3:], poses[1:, 3:]
+        way = rotations.angles(a, middles) + rotations.angles(middles, b)
+        # A blend of rotation vectors bends off the shortest way, but by less than this.
+        is_long = (way - rotations.angles(a, b) > np.pi / 3) & (track.styles[:-1] != CONSTANT)
+        found += [(track, float(time)) for time in track.times[:-1][is_long][:1]]
+    return found
 
 
 def to_poses(cframes: Array) -> Array:

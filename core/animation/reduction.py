@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import playback
+from . import playback, rotations
 from .clip import CONSTANT, IN, LINEAR, OUT, Array, Clip, Track
 
 #: Studs.
 DEFAULT_TOLERANCE = 0.0001
+#: Radians. Between keys that are half a turn apart, the Animator may go either way.
+_WIDEST_TURN = 0.9 * np.pi
 
 
 class Samples(NamedTuple):
@@ -33,17 +35,20 @@ def reduced(clip: Clip, times: Array, joints: Sequence[Samples], tolerance: floa
     """
     poses = playback.to_poses(np.array([joint.cframes for joint in joints]))
     jumps = np.array([joint.jumps for joint in joints])
+    stored = times.astype(np.float32)
     reaches = np.array([joint.reach for joint in joints])[:, None]
 
     def errors(at: Array, first: Array, second: Array, by_quaternion: bool) -> Array:
         shares = (times[at] - times[first]) / (times[second] - times[first])
         shares = np.where(jumps[:, second], 0, shares)[..., None]
         played = playback.blend(poses[:, first], poses[:, second], shares, by_quaternion)
-        a, b = played[..., 3:], poses[:, at, 3:]
-        angles = 2 * np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1))
+        angles = rotations.angles(played[..., 3:], poses[:, at, 3:])
         moves = np.linalg.norm(played[..., :3] - poses[:, at, :3], axis=-1)
-        total: Array = (moves + angles * reaches).sum(axis=0)
-        return total
+        turns = rotations.angles(poses[:, first, 3:], poses[:, second, 3:])
+        is_wide = ((turns > _WIDEST_TURN) & ~jumps[:, second]).any(axis=0)
+        # A wide segment is split in its middle.
+        too_much = tolerance + np.minimum(at - first, second - at)
+        return np.where(is_wide, too_much, (moves + angles * reaches).sum(axis=0))
 
     kept = jumps.any(axis=0) | np.isin(times, [marker.time for marker in clip.markers])
     kept[[0, -1]] = True
@@ -53,7 +58,7 @@ def reduced(clip: Clip, times: Array, joints: Sequence[Samples], tolerance: floa
     while len(dropped := np.flatnonzero(~kept)):
         keys = np.flatnonzero(kept)
         after = np.searchsorted(keys, dropped)
-        by_quaternion = playback.is_even(times[keys]) and not jumps.any()
+        by_quaternion = playback.is_even(stored[keys]) and not jumps.any()
         found = errors(dropped, keys[after - 1], keys[after], by_quaternion)
         worst = np.zeros(len(keys))
         np.maximum.at(worst, after, found)

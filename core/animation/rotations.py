@@ -38,6 +38,13 @@ def normalised(vectors: Array) -> Array:
     return unit
 
 
+def angles(a: Array, b: Array) -> Array:
+    """The least turn from each quaternion to its partner, in radians."""
+    chords = np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1))
+    found: Array = 4 * np.arcsin(chords / 2)
+    return found
+
+
 def to_vectors(quaternions: Array) -> Array:
     axes = quaternions[..., 1:]
     angles = 2 * np.arctan2(np.linalg.norm(axes, axis=-1, keepdims=True), quaternions[..., :1])

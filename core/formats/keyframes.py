@@ -19,9 +19,17 @@ from .kinds import BOOL, CFRAME, ENUM, FLOAT, STRING
 _PRIORITY_NAMES = {value: name for name, value in PRIORITIES.items()}
 
 
-@in_bulk()
 def read_clips(document: Document) -> list[Clip]:
-    """Every KeyframeSequence that has a keyframe, in file order."""
+    """Every KeyframeSequence that has a keyframe, in file order. Raises `FormatError`."""
+    clips, faults = sound_clips(document)
+    if faults:
+        raise FormatError(faults[0])
+    return clips
+
+
+@in_bulk()
+def sound_clips(document: Document) -> tuple[list[Clip], list[str]]:
+    """The KeyframeSequences that can be played, and what is wrong with each of the others."""
     poses = {
         instance: row
         for table in document.tables_of({"Pose"})
@@ -36,7 +44,13 @@ def read_clips(document: Document) -> list[Clip]:
         )
     }
     sequences = (at for table in document.tables_of({"KeyframeSequence"}) for at in table.instances)
-    return [clip for at in sorted(sequences) if (clip := _clip(document, at, poses)).times]
+    clips, faults = [], []
+    for sequence in sorted(sequences):
+        try:
+            clips.append(_clip(document, sequence, poses))
+        except FormatError as error:
+            faults.append(str(error))
+    return [clip for clip in clips if clip.times], faults
 
 
 def unread(document: Document) -> list[str]:
@@ -54,7 +68,7 @@ def _clip(document: Document, sequence: int, poses: dict[int, list[Any]]) -> Cli
     keys: dict[tuple[str, ...], dict[float, tuple[Any, ...]]] = {}
     times, markers = set(), []
     for time, keyframe in sorted((document.get(at, FLOAT, "Time"), at) for at in keyframes):
-        if not 0 <= time < math.inf:
+        if not math.isfinite(time):
             raise FormatError(f"a keyframe of {name} is at the time {time}")
         times.add(time)
         if (label := document.name_of(keyframe)) != "Keyframe":

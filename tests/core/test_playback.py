@@ -123,3 +123,17 @@ def test_steady_motion_needs_two_keys():
     times = np.arange(50) / 30
     joint = Samples(("A", "B"), np.array([CFrame(t) for t in times]), np.zeros(50, bool), 2.0)
     assert reduced(Clip("Clip", [], []), times, [joint], 1e-4).times == [0, times[-1]]
+
+
+@pytest.mark.parametrize(("start", "end", "middle"), [(2, -2, math.pi), (1, -1, 0), (3, 1, 2)])
+def test_of_each_keys_two_rotation_vectors_the_closest_pair_is_blended(start, end, middle):
+    clip = clip_of({0: CFrame.angles(y=start), 1: CFrame.angles(y=end)}, times=[0, 0.1, 1])
+    assert at(clip, 0.5) == approx(CFrame.angles(y=middle))
+    assert not playback.detours(clip)
+
+
+def test_keys_are_never_left_half_a_turn_apart():
+    times = np.arange(13) / 30
+    cframes = np.array([CFrame.angles(y=math.pi * step / 12) for step in range(13)])
+    joint = Samples(("A", "B"), cframes, np.zeros(13, bool), 2.0)
+    assert reduced(Clip("Clip", [], []), times, [joint], 100).times == [0, 0.2, 0.4]

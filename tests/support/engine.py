@@ -123,7 +123,7 @@ class Engine:
         #: Each active joint with the part that it places, parents first.
         self.steps = []
         # The sort is stable, so of equals the later in the file comes first.
-        for root in sorted(parts[::-1], key=_claim, reverse=True):
+        for root in sorted(parts, key=_claim)[::-1]:
             pending = [] if root in self.root else [root]
             for part in pending:
                 self.root[part] = root
@@ -187,7 +187,8 @@ def _spanning_tree(parts, every_joint):
         return RANKS[joint.instance.cls], -max(sort_size(joint.part0), sort_size(joint.part1))
 
     usable = [joint for joint in every_joint if joint.enabled and joint.part0 and joint.part1]
-    for joint in sorted(usable[::-1], key=order):
+    usable.reverse()
+    for joint in sorted(usable, key=order):
         first, second = leader(joint.part0), leader(joint.part1)
         if first is not second:
             leaders[first] = second

@@ -1,0 +1,127 @@
+"""Holding a clip against the viewport: the Animator must move a rig as Blender does.
+
+Both are measured from the scene at rest, which is what the exported model is held to.
+"""
+
+from __future__ import annotations
+
+import itertools
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core import pose
+from ...core.animation import playback
+from ...core.animation.channels import bind, held, scale_of
+from ...core.animation.clip import Clip
+from ...core.errors import RootPartError
+from . import motion, space
+from .rigs import Rig
+from .space import EYE, Array
+
+#: How many frames are compared, of a clip that has as many.
+_SPREAD = 40
+_CORNERS = np.array([(*corner, 1) for corner in itertools.product((-0.5, 0.5), repeat=3)]).T
+
+
+class Seen(NamedTuple):
+    """What Blender showed while a clip's source played."""
+
+    frames: Array
+    times: Array
+    film: Array
+
+
+class Witness:
+    """Make it while the scene is at rest."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig, reading = rig, rig.reading
+        self._parts = [] if rig.root is None else reading.forest.members[rig.root]
+        self._bones = [
+            at for at, own in enumerate(rig.controls) if own.channel.joint is None and own.owner
+        ]
+        self._things: list[Any] = [reading.objects[part] for part in self._parts]
+        self._things += [rig.controls[at].owner for at in self._bones]
+        self._skins = {reading.objects[part]: bone for part, bone in rig.skins.items()}
+        self._rest = motion.Camera(self._things, self._skins).shot()
+
+    def watch(self, frames: Array, times: Array) -> Seen:
+        rows = np.unique(np.linspace(0, len(frames) - 1, _SPREAD).round().astype(int))
+        scene = self._rig.reading.layout.survey.scene
+        film = motion.Camera(self._things, self._skins).film(scene, frames[rows].tolist())
+        # A file holds times in single precision, which matters where a clip jumps.
+        return Seen(frames[rows], times[rows].astype(np.float32), film)
+
+    def prove(self, clip: Clip, seen: Seen, tolerance: float) -> None:
+        """Raise `RootPartError` unless ``clip`` plays as was seen."""
+        for track, time in playback.detours(clip):
+            raise RootPartError(
+                f"Nothing was written, because {track.path[-1]} would turn the long way round "
+                f"in {clip.name}, after {time:.3g} seconds"
+            )
+        if difference := self.difference(clip, seen, tolerance):
+            raise RootPartError(f"Nothing was written, because {difference}")
+
+    def difference(self, clip: Clip, seen: Seen, tolerance: float) -> str | None:
+        """The first part or Bone that Roblox would show elsewhere than Blender, in words."""
+        units = self._rig.reading.layout.units
+        moved, boxes = self._played(clip, seen.times)
+        error = (moved - seen.film @ space.inverse(self._rest)) @ boxes @ _CORNERS
+        gaps = np.linalg.norm(error, axis=-2).max(axis=-1) * units.studs_per_unit
+        # The root stays. Sampling has given its motion to its motors, or has refused it.
+        gaps[:, : min(len(self._parts), 1)] = 0
+        allowed = motion.allowance(units, seen.film) + 2 * tolerance * max(self._scale(), 1)
+        for at in np.flatnonzero((~(gaps <= allowed)).any(axis=0)):
+            row = gaps[:, at].argmax()
+            return (
+                f"Roblox would play {self._things[at].name} {gaps[row, at]:.3g} studs from where "
+                f"Blender shows it, on frame {seen.frames[row]:g} of {clip.name}"
+            )
+        return None
+
+    def _scale(self) -> float:
+        rig = self._rig
+        return 1.0 if rig.root is None else scale_of(rig.reading.forest, rig.root)
+
+    def _played(self, clip: Clip, times: Array) -> tuple[Array, Array]:
+        """How the Animator moves each thing from its rest, and the box that each one fills."""
+        rig, forest, units = self._rig, self._rig.reading.forest, self._rig.reading.layout.units
+        model, channels = forest.model, [control.channel for control in rig.controls]
+        still = np.tile(EYE, (len(times), 1, 1))
+        rows, stretch = playback.play(clip, times), np.repeat([self._scale(), 1], [3, 9])
+        turns = {
+            at: units.matrices(rows[own] * stretch) for at, own in bind(clip, channels).items()
+        }
+        motors = {own.joint: turns.get(at, still) for at, own in enumerate(channels)}
+
+        parts: dict[int | None, Array] = dict.fromkeys(self._parts[:1], still)
+        for part in self._parts[1:]:
+            parts[part], index = parts[forest.parent[part]], forest.joint[part] or 0
+            if index in motors:
+                joint = held(forest, index)
+                seat = units.matrix(model.parts[joint.part0 or 0].cframe @ joint.c0)
+                turn = seat @ motors[index] @ space.inverse(seat @ units.matrix(pose.motion(joint)))
+                parts[part] = parts[part] @ (turn if part == joint.part1 else space.inverse(turn))
+        boxes = [
+            units.matrix(own.cframe) @ space.scaling(units.dimensions(own.size))
+            for own in map(model.parts.__getitem__, self._parts)
+        ]
+
+        bones: dict[tuple[str, ...], Array] = {}
+        for at, rest in zip(self._bones, self._rest[len(self._parts) :], strict=True):
+            path, _, attachment = channels[at]
+            if attachment is None:
+                axes = space.rotations(rest[None])[0] @ rig.controls[at].twist.T
+                seat, above = space.rigid(axes, rest[:3, 3]), still
+            else:
+                point = model.attachments[attachment]
+                seat, above = (
+                    units.matrix(model.parts[point.part].cframe @ point.cframe),
+                    parts[point.part],
+                )
+            turn = seat @ turns.get(at, still) @ space.inverse(seat)
+            bones[path] = bones.get(path[:-1], above) @ turn
+            boxes.append(seat @ space.scaling(units.dimensions((2, 2, 2))))
+        moved = [*parts.values(), *(bones[channels[at].path] for at in self._bones)]
+        return np.stack(moved, axis=1), np.array(boxes)

@@ -1,0 +1,146 @@
+"""Where Blender shows things on each frame, and holding an operator to keeping that."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.errors import RootPartError
+from . import influences, space, stepping, timing
+from .reading import Reading
+from .space import Array, Space
+
+#: Studs.
+_NOTICEABLE = 0.002
+#: What float32 loses down a hierarchy, as a share of the distance from the origin.
+_NOISE = 4e-6
+
+
+class Camera:
+    """Reads Blender's own world matrices, of objects and pose bones."""
+
+    def __init__(self, things: Sequence[Any], skins: Mapping[Object, Any] | None = None) -> None:
+        """``skins`` has the pose bone that deforms an object. By default, its only one."""
+        self.things = things
+        self.objects = [thing.id_data for thing in things]
+        rows = {obj: row for row, obj in enumerate(bpy.data.objects)}
+        self._rows = [rows[obj] for obj in self.objects]
+        self._bones = {at: own for at, own in enumerate(things) if not isinstance(own, Object)}
+        self._skins = {
+            at: bone
+            for at, own in enumerate(things)
+            if at not in self._bones and (bone := (skins or {}).get(own) or _sole_bone(own))
+        }
+
+    def shot(self) -> Array:
+        every = np.empty((len(bpy.data.objects), 4, 4), np.float32)
+        bpy.data.objects.foreach_get("matrix_world", every.ravel())
+        found: Array = every[self._rows].swapaxes(1, 2).astype(float)
+        for at, bone in self._bones.items():
+            found[at] = found[at] @ np.array(bone.matrix)
+        for at, bone in self._skins.items():
+            world = np.array(bone.id_data.matrix_world)
+            rest = world @ np.array(bone.bone.matrix_local)
+            found[at] = world @ np.array(bone.matrix) @ space.inverse(rest) @ found[at]
+        return found
+
+    def film(self, scene: Scene, frames: Sequence[float]) -> Array:
+        """A `shot` on each frame."""
+        with stepping.frames_visited(scene, frames, self.objects) as visits:
+            return np.array([self.shot() for _ in visits])
+
+
+def _sole_bone(obj: Object) -> Any:
+    skin = influences.skinning(obj)
+    name = skin and influences.sole_bone(obj, skin.object)
+    return skin.object.pose.bones[name] if name else None
+
+
+def allowance(units: Space, film: Array) -> float:
+    """How far apart, in studs, two places in a film may be and still count as one."""
+    reach = np.nan_to_num(abs(film[..., :3, 3])).max(initial=0)
+    return _NOTICEABLE + _NOISE * float(reach) * units.studs_per_unit
+
+
+@contextmanager
+def preserved(scene: Scene, objects: Sequence[Object], frames: Array) -> Iterator[None]:
+    """Raise `RootPartError` if the block changes where an object is on any of these frames."""
+    before = Camera(objects).film(scene, frames.tolist())
+    yield
+    after = Camera(objects).film(scene, frames.tolist())
+    _compare(scene, objects, frames, _steadied(before), _steadied(after), before)
+
+
+@contextmanager
+def joints_preserved(reading: Reading, refitted: Collection[Object]) -> Iterator[None]:
+    """The same for how each motor's ends move against each other, where Sync changes keys.
+
+    That is where it turns an animated pivot round, and in the assemblies of ``refitted`` parts.
+    """
+    motors, scene = _motors_at_stake(reading, refitted), reading.layout.survey.scene
+    if not motors:
+        yield
+        return
+    ends = [reading.objects[part] for pair in motors for part in pair]
+    # Between frames, a translation that was resampled is only close.
+    frames = np.unique(timing.of_blocks(scene, timing.sources(ends)).frames.round())
+    before = Camera(ends).film(scene, frames.tolist())
+    yield
+    after = Camera(ends).film(scene, frames.tolist())
+    old, new = (space.inverse(own[:, ::2]) @ own[:, 1::2] for own in map(_rigid, (before, after)))
+    advice = ". Bake its constraints, drivers or blended NLA strips into keys first"
+    _compare(scene, ends[1::2], frames, old, new, before, advice)
+
+
+def _motors_at_stake(reading: Reading, refitted: Collection[Object]) -> list[tuple[int, int]]:
+    layout, survey, forest = reading.layout, reading.layout.survey, reading.forest
+    motors = {
+        index: (binding.joint.part0 or 0, binding.holder)
+        for index, binding in enumerate(reading.bindings if survey.motions else ())
+        if binding.pivot in survey.motions and forest.reason[index] is None
+    }
+    roots = {forest.root[layout.part_of[obj]] for obj in refitted} | {
+        forest.root[part]
+        for index, (_, part) in motors.items()
+        if forest.is_reversed(index) != survey.data[reading.bindings[index].pivot or 0].is_reversed
+    }
+    return [ends for ends in motors.values() if forest.root[ends[1]] in roots]
+
+
+def _rigid(film: Array) -> Array:
+    turns = space.rotations(film.reshape(-1, 4, 4)).reshape(*film.shape[:2], 3, 3)
+    return space.rigid(turns, film[..., :3, 3])
+
+
+def _steadied(film: Array) -> Array:
+    """Without the scale that each object starts with, which Sync may move into its mesh."""
+    scales = space.scales(film[0])
+    steadied: Array = film @ space.scaling(1 / np.where(scales, scales, 1))
+    return steadied
+
+
+def _compare(
+    scene: Scene,
+    objects: Sequence[Object],
+    frames: Array,
+    old: Array,
+    new: Array,
+    shown: Array,
+    advice: str = "",
+) -> None:
+    units, change = Space.of(scene), new - old
+    sizes = np.max([obj.dimensions[:] for obj in objects], axis=1, initial=1 / units.studs_per_unit)
+    turns = np.linalg.norm(change[..., :3, :3], axis=-2).max(axis=-1)
+    gaps = (np.linalg.norm(change[..., :3, 3], axis=-1) + turns * sizes) * units.studs_per_unit
+    # The first object that is off is the cause, since parents come first.
+    for at in np.flatnonzero((gaps > allowance(units, shown)).any(axis=0)).tolist():
+        row = np.nanargmax(gaps[:, at])
+        raise RootPartError(
+            f"Nothing was changed, because {objects[at].name} would move differently, by "
+            f"{gaps[row, at]:.3g} studs on frame {frames[row]:g}{advice}"
+        )

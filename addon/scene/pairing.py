@@ -1,0 +1,132 @@
+"""Playing one of an armature's actions alone, with the actions of its helpers that belong to it.
+
+A helper is whatever else moves the rig, such as an IK target.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ...core.errors import RootPartError
+from ...core.explain import listed
+from . import curves, keying, names, tracks, unkeyed
+from .curves import Track
+from .transaction import Transaction, trial
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_UNNAMED_LAYERS = ("NlaTrack", "[Action Stash]")
+
+
+class Repertoire:
+    """The actions of an armature. ``bones`` are those that its clips pose."""
+
+    def __init__(self, armature: Any, helpers: Sequence[Any], bones: Sequence[Any]) -> None:
+        self.clips = [track for track in tracks.of(armature) if track.playing()]
+        self._armature, self._bones = armature, bones
+        self._choices = {helper: _choices(helper) for helper in helpers}
+        owners = {armature: self.clips} | self._choices
+        self._keyed = {
+            (obj, curve.data_path)
+            for obj, found in owners.items()
+            for track in found
+            for curve in track.playing()
+        }
+
+    @contextmanager
+    def playing_alone(self, clip: Track) -> Iterator[None]:
+        """With no NLA, and with nothing left of the pose that another action gave."""
+        cast = {self._armature: clip} | {
+            helper: own for helper in self._choices if (own := self._partner(helper, clip))
+        }
+        with unkeyed.kept(self._keyed), trial() as changes:
+            self._unpose(changes)
+            for obj, track in cast.items():
+                animation = obj.animation_data_create()
+                if animation.use_tweak_mode:
+                    raise RootPartError("leave the NLA's tweak mode first")
+                changes.set(animation, "use_nla", False)
+                keying.assign(changes, animation, track)
+            yield
+
+    def _unpose(self, changes: Transaction) -> None:
+        """What no action keys stays where it sets the rig up: on controls, and in IK chains."""
+        every = self._armature.pose.bones
+        solved = {
+            link
+            for bone in every
+            for own in bone.constraints
+            if own.type == "IK"
+            for link in (bone, *bone.parent_recursive)[: own.chain_count or None]
+        }
+        posed = set(self._bones) - solved
+        for bone in every:
+            for name, rest in curves.AT_REST.items():
+                is_keyed = (self._armature, curves.path_prefix(bone) + name) in self._keyed
+                if is_keyed or bone in posed:
+                    changes.set(bone, name, rest)
+
+    def _partner(self, helper: Any, clip: Track) -> Track | None:
+        """None if the helper is to play as it does now."""
+        choices, layers = self._choices[helper], _layers(self._armature, clip)
+        for found in (
+            [own for own in choices if own.action == clip.action],
+            [own for own in choices if layers & _layers(helper, own)],
+            [own for own in choices if _namesake(own, choices, self.clips) == clip],
+        ):
+            if len(found) == 1:
+                return found[0]
+        if len(choices) < 2 or clip == curves.track_of(self._armature.animation_data):
+            return None
+        raise RootPartError(
+            f"{helper.name} moves the rig, and nothing tells which of its actions goes with this "
+            f"one: {listed(own.action.name for own in choices)}. "
+            f"Put {clip.action.name} in that action's name"
+        )
+
+
+def _choices(helper: Any) -> list[Track]:
+    """A slot keeps the name that its object had, so the one that plays finds the others."""
+    found, playing = tracks.of(helper), curves.track_of(helper.animation_data)
+    actions: Any = bpy.data.actions
+    for action in actions if playing and playing.slot and not helper.pose else ():
+        slot = action.slots.get(playing.slot.identifier)  # type: ignore[union-attr]
+        if slot and not slot.users():
+            found.append(Track(action, slot))
+    return [
+        track
+        for track in dict.fromkeys(found)
+        if any(helper.pose or not own.data_path.startswith("pose.") for own in track.playing())
+    ]
+
+
+def _layers(obj: Any, track: Track) -> set[str]:
+    """The names that the user gave to the NLA tracks that hold an action."""
+    return {
+        layer.name
+        for layer in (obj.animation_data.nla_tracks if obj.animation_data else ())
+        if not layer.name.startswith(_UNNAMED_LAYERS)
+        and track in map(curves.track_of, layer.strips)
+    }
+
+
+def _namesake(track: Track, siblings: list[Track], clips: list[Track]) -> Track | None:
+    """The clip whose name is in a helper's action's: Walk, or Rig_Walk, for TargetWalk."""
+
+    def words(own: Track) -> frozenset[str]:
+        found = _WORD.findall(names.stem(own.action.name))
+        return frozenset(map(str.casefold, found)) - {"action"}
+
+    common, own_common = (frozenset.intersection(*map(words, all_)) for all_ in (clips, siblings))
+    fits = {
+        clip: len(words(clip))
+        for clip in clips
+        if (words(clip) and words(clip) <= words(track))
+        or (words(clip) - common and words(clip) - common == words(track) - own_common)
+    }
+    best = [clip for clip, size in fits.items() if size == max(fits.values())]
+    return best[0] if len(best) == 1 else None
