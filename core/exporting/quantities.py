@@ -26,6 +26,7 @@ _MOTOR = {_TORQUE: "MotorMaxTorque ServoMaxTorque"}
 _SCALED: dict[str, dict[int, str]] = {
     **{name: {_LENGTH: "Range"} for name in ("PointLight", "SpotLight", "SurfaceLight")},
     **{name: {_LENGTH: "Offset"} for name in ("BlockMesh", "CylinderMesh", "SpecialMesh")},
+    "Model": {_LENGTH: "ScaleFactor"},
     "FileMesh": {_LENGTH: "Offset Scale"},
     "Texture": {_LENGTH: "StudsPerTileU StudsPerTileV OffsetStudsU OffsetStudsV"},
     "Sound": {_LENGTH: "EmitterSize xmlRead_MaxDistance_3 MinDistance"},

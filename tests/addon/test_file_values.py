@@ -132,6 +132,22 @@ def test_scaling_a_model_scales_what_only_the_file_holds(is_applied, machine, tm
     assert Instance(out.path)["Sparks"].Size == (0, 2, 1, 1, 4, 0)
 
 
+@corpus.each(
+    "char_r15_adonis.rbxmx",
+    "mech_catapult.rbxm",
+    "vehicle_bus_weld_loops.rbxmx",
+    "gun_multiblaster.rbxm",
+)
+def test_scaling_a_real_model_doubles_every_offset(path, tmp_path):
+    imported(path)
+    double_everything()
+    for old, new in zip(Seen(path), exported(tmp_path / f"out{path.suffix}"), strict=True):
+        keys = {"Attachment": "CFrame", "Humanoid": "HipHeight", "Tool": "Grip", "Motor6D": "C0"}
+        if (key := keys.get(old.cls, "size")) in old.props:
+            before, after = (np.ravel(own.props[key])[:3] for own in (old, new))
+            assert after == approx(2 * before, abs=2e-3), old
+
+
 def test_resizing_one_part_leaves_the_models_scale(machine, tmp_path):
     named("Arm").scale *= 2
     out = exported(tmp_path / "out.rbxmx")
@@ -255,6 +271,31 @@ def test_custom_density_keeps_the_materials_friction_and_elasticity(material, su
     named("Ball").rootpart.material = material
     for out in (new, exported(tmp_path / "edited.rbxm")):
         assert out.named("Ball").props["CustomPhysicalProperties"][:5] == approx((5, *surface))
+
+
+@pytest.mark.parametrize("suffix", [".rbxm", ".rbxmx"])
+@pytest.mark.parametrize("class_name", ["MeshPart", "UnionOperation", "Part"])
+def test_new_mesh_leaves_nothing_of_the_old_one_but_its_colour(class_name, suffix, tmp_path):
+    old = ("Content", "<url>rbxassetid://123</url>")
+    saved = {"MeshPart": {"MeshId": old, "TextureID": old}, "UnionOperation": {"AssetId": old}}
+    head = part(
+        "Head",
+        item("SpecialMesh", "Mesh", MeshType=5, MeshId=old),
+        item("SurfaceAppearance", "Skin", ColorMap=old),
+        script("Blink"),
+        class_name=class_name,
+        Color3uint8=("Color3uint8", 0xFF102030),
+        **saved.get(class_name, {}),
+    )
+    imported(tmp_path / "head.rbxmx", head)
+    select(named("Head"))
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.primitive_monkey_add()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    out = exported(tmp_path / f"out{suffix}")
+    assert [own.cls for own in out] == ["MeshPart", "Script"]
+    assert tuple(out[0].props["Color3uint8"]) == (16, 32, 48)
+    assert "rbxassetid" not in repr(out[0].props)
 
 
 @pytest.mark.parametrize("suffix", [".rbxm", ".rbxmx"])
