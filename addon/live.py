@@ -22,7 +22,7 @@ from ..core.updates import with_part
 from .scene import memo, parts, skeletons, sources, staging, takeover, transaction, upkeep, vicinity
 from .scene.reading import Reading, read
 from .scene.stored import check_versions, data_of
-from .scene.sync import resync
+from .scene.sync import is_upended, resync
 
 T = TypeVar("T")
 
@@ -123,8 +123,9 @@ def refresh() -> float | None:
             return _SETTLE_SECONDS
     wanted, _state.wanted = _state.wanted, set()
     analysis = current(context.scene)
-    if not is_fresh and skeletons.abandoned(analysis.reading):
+    if not is_fresh and _needs_resync(analysis.reading):
         _resync(context.scene)
+        context.view_layer.update()  # Now, or what Sync leaves alone would be tried for ever.
         analysis = current(context.scene)
     elif analysis.reading.layout.growths:
         settle(context.scene)
@@ -152,6 +153,14 @@ def settle(scene: Scene) -> None:
         check_versions(scene.objects)
         takeover.settle(changes, read(scene, lean=True))
     invalidate()
+
+
+def hip_height_changed(data: Any) -> None:
+    """The new value is for the model as it is now, however much that has grown."""
+    if not transaction.is_open() and bpy.context.scene:
+        value = data.hip_height
+        settle(bpy.context.scene)
+        data["hip_height"] = value
 
 
 def part_changed(obj: Object) -> None:
@@ -234,6 +243,13 @@ def _resync(scene: Scene) -> None:
         # Its forest is right, which spares a script that sets many properties a read for each.
         # The hierarchy in it is not, but Blender's next update marks it stale.
         _keep(scene, outcome.reading, started)
+
+
+def _needs_resync(reading: Reading) -> bool:
+    # Sync may have to lay bones out, which would take the user out of Edit Mode.
+    if bpy.context.mode.startswith("EDIT"):
+        return False
+    return bool(skeletons.abandoned(reading) or skeletons.outdated(reading)) or is_upended(reading)
 
 
 def _is_busy(context: Any) -> bool:

@@ -6,10 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from .cframe import CFrame, Vector3
-from .growth import grown
+from .cframe import CFrame
 from .model import Model
-from .sizes import settled_side
 
 _Renumber = Callable[[int | None], int | None]
 
@@ -89,43 +87,18 @@ def with_sources(model: Model, numbers: Mapping[int, Mapping[int | None, int]]) 
     )
 
 
-def transformed(model: Model, cframe: CFrame, scale: float = 1.0, label_prefix: str = "") -> Model:
-    """``model`` scaled about the origin, then moved by ``cframe``."""
-
-    def size(sides: Vector3) -> Vector3:
-        x, y, z = (settled_side(side * scale, side) for side in sides)
-        return (x, y, z)
+def transformed(model: Model, cframe: CFrame, label_prefix: str = "") -> Model:
+    """``model`` moved by ``cframe``."""
 
     def named(label: str | None) -> str | None:
         return label and label_prefix + label
 
     return Model(
-        [
-            p._replace(
-                cframe=cframe @ grown(p.cframe, scale), size=size(p.size), label=named(p.label)
-            )
-            for p in model.parts
-        ],
-        [
-            j._replace(
-                c0=grown(j.c0, scale),
-                c1=grown(j.c1, scale),
-                transform=grown(j.transform, scale),
-                label=named(j.label),
-            )
-            for j in model.joints
-        ],
-        [
-            c._replace(
-                hip_height=c.hip_height * scale, grip=grown(c.grip, scale), scale=c.scale * scale
-            )
-            for c in model.containers
-        ],
-        [
-            k._replace(c0=grown(k.c0, scale), c1=grown(k.c1, scale), label=named(k.label))
-            for k in model.links
-        ],
-        [point._replace(cframe=grown(point.cframe, scale)) for point in model.attachments],
+        [p._replace(cframe=cframe @ p.cframe, label=named(p.label)) for p in model.parts],
+        [joint._replace(label=named(joint.label)) for joint in model.joints],
+        model.containers,
+        [link._replace(label=named(link.label)) for link in model.links],
+        model.attachments,
     )
 
 

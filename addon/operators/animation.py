@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from ...core.animation.reduction import DEFAULT_TOLERANCE
 from ...core.errors import RootPartError
 from ...core.explain import counted
-from ..scene import armatures, clip_export, clip_import, focus
+from ..scene import armatures, clip_export, clip_import, focus, sync
 from ..scene.clip_import import Imported
 from ..scene.reading import Reading
 from ..scene.stored import data_of
@@ -129,6 +129,7 @@ class ROOTPART_OT_export_animation(FileExport):
     def run(self, context: Any) -> str:
         if not self.target().lower().endswith((".rbxm", ".rbxmx")):
             raise RootPartError(f"{self.target()}: an animation's name must end in .rbxm or .rbxmx")
+        sync.follow_roots(context.scene)
         notes = clip_export.export(
             context.scene,
             active_object(context),

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...core.errors import RootPartError
 from ...core.files import suffix_of
-from ..scene import exporting
+from ..scene import exporting, sync
 from ..scene.scope import Scope
 from .base import FileCommand, selected_objects
 
@@ -98,6 +98,7 @@ class ROOTPART_OT_export_file(FileExport):
             layout.prop(self, "selected_only")
 
     def run(self, context: Any) -> str:
+        sync.follow_roots(context.scene)
         scope = None
         if self.collection:
             if self.collection not in bpy.data.collections:

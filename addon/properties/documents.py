@@ -11,6 +11,7 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup, Text
 
+from .. import live
 from .fields import STRUCTURAL, cframe_property, enum_items
 
 
@@ -77,7 +78,9 @@ class CollectionData(Imported, HoldsFiles, PropertyGroup):
         default="NONE",
     )
     hip_height: FloatProperty(
-        name="HipHeight", description="Studs from the ground to the bottom of the root part"
+        name="HipHeight",
+        description="Studs from the ground to the bottom of the root part",
+        update=lambda data, _: live.hip_height_changed(data),
     )
     grip: cframe_property()
     scale: FloatProperty(default=1)

@@ -43,7 +43,8 @@ def film(
 
     paths = {}
     for part, obj, path in zip(members, objects, np.swapaxes(part_rows, 0, 1), strict=True):
-        refuse_scaling(obj.name, path, space.scales(layout.survey.world[layout.nodes[part]]))
+        resting = layout.survey.world[layout.nodes[part]] @ layout.boxes.frames[part]
+        refuse_scaling(obj.name, path, space.scales(resting))
         paths[part] = space.rigid(space.rotations(path), path[:, :3, 3])
     bases = np.swapaxes(base_rows, 0, 1)
     worlds = bases @ np.swapaxes(bone_rows, 0, 1).reshape(bases.shape)

@@ -46,6 +46,10 @@ class _Repair:
         scene: Any = bpy.context.scene
         self._frame = scene.frame_current_final
         self._is_parents_only = scene.tool_settings.use_transform_skip_children
+        # Blender then moves the object in one update, and its vertices back in the next.
+        self._is_origins_only = (
+            scene.tool_settings.use_transform_data_origin and not self._is_parents_only
+        )
         #: Those whose origin or axes were changed, with their vertices held still.
         self._applied = {obj.parent for obj in self._rewritten if self._looks_flat(obj)}
         #: How the vertices of each object have moved in its own space.
@@ -109,7 +113,7 @@ class _Repair:
             motion = guess
         if motion is not None and not space.same(motion, EYE):
             self._motions[obj] = motion
-            if is_applied or motion is guess:
+            if is_applied or motion is guess or self._is_origins_only:
                 self._applied.add(obj)
         if seen and is_flat:
             self._rehang(obj, seen)

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from . import bounds, origins, parts, placing, space, takeover
+from . import bounds, origins, parts, placing, sources, space, takeover
 from .reading import read
 from .space import Space
 from .stored import FORMAT_VERSION, cframe_in, data_of, is_editable
@@ -19,6 +19,7 @@ from .transaction import Transaction, transaction
 def migrate(scene: Scene) -> None:
     """Update all of the file's own data that is in format 1."""
     objects = [obj for obj in bpy.data.objects if _is_old(obj)]
+    sources.migrate()
     with transaction() as changes:
         changes.touch(objects)
         for obj in objects:

@@ -132,6 +132,10 @@ class Plan:
         for part in self.parts:
             if part in layout.linked:
                 yield Refusal(part, f"{layout.objects[part].name} is linked from another file")
+            if layout.objects[part].instance_type in ("VERTS", "FACES"):
+                name = layout.objects[part].name
+                if any(child in self.changed for child in self.forest.children.get(part, ())):
+                    yield Refusal(part, f"{name} would show copies of whatever hung from it")
             if not sound[part]:
                 name = layout.objects[part].name
                 yield Refusal(part, f"{name} has a zero scale, or a transform that is not a number")

@@ -75,25 +75,23 @@ def read(
 ) -> Reading:
     """Read a whole scene, or only some objects and the containers in ``tops``.
 
+    A reading ``at_rest`` is what exports, so each active joint in it holds as its parts stand.
     A ``lean`` reading leaves out the attachments, unless a hand edit is going to move some.
     ``aids`` are among the objects only for what they say of others, and are never parts.
     """
-    members = scene.objects.values() if objects is None else objects
+    members: Any = scene.objects.values() if objects is None else objects
     tops = [scene.collection] if tops is None else tops
-    return _read(scene, tops, members, at_rest, {}, lean, aids)
+    return _read(Survey(scene, members, at_rest=at_rest), tops, {}, lean, aids)
 
 
 def _read(
-    scene: Scene,
+    survey: Survey,
     tops: Sequence[Collection],
-    members: Iterable[Any],
-    at_rest: bool,
-    instanced: dict[Collection, Reading | None],
+    instanced: dict[Any, Reading | None],
     lean: bool = False,
     aids: Set[Object] = frozenset(),
 ) -> Reading:
-    survey = Survey(scene, members, at_rest=at_rest)
-    units = Space.of(scene)
+    units = Space.of(survey.scene)
     nodes, orders = parts.find(survey, aids)
     part_of = {survey.objects[node]: part for part, node in enumerate(nodes)}
     holders = containers.read(tops, part_of)
@@ -119,6 +117,8 @@ def _read(
     for item in _native(layout, bindings):
         (links if isinstance(item, Link) else bindings).append(item)  # type: ignore[arg-type]
     bindings.sort(key=Binding.sort_key)
+    if survey.at_rest:
+        bindings = records.as_standing(layout, bindings, holders.found)
 
     reframed = [binding.joint for binding in bindings if binding.is_reframed]
     points, point_holders = attachments.read(layout) if reframed or not lean else ([], [])
@@ -151,25 +151,29 @@ def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
 
 
 def _instances(
-    survey: Survey, instanced: dict[Collection, Reading | None]
+    survey: Survey, instanced: dict[Any, Reading | None]
 ) -> list[tuple[Object, Reading, Array]]:
+    """``instanced`` has a reading for each collection, at each scale that it is shown in."""
     found = []
     for node, obj in enumerate(survey.objects[: survey.member_count]):
         collection = obj.instance_collection
         if collection is None or obj.instance_type != "COLLECTION" or not survey.data[node].is_part:
             continue
-        if collection not in instanced:
-            instanced[collection] = None  # Stops a collection that shows itself.
-            members = collection.all_objects.values()
-            instanced[collection] = _read(
-                survey.scene, [collection], members, survey.at_rest, instanced
-            )
-        if inner := instanced[collection]:
-            offset = space.rigid(np.eye(3), -np.array(collection.instance_offset))
-            found.append((obj, inner, survey.world[node] @ offset))
+        if collection in instanced:  # It shows itself.
+            continue
+        world = survey.world[node] @ space.rigid(np.eye(3), -np.array(collection.instance_offset))
+        place = space.rigid(space.rotations(world[None])[0], world[:3, 3])
+        scale = space.rigid((place[:3, :3].T @ world[:3, :3]).round(6) + 0.0)
+        if (key := (collection, scale.tobytes())) not in instanced:
+            members: Any = collection.all_objects.values()
+            instanced[collection] = None
+            inner = Survey(survey.scene, members, at_rest=survey.at_rest, outer=scale)
+            instanced[key] = _read(inner, [collection], instanced)
+            del instanced[collection]
+        if shown := instanced[key]:
+            found.append((obj, shown, place))
     return found
 
 
-def _shown(units: Space, obj: Object, inner: Reading, matrix: Array) -> Model:
-    scale = float(np.cbrt(abs(space.scales(matrix).prod())))
-    return transformed(inner.model, units.cframe(matrix), scale, label_prefix=f"{obj.name}.")
+def _shown(units: Space, obj: Object, inner: Reading, place: Array) -> Model:
+    return transformed(inner.model, units.cframe(place), label_prefix=f"{obj.name}.")

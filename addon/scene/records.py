@@ -16,7 +16,8 @@ from bpy.types import Object
 from ...core import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.classes import JOINT_TURNS, MOTORS
-from ...core.model import Joint, Link
+from ...core.model import Container, Joint, Link, Model
+from ...core.solver import solve
 from . import curves
 from .bindings import Binding
 from .layout import Layout
@@ -56,6 +57,35 @@ def read(layout: Layout, storage: int) -> Records:
             else:
                 found.stale.append((part, slot))
     return found
+
+
+def as_standing(
+    layout: Layout, bindings: list[Binding], containers: list[Container]
+) -> list[Binding]:
+    """Fit each joint that became active with its offset unmet, or the engine would move a part."""
+    unmet = [at for at, binding in enumerate(bindings) if _is_unmet(layout, binding)]
+    if not unmet:
+        return bindings
+    model = Model(layout.parts, [binding.joint for binding in bindings], containers)
+    forest, found = solve(model, as_saved=data_of(layout.survey.scene).as_saved), list(bindings)
+    for index in unmet:
+        if (child := forest.moving_side(index)) is not None:
+            joint = model.joints[index]
+            ends = (layout.parts[part or 0].cframe for part in (joint.part0, joint.part1))
+            joint = pose.fitted(joint, *ends, side=int(child == joint.part1))
+            found[index] = found[index]._replace(joint=joint, is_outdated=True, is_reframed=True)
+    return found
+
+
+def _is_unmet(layout: Layout, binding: Binding) -> bool:
+    joint = binding.joint
+    if binding.origin != "RECORD" or not can_wait(joint):
+        return False
+    record = layout.survey.data[layout.nodes[binding.holder]].joints[binding.slot]
+    if not record.has_slack and (record.is_waiting or record.moving_side != IDLE):
+        return False
+    part0, part1 = (layout.parts[part or 0].cframe for part in (joint.part0, joint.part1))
+    return not pose.is_small(pose.apart(part0 @ pose.offset(joint), part1))
 
 
 def linked_pairs(layout: Layout) -> Iterator[tuple[int, int]]:

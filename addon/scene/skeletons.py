@@ -112,7 +112,7 @@ def outdated(reading: Reading) -> list[Skeleton]:
             and all(
                 bone is not None
                 and data_of(bone).is_reversed == forest.is_reversed(joint or 0)
-                and reading.bindings[joint or 0].pivot is not None
+                and _stands_at(layout.survey, bone, reading.bindings[joint or 0].pivot)
                 for bone, (_, joint, _) in zip(bones, motors, strict=True)
             )
         )
@@ -140,6 +140,16 @@ def _can_turn(forest: Forest, motors: list[Channel], bones: list[Any]) -> bool:
     )
     is_driven = any(path.startswith(prefixes) for path in driven)
     return not (is_constrained or is_driven or any(map(inversion.is_blended, turning)))
+
+
+def _stands_at(survey: Survey, bone: Any, pivot: int | None) -> bool:
+    """Moving a part by hand takes the pivots below it along, but not their bones."""
+    if pivot is None:
+        return False
+    own = survey.rest_world[survey.nodes[bone.id_data]] @ np.array(bone.bone.matrix_local)
+    frames = np.array([own, survey.rest_world[pivot] @ space.rigid(driving.twist_of(bone))])
+    first, second = space.rigid(space.rotations(frames), frames[:, :3, 3])
+    return np.allclose(first, second, atol=2e-3)
 
 
 def abandoned(reading: Reading) -> list[Object]:

@@ -27,9 +27,13 @@ class Survey:
     """Some objects, the members, followed by whatever else carries them. Indexed by node.
 
     With ``at_rest``, pivots and bones are unposed and keys are as on the scene's first frame.
+    ``outer`` is put on all of them, as by a collection instance.
     """
 
-    def __init__(self, scene: Scene, members: Iterable[Object], *, at_rest: bool = False) -> None:
+    def __init__(
+        self, scene: Scene, members: Iterable[Object], *, at_rest: bool = False, outer: Array = EYE
+    ) -> None:
+        self._outer = outer
         self.scene = scene
         self.at_rest = at_rest
         self.objects = list(members)
@@ -155,6 +159,8 @@ class Survey:
             for node in self.holds:
                 if evaluated[node] or cyclic[node]:
                     frame[node] = world[node] @ space.inverse(basis[node])
+            if self._outer is not EYE:
+                frame, world = self._outer @ frame, self._outer @ world
         return carriers, frame, world
 
     def _special_step(self, node: int, basis: Array, at_rest: bool) -> tuple[int, Array] | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bpy.types import Object, Scene
 
-from . import driving, motion, progress, skeletons, takeover
+from . import driving, motion, progress, sightings, skeletons, takeover
 from .hanging import Hanger
 from .plan import Plan, Refusal
 from .reading import Reading, read
@@ -36,6 +36,24 @@ def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
         if among is not None and reading.layout.growths:  # Links and HipHeight reach further.
             reading = read(scene)
         return mirror(changes, reading, ())
+
+
+def follow_roots(scene: Scene) -> None:
+    """Re-sync if resizing or deleting a part has left keys moving the wrong side of a motor."""
+    if any(sightings.is_helper(obj) and obj.animation_data for obj in scene.objects):
+        with transaction() as changes:
+            if is_upended(reading := read(scene)):
+                mirror(changes, reading, ())
+
+
+def is_upended(reading: Reading) -> bool:
+    """Whether a pivot moves another side of its motor than the engine would, or moves none."""
+    forest, data = reading.forest, reading.layout.survey.data
+    return any(
+        forest.reason[index] is not None or forest.is_reversed(index) != data[pivot].is_reversed
+        for index, binding in enumerate(reading.bindings)
+        if (pivot := binding.pivot) is not None
+    )
 
 
 def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:

@@ -12,9 +12,9 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from . import armature_edits, flattening, landmarks, migration, sightings, stretch
+from . import armature_edits, driving, flattening, landmarks, migration, placing, sightings, stretch
 from .stored import FORMAT_VERSION, data_of, is_editable
-from .transaction import transaction
+from .transaction import Transaction, transaction
 
 
 def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
@@ -34,12 +34,21 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
         return
     with transaction() as changes:
         changes.touch(changed)
+        for pivot in filter(sightings.is_helper, changed):
+            _release(changes, pivot)
         explained = flattening.repair(changes, changed)
         by_hand = [obj for obj in changed if obj not in explained]
         stretch.shield(changes, scene, by_hand)
         for armature in filter(sightings.is_built, by_hand):
             armature_edits.carry_rig(changes, armature)
             armature_edits.carry_joints(changes, scene, armature)
+
+
+def _release(changes: Transaction, pivot: Any) -> None:
+    """Drivers whose armature has been deleted give no rotation at all, so the pose comes back."""
+    if driving.is_abandoned(pivot) and (seen := sightings.last(pivot)):
+        driving.disconnect(changes, pivot)
+        placing.set_basis(changes, pivot, seen.basis)
 
 
 def _has_changed(obj: Any, data: Any) -> bool:
