@@ -19,7 +19,18 @@ from ...core.rigging import gear, joining, standard, stock
 from ...core.rigging.characters import HANDLE, ROOT_PART, Cast
 from ...core.rigging.rooting import make_root
 from ...core.solver import solve
-from . import attachments, bones, conversion, editing, filming, influences, motion, names, timing
+from . import (
+    attachments,
+    bones,
+    conversion,
+    editing,
+    filming,
+    influences,
+    motion,
+    names,
+    takeover,
+    timing,
+)
 from .building import add_part
 from .reading import Reading, read
 from .stored import data_of, is_editable
@@ -70,6 +81,7 @@ def _join_up(
     heads: dict[str, Vector3],
     collection: Any,
 ) -> Object:
+    takeover.settle(changes, reading)
     model, body = reading.model, _body(reading, kind, pieces)
     motors = standard.motors(model, body, heads)
     members = set(body.parts.values())

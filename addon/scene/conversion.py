@@ -61,6 +61,7 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
     Then they move as before, by keyed pivots, which are put in the list.
     """
     rest = read(scene, at_rest=True)
+    takeover.settle(changes, rest)
     layout, forest = rest.layout, rest.forest
     roots = {forest.root[layout.part_of[obj]] for obj in objects if obj in layout.part_of}
     if not roots:

@@ -253,6 +253,26 @@ def test_hip_height_grows_once_and_can_then_be_set(tmp_path):
     assert hip_heights(tmp_path) == [3]
 
 
+@pytest.mark.parametrize("run", ["convert_motion", "restore", "build_armature", "make_root"])
+def test_scale_counts_once_whatever_stores_it(run, tmp_path):
+    edited_rigs.build(edited_rigs.RIGS["r15"], "keyed")
+    select_all()
+    edits.double()
+    expected = facts(tmp_path)
+    select(named("HumanoidRootPart"))
+    getattr(ops, run)()
+    assert not laws.changed_facts(expected, facts(tmp_path))
+
+
+def test_rig_as_after_scaling_gives_the_attachments_and_height_of_the_new_size(tmp_path):
+    ops.add_rig(kind="R15")
+    select_all()
+    edits.double()
+    expected = facts(tmp_path)
+    ops.rig_as(kind="R15")
+    assert not laws.changed_facts(expected, facts(tmp_path))
+
+
 def test_scaled_copy_of_a_character_has_a_hip_height_of_its_own(tmp_path):
     ops.add_rig(kind="R15")
     (before,) = hip_heights(tmp_path)
