@@ -11,7 +11,7 @@ from bpy.types import Object, Operator
 from ...core.errors import RootPartError
 from ...core.explain import counted
 from .. import live
-from ..scene import progress
+from ..scene import eligibility, progress
 from ..scene.plan import Refusal
 from ..scene.stored import data_of
 from ..scene.transaction import transaction
@@ -82,7 +82,7 @@ class FileCommand(Command):
 
 def is_part(obj: Object | None) -> bool:
     """A quick test for `obstacle`. Only a reading knows for sure."""
-    return obj is not None and obj.type == "MESH" and bool(data_of(obj).is_part)
+    return obj is not None and obj.type in eligibility.TYPES and bool(data_of(obj).is_part)
 
 
 def active_object(context: Any) -> Any:

@@ -32,6 +32,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
     scope = scope or Scope([scene.collection])
     with files.all_or_none() as outputs, rest_pose.shown(scene) as graph:
         reading = scope.read_at_rest(scene)
+        graph.update()  # Measuring can make Blender merge its metaballs anew.
         errors = [found for found in problems.find(reading) if found.severity == "error"]
         progress.report(0.4)
         with uploads.prepared(reading, details.detailed(reading), graph) as meshes:

@@ -60,10 +60,7 @@ def _out_of_size(reading: Reading) -> Iterator[tuple[int, str]]:
     for part, own in enumerate(layout.parts):
         if max(own.size) > MAX_SIDE * (1 + NOISE):
             yield part, f"is {max(own.size):,.0f} studs long"
-        elif (
-            min(own.size) <= MIN_SIDE * (1 + NOISE)
-            and np.array(layout.objects[part].dimensions).min() < 1e-7
-        ):
+        elif min(own.size) <= MIN_SIDE * (1 + NOISE) and layout.boxes.sides[part].min() < 1e-7:
             yield part, "is flat or empty"
 
 

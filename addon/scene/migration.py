@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from . import bounds, origins, parts, placing, sources, space, takeover
+from . import bounds, old_drawings, origins, parts, placing, sources, space, takeover
 from .reading import read
 from .space import Space
 from .stored import FORMAT_VERSION, cframe_in, data_of, is_editable
@@ -22,6 +22,7 @@ def migrate(scene: Scene) -> None:
     sources.migrate()
     with transaction() as changes:
         changes.touch(objects)
+        old_drawings.migrate(objects)
         for obj in objects:
             if data_of(obj).role == "PIVOT":
                 _unflatten(changes, obj)

@@ -140,6 +140,7 @@ class Plan:
                 name = layout.objects[part].name
                 yield Refusal(part, f"{name} has a zero scale, or a transform that is not a number")
         yield from self._too_deep()
+        yield from self._instancers()
         for part, other in self._strangers():
             name = layout.objects[part].name
             yield Refusal(part, f"{name} is jointed to {other.name}, which is in another scene")
@@ -160,6 +161,15 @@ class Plan:
         for part in np.array(freed, int)[sheared].tolist():
             name = layout.objects[part].name
             yield Refusal(part, f"{name} is sheared by its parent's scale; apply that scale first")
+
+    def _instancers(self) -> Iterator[Refusal]:
+        """Hanging a part from one of these, or taking it off, would change what they show."""
+        layout = self.layout
+        parents = {self.forest.parent[part] for part in self.parts}
+        parents.update(layout.part_above[layout.nodes[part]] for part in self.parts)
+        for part in self.parts:
+            if part in parents and (obj := layout.objects[part]).instance_type != "NONE":
+                yield Refusal(part, f"{obj.name} makes instances of whatever hangs from it")
 
     def _strangers(self) -> Iterator[tuple[int, Any]]:
         """Parts whose joint leads to a part that only another scene has."""

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from . import curves, names, placing, space, unkeyed
+from . import curves, eligibility, names, placing, space, unkeyed
 from .stored import data_of
 from .transaction import Transaction, trial
 
@@ -18,7 +18,7 @@ from .transaction import Transaction, trial
 @contextmanager
 def shown(scene: Scene) -> Iterator[Any]:
     """The evaluated scene on its first frame, with pivots and bones unposed and nothing hidden."""
-    with unkeyed.kept(), trial() as changes:
+    with unkeyed.kept(), eligibility.visibility_noted(scene), trial() as changes:
         frame, subframe = scene.frame_current, scene.frame_subframe
         if (frame, subframe) != (scene.frame_start, 0):
             changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))

@@ -44,23 +44,22 @@ def shapes(scene: Scene, objects: Sequence[Any]) -> list[RestShape]:
     found: list[Any] = []
     unknown: dict[Hashable, list[int]] = {}
     for row, obj in enumerate(objects):
-        data = obj.data
-        known = memo.about(data)
         if (question := staging.question(scene, obj)) is None:
+            known = memo.about(obj.data)
             if "rest" not in known:
-                known["rest"] = of_mesh(data)
+                known["rest"] = of_mesh(obj.data)
             found.append(known["rest"])
             continue
-        asked, shape = known.get(("rest", obj.session_uid), (None, None))
+        asked, shape = memo.about(obj).get("rest", (None, None))
         found.append(shape)
         if asked != question:
-            unknown.setdefault((data, question), []).append(row)
+            unknown.setdefault(question, []).append(row)
     if unknown:
         fresh = _evaluated(scene, [objects[rows[0]] for rows in unknown.values()])
-        for ((data, question), rows), shape in zip(unknown.items(), fresh, strict=True):  # type: ignore[misc]
+        for (question, rows), shape in zip(unknown.items(), fresh, strict=True):
             for row in rows:
                 found[row] = shape
-                memo.about(data)["rest", objects[row].session_uid] = (question, shape)
+                memo.about(objects[row])["rest"] = (question, shape)
     return [
         _being_edited(obj, shape) if obj.mode == "EDIT" and obj.type == "MESH" else shape
         for obj, shape in zip(objects, found, strict=True)

@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
-from . import curves, names
+from . import curves, memo, names
 
 #: These follow a pose or a simulation, so they are no part of the shape at rest.
 _MOVING = frozenset({"ARMATURE", "CLOTH", "HOOK", "MESH_CACHE", "SOFT_BODY", "WAVE"})
@@ -28,9 +28,12 @@ def notice(updates: Sequence[Any]) -> None:
 
 
 def question(scene: Scene, obj: Any) -> Hashable | None:
-    """What decides the rest shape of ``obj`` besides its mesh. None if nothing else does."""
+    """What decides the rest shape of ``obj`` now. None if its mesh alone does."""
+    if obj.type == "META":
+        # Blender evaluates metaballs again after any staging, so their state tells nothing.
+        return (scene.frame_start, obj.name, *(_ball(own, obj) for own in _family(scene, obj)))
     if obj.type != "MESH":
-        return (scene.frame_start, _state(obj), *map(_placed, _family(scene, obj)))
+        return (scene.frame_start, _state(obj))
     keys, is_instancer = obj.data.shape_keys, obj.instance_type != "NONE"
     if not (keys or is_instancer or obj.modifiers):
         return None
@@ -43,7 +46,7 @@ def question(scene: Scene, obj: Any) -> Hashable | None:
         found += [_state(obj), *(_hashable(child, obj) for child in instanced_children(scene, obj))]
     if is_instancer or obj.particle_systems:
         found.append(obj.show_instancer_for_viewport)
-    return (scene.frame_start, *found) if found else None
+    return (scene.frame_start, memo.of_mesh(obj.data, "state", object), *found) if found else None
 
 
 def instanced_children(scene: Scene, obj: Any) -> list[Any]:
@@ -63,6 +66,7 @@ def staged(scene: Scene, objects: Sequence[Any]) -> Iterator[tuple[Any, list[Any
     """A dependency graph on the scene's first frame, and the copy of each object in it."""
     stage: Any = bpy.data.scenes.new("RootPart measuring")
     copies: dict[Any, Any] = {}
+    data: list[Any] = []
     try:
         stage.frame_current = scene.frame_start
         children = [child for obj in objects for child in instanced_children(scene, obj)]
@@ -70,6 +74,10 @@ def staged(scene: Scene, objects: Sequence[Any]) -> Iterator[tuple[Any, list[Any
         balls = [ball for obj in objects for ball in _family(scene, obj)]
         for obj in dict.fromkeys([*balls, *objects, *children]):
             copy = copies[obj] = obj.copy()
+            if obj.data is not None:
+                # A change to the copy would otherwise mark the user's own data as changed.
+                copy.data = obj.data.copy()
+                data.append(copy.data)
             copy.hide_viewport = False
             for modifier in copy.modifiers:
                 modifier.show_viewport &= modifier.type not in _MOVING
@@ -80,7 +88,7 @@ def staged(scene: Scene, objects: Sequence[Any]) -> Iterator[tuple[Any, list[Any
         stage.view_layers[0].update()
         yield stage.view_layers[0].depsgraph, [copies[obj] for obj in objects]
     finally:
-        bpy.data.batch_remove([*copies.values(), stage])
+        bpy.data.batch_remove([*copies.values(), *data, stage])
 
 
 def _family(scene: Scene, obj: Any) -> list[Any]:
@@ -98,8 +106,9 @@ def _state(block: Any) -> Hashable:
     return _states.setdefault(block.session_uid, object())
 
 
-def _placed(obj: Any) -> Hashable:
-    return (_state(obj), np.array(obj.matrix_world).tobytes())
+def _ball(obj: Any, first: Any) -> Hashable:
+    settings = (_values(own, first) for own in (obj.data, *obj.data.elements))
+    return (_hashable(obj, first), first.matrix_world.to_scale()[:], *settings)
 
 
 def _mix(obj: Any, keys: Any, frame: int) -> Hashable:
@@ -116,17 +125,20 @@ def _mix(obj: Any, keys: Any, frame: int) -> Hashable:
 
 def _settings(modifier: Any) -> Hashable:
     owner = modifier.id_data
-    values = [
-        getattr(modifier, p.identifier) for p in modifier.bl_rna.properties if not p.is_readonly
-    ]
-    state = _state(owner) if modifier.type in _OPEN_ENDED else None
-    return (state, *(_hashable(value, owner) for value in values))
+    return (_state(owner) if modifier.type in _OPEN_ENDED else None, _values(modifier, owner))
+
+
+def _values(struct: Any, owner: Object) -> Hashable:
+    fields = (own.identifier for own in struct.bl_rna.properties if not own.is_readonly)
+    return tuple(_hashable(getattr(struct, field), owner) for field in fields)
 
 
 def _hashable(value: Any, owner: Object) -> Hashable:
     if isinstance(value, Object):
         offset = np.array(owner.matrix_world.inverted_safe() @ value.matrix_world).round(4) + 0.0
-        return (offset.tobytes(), value.dimensions[:], _state(value.data or value))
+        if value.type == "META":
+            return (offset.tobytes(),)
+        return (offset.tobytes(), value.dimensions[:], value.data and _state(value.data))
     if isinstance(value, Collection):
         return tuple(_hashable(own, owner) for own in value.all_objects)
     if isinstance(value, str | int | float):

@@ -11,7 +11,7 @@ from bpy.types import Object, Scene
 
 from ...core.classes import MOTORS
 from ...core.edits import Edit, SetAttachment, SetContainer
-from . import attachments, influences, origins, records, space
+from . import attachments, eligibility, influences, origins, records, space
 from .bindings import REPLACEABLE, Binding
 from .layout import Layout
 from .plan import Plan
@@ -110,7 +110,7 @@ def store_parts(changes: Transaction, layout: Layout, parts: Collection[int]) ->
 
 def reserve_orders(changes: Transaction, scene: Scene, count: int) -> int:
     """The first of ``count`` creation numbers that come after every part in the scene."""
-    meshes = [obj for obj in scene.objects if obj.type == "MESH"]
+    meshes = [obj for obj in scene.objects if obj.type in eligibility.TYPES]
     orders = [data_of(obj).order for obj in meshes]
     last: int = max([data_of(scene).last_order, *orders])
     for obj, order in zip(meshes, orders, strict=True):

@@ -12,7 +12,17 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from . import armature_edits, driving, flattening, landmarks, migration, placing, sightings, stretch
+from . import (
+    armature_edits,
+    driving,
+    flattening,
+    landmarks,
+    migration,
+    old_drawings,
+    placing,
+    sightings,
+    stretch,
+)
 from .stored import FORMAT_VERSION, data_of, is_editable
 from .transaction import Transaction, transaction
 
@@ -27,6 +37,7 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
             old.append(obj)
         elif version <= FORMAT_VERSION and _has_changed(obj, data):
             changed.append(obj)
+    old_drawings.migrate(obj for obj in old if not is_editable(obj))
     if any(map(is_editable, old)):
         migration.migrate(scene)
     changed = [obj for obj in changed if is_editable(obj) and obj.mode != "EDIT"]

@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Object
 
+from . import eligibility
 from .reading import Reading
 
 
@@ -27,7 +28,11 @@ def of(reading: Reading, part: int) -> list[Object] | None:
     found = set(pending)
     for obj in pending:
         below = [child for child in children.get(obj, ()) if child not in found]
-        if obj.constraints or obj.rigid_body or any(child.type == "MESH" for child in below):
+        if (
+            obj.constraints
+            or obj.rigid_body
+            or any(child.type in eligibility.TYPES for child in below)
+        ):
             return None
         found.update(below)
         pending += below

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.classes import PARTS
 from ...core.explain import counted
-from ..scene import focus
+from ..scene import eligibility, focus
 from ..scene.stored import data_of, is_editable
 from . import views
 from .views import PartView
@@ -23,7 +23,7 @@ class ROOTPART_PT_root(Sidebar):
         row.operator("rootpart.sync", icon="FILE_REFRESH")
         row.operator("rootpart.restore", icon="LOOP_BACK")
         obj, view = _part(context), views.active(context)
-        if obj is None or obj.type != "MESH":
+        if obj is None or obj.type not in eligibility.TYPES:
             layout.label(text="Select a mesh, or start from a rig:")
             layout.row(align=True).operator_enum("rootpart.add_rig", "kind")
             return

@@ -16,6 +16,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from .. import live
+from ..scene import eligibility
 from . import lists
 
 
@@ -78,7 +79,7 @@ class Settings(PropertyGroup):
         name="Item",
         description="Any part of the tool, accessory or vehicle",
         type=Object,
-        poll=lambda _, obj: obj.type == "MESH",
+        poll=lambda _, obj: obj.type in eligibility.TYPES,
     )
 
     assemblies: CollectionProperty(type=lists.Row)
