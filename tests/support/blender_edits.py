@@ -112,6 +112,45 @@ def cut():
     cutter.hide_viewport = True
 
 
+def hook():
+    """Pull one vertex aside with an Empty."""
+    handle = beside(ops.object.empty_add)
+    scenes.parent(handle, active())
+    modifier("HOOK", object=handle)()
+    active().modifiers[0].vertex_indices_set([0])
+    handle.location.z += 0.3
+
+
+def scatter():
+    """Geometry nodes that put a small cube on each vertex, as instances."""
+    ops.node.new_geometry_nodes_modifier()
+    tree = active().modifiers.active.node_group
+    given, result = tree.nodes["Group Input"], tree.nodes["Group Output"]
+    cube, spread, join = (
+        tree.nodes.new(f"GeometryNode{kind}")
+        for kind in ("MeshCube", "InstanceOnPoints", "JoinGeometry")
+    )
+    cube.inputs["Size"].default_value = (0.1, 0.1, 0.1)
+    for source, socket in (
+        (given, spread.inputs["Points"]),
+        (cube, spread.inputs["Instance"]),
+        (given, join.inputs[0]),
+        (spread, join.inputs[0]),
+        (join, result.inputs[0]),
+    ):
+        tree.links.new(source.outputs[0], socket)
+
+
+def second_material():
+    paint()
+    ops.object.material_slot_add()
+    active().active_material = bpy.data.materials.new("Trim")
+    ops.object.mode_set(mode="EDIT")
+    first_face()
+    ops.object.material_slot_assign()
+    ops.object.mode_set(mode="OBJECT")
+
+
 def other_mesh():
     donor = beside(ops.mesh.primitive_cone_add, vertices=5)
     obj = active()
@@ -217,6 +256,17 @@ def in_viewport(operator, **options):
     area = next(area for area in bpy.context.screen.areas if area.type == "VIEW_3D")
     with bpy.context.temp_override(area=area, region=area.regions[-1]):
         operator(**options)
+
+
+def exclude():
+    tops = bpy.context.view_layer.layer_collection.children
+
+    def switch(is_off):
+        for own in tops:
+            own.exclude = is_off
+
+    switch(True)
+    return partial(switch, False)
 
 
 def disable():
@@ -336,6 +386,9 @@ EDITS = {
     "mirror_modifier": Edit(modifier("MIRROR"), ONE),
     "solidify_modifier": Edit(modifier("SOLIDIFY", thickness=-0.1), ONE),
     "boolean_modifier": Edit(cut, ONE),
+    "twist_modifier": Edit(modifier("SIMPLE_DEFORM"), ONE),
+    "hook_modifier": Edit(hook, ONE),
+    "geometry_nodes": Edit(scatter, ("root",)),
     "applied_modifier": Edit(steps(bevel, apply_modifier), PARTS),
     "convert_to_mesh": Edit(steps(bevel, partial(ops.object.convert, target="MESH")), ONE),
     "shape_key": Edit(shape_key, PARTS),
@@ -344,9 +397,11 @@ EDITS = {
     "single_user": Edit(single_user, MESHES, STILL),
     "shade_smooth": Edit(ops.object.shade_smooth, MESHES, STILL),
     "material": Edit(paint, PARTS),
+    "second_material": Edit(second_material, PARTS),
     # Other geometry, and instancing
     "add_text": Edit(text, ONE),
     "add_curve": Edit(bevelled_curve, ONE),
+    "add_metaball": Edit(partial(beside, ops.object.metaball_add, radius=1), ONE),
     "instance_on_vertices": Edit(instance_on("VERTS"), ONE),
     "instance_on_faces": Edit(instance_on("FACES"), ONE),
     "instance_collection": Edit(instance_collection, ("all",)),
@@ -359,6 +414,7 @@ EDITS = {
     # Visibility, collections, scenes and files
     "hide": Edit(hide, ANY, STILL),
     "disable_in_viewports": Edit(disable, ANY, STILL),
+    "exclude_collection": Edit(exclude, ("all",), STILL),
     "new_collection": Edit(to_new_collection, MESHES),
     "passive_rigid_body": Edit(rigid_body, ("root",)),
     "change_frame": Edit(lambda: bpy.context.scene.frame_set(7), ("all",), STILL),

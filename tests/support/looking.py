@@ -111,27 +111,37 @@ class Written:
         self._assets = assets
         beside = path.with_suffix(".meshes.glb")
         self._meshes = Glb(beside).meshes() if beside.exists() else []
+        #: A mesh that goes out in pieces leaves an invisible part for them to be welded to.
+        self._carriers = {
+            whole
+            for _, whole, piece, *_ in engine.joints(self.engine.document)
+            if whole and piece and piece.name == f"{whole.name}_1"
+            if whole.props.get("Transparency") == 1
+        }
 
     def shapes(self, clip=None, time=0.0):
         """For each part, the shapes that it may have: several where meshes share its name."""
-        at_rest, found = self.engine.parts(), []
+        found = []
         for part, frame in self.engine.parts(clip, time).items():
+            if part in self._carriers:
+                continue
             size = np.array(engine.size_of(part))
             color = part.props.get("Color3uint8")
             if color and not is_new(part):
                 color = (*color, 255 * (1 - part.props.get("Transparency", 0)))
             else:
                 color = None
-            own = self._local(part, size, at_rest[part], clip, time)
+            own = self._local(part, size, clip, time)
             found.append([s.moved(frame)._replace(names=(part.name,), color=color) for s in own])
         return found
 
-    def _local(self, part, size, at_rest, clip, time):
+    def _local(self, part, size, clip, time):
         sized = np.diag([*size, 1])
         if is_new(part):
-            meshes = [mesh for mesh in self._meshes if mesh.name.startswith(part.name)]
+            whole = re.sub(r"_\d+$", "", part.name)
+            meshes = [mesh for mesh in self._meshes if mesh.name.startswith(whole)]
             assert meshes, f"{part.name} has no MeshId, and no mesh to upload"
-            return [mesh.in_part(size, at_rest, clip, time) for mesh in meshes]
+            return [mesh.in_part(size, clip, time) for mesh in meshes]
         if asset := mesh_id(part):
             known = [shape for own, shape in self._assets if own == asset]
             return [shape.moved(sized) for shape in known]
@@ -175,8 +185,8 @@ class Upload(NamedTuple):
     bones: list
     glb: object
 
-    def in_part(self, size, at_rest, clip, time):
-        """A MeshPart stretches its mesh's box to its Size. Bones act in the world."""
+    def in_part(self, size, clip, time):
+        """A MeshPart has the axes of the file, and stretches its mesh's box to its Size."""
         points = now = self.shape.points
         if self.weights is not None:
             rest, posed = self.glb.bone_frames(), self.glb.bone_frames(clip, time)
@@ -184,7 +194,6 @@ class Upload(NamedTuple):
                 carried(posed[bone] @ np.linalg.inv(rest[bone]), points) * weight[:, None]
                 for bone, weight in zip(self.bones, self.weights.T, strict=True)
             )
-            points, now = (carried(np.linalg.inv(at_rest), own) for own in (points, now))
         low, high = points.min(axis=0), points.max(axis=0)
         share = (now - (low + high) / 2) / np.maximum(high - low, 1e-9)
         return self.shape._replace(points=share * size)
@@ -269,7 +278,7 @@ def is_in_place(shape, other):
     )
 
 
-def distance(shape, others, most=48):
+def distance(shape, others, most=200):
     """How far a spread of points on ``shape`` is, at worst, from the surface of ``others``."""
     if any(is_in_place(shape, other) for other in others):
         return 0.0
