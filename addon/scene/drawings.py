@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...core.sizes import MIN_SIDE
 from . import evaluated, memo
 from .evaluated import Surface
 from .space import Array
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
 
 #: A point that is this far off, as a share of its box, has been moved, however small the part.
 LOOSEST = 0.01
-#: Nobody models a detail of fewer studs than this.
-_FINEST = 1e-4
 #: What float32 loses over a few Applys, as a share of the distance from the world's origin.
 _NOISE = 2e-6
 
@@ -63,7 +62,8 @@ def tolerances(sides: Array, positions: Array, noise: Array, studs_per_unit: flo
     """How far each part's points can stray unedited, as a share of each side of its box."""
     with np.errstate(all="ignore"):
         reach = abs(positions).max(axis=1, initial=0) + sides.max(axis=1, initial=0)
-        slack = _FINEST / studs_per_unit + _NOISE * reach[:, None] + noise
+        # No part can be thinner than this, so nobody models a finer detail.
+        slack = MIN_SIDE / studs_per_unit + _NOISE * reach[:, None] + noise
         return np.fmin(slack / sides, LOOSEST)  # type: ignore[no-any-return]
 
 

@@ -12,7 +12,7 @@ from ...core import files, formats
 from ...core.checks import Finding
 from ...core.errors import RootPartError
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
-from . import composing, details, mesh_export, problems, progress, rest_pose, uploads
+from . import composing, details, memo, mesh_export, problems, progress, rest_pose, uploads
 from .scope import Scope
 
 SUFFIXES = ROBLOX_SUFFIXES + mesh_export.SUFFIXES
@@ -30,6 +30,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
     if suffix not in SUFFIXES:
         raise RootPartError(f"{path}: its name must end in one of {', '.join(SUFFIXES)}")
     scope = scope or Scope([scene.collection])
+    memo.forget()  # Blender does not report every change to what is hidden.
     with files.all_or_none() as outputs, rest_pose.shown(scene) as graph:
         reading = scope.read_at_rest(scene)
         graph.update()  # Measuring can make Blender merge its metaballs anew.

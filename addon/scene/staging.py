@@ -125,7 +125,8 @@ def _mix(obj: Any, keys: Any, frame: int) -> Hashable:
 
 def _settings(modifier: Any) -> Hashable:
     owner = modifier.id_data
-    return (_state(owner) if modifier.type in _OPEN_ENDED else None, _values(modifier, owner))
+    is_open_ended = modifier.type in _OPEN_ENDED or getattr(modifier, "texture", None)
+    return (_state(owner) if is_open_ended else None, _values(modifier, owner))
 
 
 def _values(struct: Any, owner: Object) -> Hashable:

@@ -5,6 +5,7 @@ import math
 import bpy
 import corpus
 import exported
+import numpy as np
 import pytest
 import scenes
 from exported import assert_fills, has_upload, kind
@@ -204,6 +205,24 @@ def test_imported_mesh_that_is_remodelled_is_new_and_keeps_its_colour(edit, gun,
     assert has_upload(tmp_path)
     assert part.props["Color3uint8"] == saved.props["Color3uint8"]
     assert_fills(part, scenes.vertices()[obj.name])
+
+
+def test_imported_mesh_survives_the_rounding_of_an_apply_far_away(gun, export, tmp_path):
+    obj, saved = gun
+    obj.location = (3000, -2000, 100)
+    apply_all(obj)
+    ops.object.origin_set(type="ORIGIN_GEOMETRY")
+    obj.location = (0, 0, 0)
+    (part,) = export().values()
+    assert (part.props["MeshId"], has_upload(tmp_path)) == (saved.props["MeshId"], False)
+
+
+def test_size_follows_what_a_modifier_reads():
+    obj = box("It", 1.1, in_mesh=True)
+    obj.modifiers.new("Rough", "DISPLACE").texture = noise = bpy.data.textures.new("", "CLOUDS")
+    for noise.noise_scale in (0.25, 2):
+        x, y, z = np.ptp(scenes.vertices()["It"], axis=0)
+        assert scenes.sizes()["It"] == approx((x, z, y), abs=1e-4)
 
 
 def test_cube_given_to_a_mesh_part_that_was_drawn_as_a_box_is_new(stock, export, tmp_path):
