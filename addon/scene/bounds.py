@@ -52,12 +52,14 @@ def boxes(survey: Survey, nodes: Sequence[int]) -> Boxes:
     shapes = resting.shapes(survey.scene, objects)
     stored = origins.stored([survey.data[node] for node in nodes])
     turns = stored[:, :3, :3].copy()
-    for row in np.flatnonzero(~turns.any(axis=(1, 2))).tolist():
-        natural = shapes[row].natural_axes
-        turns[row] = _UNTURNED if natural is None else natural
-
+    world = survey.steady_world[nodes][:, :3, :3]
     with np.errstate(all="ignore"):
-        world = survey.steady_world[nodes][:, :3, :3]
+        scales = abs(space.scales(world))
+        scales = np.nan_to_num(scales / scales.max(axis=1, keepdims=True, initial=0)).round(6)
+        ratios = np.where(scales, scales, 1).tolist()
+        for row in np.flatnonzero(~turns.any(axis=(1, 2))).tolist():
+            natural = shapes[row].natural_axes(tuple(ratios[row]))
+            turns[row] = _UNTURNED if natural is None else natural
         turns /= np.linalg.norm(turns, axis=1, keepdims=True)
         axes = space.rotations(world @ turns).swapaxes(1, 2) @ world
         lengths = np.linalg.norm(axes, axis=1, keepdims=True)

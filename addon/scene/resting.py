@@ -32,12 +32,29 @@ class RestShape:
     #: What others have worked out from it, by question.
     answers: dict[Hashable, Any] = field(default_factory=dict)
 
+    def natural_axes(self, scale: tuple[float, ...]) -> Array | None:
+        """The axes of a primitive, or a mesh of ours, that lies askew in its object.
+
+        Apply Rotation under an uneven ``scale`` shears a mesh, so it is square only once scaled.
+        """
+        if self._is_boxy:
+            return None
+        last, axes = self.answers.get("axes", (None, None))
+        if last != scale:
+            points = self.points * scale
+            if self.fingerprint is not None:
+                turn = squaring.of_drawing(points, self.fingerprint)
+            else:
+                turn = squaring.of_primitive(points, self.triangles)
+            axes = None if turn is None else turn / np.array(scale)[:, None]
+            self.answers["axes"] = (scale, axes)
+        return axes  # type: ignore[no-any-return]
+
     @cached_property
-    def natural_axes(self) -> Array | None:
-        """The rotation of a primitive, or a mesh of ours, that lies askew in its object."""
-        if self.fingerprint is not None:
-            return squaring.of_drawing(self.points, self.fingerprint)
-        return squaring.of_primitive(self.points, self.triangles, self.corners)
+    def _is_boxy(self) -> bool:
+        """Whether every point is a corner of the box, and nothing says which way that was drawn."""
+        is_corner = (self.points == self.corners[0]) | (self.points == self.corners[1])
+        return self.fingerprint is None and bool(is_corner.all())
 
 
 def shapes(scene: Scene, objects: Sequence[Any]) -> list[RestShape]:

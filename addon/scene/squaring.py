@@ -32,11 +32,9 @@ def of_drawing(points: Array, fingerprint: Array) -> Array | None:
     return turn if stray < drawings.LOOSEST and abs(turn - np.eye(3)).max() > 2e-5 else None
 
 
-def of_primitive(points: Array, triangles: Array, corners: Array) -> Array | None:
+def of_primitive(points: Array, triangles: Array) -> Array | None:
     """Of the 24 ways to lay a primitive along axes, the one that is nearest to the object's."""
-    if not 6 <= len(triangles) <= _MOST_TRIANGLES or not np.isfinite(corners).all():
-        return None
-    if ((points == corners[0]) | (points == corners[1])).all():
+    if not 6 <= len(triangles) <= _MOST_TRIANGLES or not np.isfinite(points).all():
         return None
     faces = points[triangles]
     normals = np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])

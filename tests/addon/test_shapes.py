@@ -276,6 +276,14 @@ def test_primitive_whose_rotation_was_applied_is_that_primitive(add, shape, turn
     assert_fills(part, scenes.vertices()["It"])
 
 
+def test_stretched_box_is_still_a_block_after_apply_rotation_alone(export):
+    scenes.select(box("It", (1, 2, 3), turn=(0.4, 1.9, -0.7)))
+    ops.object.transform_apply(location=False, rotation=True, scale=False)
+    part = export()["It"]
+    assert kind(part) == "Block"
+    assert_fills(part, scenes.vertices()["It"])
+
+
 def test_colour_is_that_of_the_material_which_the_faces_use(export):
     obj = box("It")
     material(obj), material(obj, (0, 0, 1, 1))
