@@ -9,7 +9,7 @@ from ...core.combine import transformed
 from ...core.errors import RootPartError
 from ...core.explain import counted, listed
 from ...core.rigging.stock import stock_rig
-from ..scene import borrowing, characters, conversion, focus, foreign
+from ..scene import bodies, borrowing, characters, conversion, focus, foreign
 from ..scene.building import build
 from ..scene.reading import Reading, read
 from ..scene.space import Space
@@ -49,7 +49,8 @@ HipHeight. Uses the selection, or else the whole scene"""
     def run(self, context: Any) -> str:
         chosen = set(selected_objects(context))
         objects = [obj for obj in context.scene.objects if not chosen or {obj, obj.parent} & chosen]
-        root = characters.rig_as(context.scene, self.kind, objects)
+        root, notes = bodies.rig_as(context.scene, self.kind, objects)
+        self.warn(notes)
         focus.select(context, [root])
         return f"Rigged as {self.kind}"
 
@@ -70,7 +71,7 @@ whole animation. Smoothly skinned meshes stay on the armature"""
         pieces = conversion.riders_of(context.scene, [active_object(context)])
         if not pieces:
             raise RootPartError("No mesh is parented to a bone of it, or weighted to just one")
-        conversion.convert(context.scene, pieces)
+        self.warn(conversion.convert(context.scene, pieces).notes)
         return f"Converted {counted(len(pieces), 'piece')}"
 
 

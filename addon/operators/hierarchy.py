@@ -69,8 +69,9 @@ keyed pivots, over all their frames, and mute the originals"""
             chosen = [context.scene.objects.get(self.part)]
         armatures = {obj for obj in chosen if obj and obj.pose}
         chosen += conversion.riders_of(context.scene, armatures)
-        keyed = conversion.convert(context.scene, chosen)
-        return f"Converted, with {counted(keyed, 'keyed motor')}"
+        keyed, notes = conversion.convert(context.scene, chosen)
+        self.warn(notes)
+        return f"Converted, with {counted(len(keyed), 'keyed motor')}"
 
 
 CLASSES = (ROOTPART_OT_sync, ROOTPART_OT_restore, ROOTPART_OT_convert_motion)

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 
 from ...core.animation.channels import channels_of
 from ...core.errors import RootPartError
-from . import curves, driving, inversion, keying, motion, skeletons, stepping, timing, tracks
+from . import curves, driving, inversion, keying, motion, skeletons, space, stepping, timing, tracks
 from .characters import part_in
 from .reading import Reading, read
 from .skeletons import Skeleton, is_plain
@@ -33,7 +33,7 @@ def build(scene: Scene, obj: Object) -> Any:
             raise RootPartError(f"The assembly of {obj.name} has no active motor and no Bone")
         skeleton, moved = skeletons.find(reading).get(root), _moved_parts(reading, root)
         timeline = timing.of_blocks(scene, timing.sources(moved))
-        with motion.preserved(scene, moved, timeline.frames):
+        with motion.preserved(scene, moved, timeline.frames, _alike(moved)):
             layered = [part.parent for part in moved if curves.has_strips(part.parent)]
             _bake(changes, scene, [own for own in layered if not curves.drivers(own)])
             if skeleton:
@@ -60,7 +60,7 @@ def remove(scene: Scene, obj: Object) -> None:
         moved = _moved_parts(reading, root)
         is_keyed = is_plain(armature) and all(map(driving.is_sole_mover, skeleton.bones))
         timeline = timing.of_blocks(scene, timing.sources(moved), whole_scene=not is_keyed)
-        with motion.preserved(scene, moved, timeline.frames):
+        with motion.preserved(scene, moved, timeline.frames, list(skeleton.bones)):
             if is_keyed:
                 _hand_back(changes, skeleton, playing)
             else:
@@ -83,6 +83,12 @@ def _moved_parts(reading: Reading, root: int) -> list[Any]:
     """The parts of an assembly that hang from a pivot."""
     members = (reading.objects[part] for part in reading.forest.members[root])
     return [obj for obj in members if obj.parent and data_of(obj.parent).role == "PIVOT"]
+
+
+def _alike(parts: list[Any]) -> list[Object]:
+    """The pivots of these parts, if they have one unit, so that their keys keep their values."""
+    units = [space.unit_of(np.array(part.parent.matrix_world)) for part in parts]
+    return [part.parent for part in parts] if np.allclose(units, units[:1], rtol=1e-4) else []
 
 
 def _hand_back(changes: Transaction, skeleton: Skeleton, playing: curves.Track | None) -> None:

@@ -90,7 +90,7 @@ def lay_out(
     armature: Any, units: Space, bones: Mapping[str, tuple[Spot, Array]], base: Array
 ) -> None:
     """Make or move each bone, given its spot and twist. ``base`` is the armature's world matrix."""
-    names = list(bones)
+    names, size = list(bones), space.unit_of(base)
     with _editing(armature):
         edit_bones = armature.data.edit_bones
         made = [edit_bones.get(name) or edit_bones.new(name) for name in names]
@@ -98,10 +98,10 @@ def lay_out(
             bone.use_connect, bone.parent = False, None
         for bone, (spot, twist) in zip(made, bones.values(), strict=True):
             along = float(abs(twist[:, 1] @ space.swap(spot.outwards)))
-            bone.head, bone.tail = (0, 0, 0), (0, max(along, _SHORTEST) / units.studs_per_unit, 0)
-            bone.matrix = Matrix(
-                (space.inverse(base) @ units.matrix(spot.frame) @ space.rigid(twist)).tolist()
-            )
+            length = max(along, _SHORTEST) / units.studs_per_unit / size[2, 2]
+            bone.head, bone.tail = (0, 0, 0), (0, length, 0)
+            frame = units.matrix(spot.frame) @ size @ space.rigid(twist)
+            bone.matrix = Matrix((space.inverse(base) @ frame).tolist())
             bone.parent = None if spot.parent is None else made[spot.parent]
 
 

@@ -20,7 +20,7 @@ from .rigs import Rig
 from .space import EYE, Array
 
 #: How many frames are compared, of a clip that has as many.
-_SPREAD = 40
+_SPREAD = 32
 _CORNERS = np.array([(*corner, 1) for corner in itertools.product((-0.5, 0.5), repeat=3)]).T
 
 
@@ -47,7 +47,7 @@ class Witness:
         self._rest = motion.Camera(self._things, self._skins).shot()
 
     def watch(self, frames: Array, times: Array) -> Seen:
-        rows = np.unique(np.linspace(0, len(frames) - 1, _SPREAD).round().astype(int))
+        rows = motion.spread(np.arange(len(frames)), _SPREAD)
         scene = self._rig.reading.layout.survey.scene
         film = motion.Camera(self._things, self._skins).film(scene, frames[rows].tolist())
         # A file holds times in single precision, which matters where a clip jumps.

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -17,18 +17,17 @@ from ...core import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.classes import MOTORS
 from ...core.errors import RootPartError
-from ...core.model import Joint
 from . import (
     bones,
     curves,
     driving,
-    filming,
     influences,
     keying,
     motion,
     names,
     placing,
     records,
+    shelves,
     skeletons,
     space,
     takeover,
@@ -38,27 +37,30 @@ from . import (
 from .layout import Layout
 from .plan import Plan
 from .reading import Reading, read
+from .shelves import Reel
 from .stored import data_of, is_editable
 from .sync import mirror
 from .timing import Timeline
 from .transaction import Transaction, transaction
 
-#: Each part's CFrame at each moment.
-Paths = dict[Object, list[CFrame]]
+
+class Outcome(NamedTuple):
+    keyed: list[Object]
+    #: What the user should know.
+    notes: list[str]
 
 
-def convert(scene: Scene, objects: Collection[Object]) -> int:
-    """Convert the assemblies of ``objects``, over all their frames. Returns the pivots keyed."""
-    with transaction() as changes, at_rest(changes, scene, objects) as keyed:
-        pass
-    return len(keyed)
+def convert(scene: Scene, objects: Collection[Object]) -> Outcome:
+    """Convert the assemblies of ``objects``, over all their frames."""
+    with transaction() as changes, at_rest(changes, scene, objects) as outcome:
+        return outcome
 
 
 @contextmanager
-def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> Iterator[list[Any]]:
+def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> Iterator[Outcome]:
     """The assemblies of ``objects`` stand still and unparented while the block edits their joints.
 
-    Then they move as before, by keyed pivots, which are put in the list.
+    Then they move as before, by keyed pivots, and the outcome is filled in.
     """
     rest = read(scene, at_rest=True)
     takeover.settle(changes, rest)
@@ -71,33 +73,33 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
     pieces = [layout.objects[part] for part in members]
     if not all(map(is_editable, pieces)):
         raise RootPartError("Linked parts cannot be converted")
-    sources = timing.sources(pieces)
-    timeline = timing.of_blocks(scene, sources, whole_scene=True)
-    animations = filter(None, (block.animation_data for block in sources))
+    animations = filter(None, (block.animation_data for block in timing.sources(pieces)))
     actions = [own.action for own in animations if own.action]
+    reel, outcome = Reel.of(layout, members), Outcome([], [])
+    others = shelves.film(layout, members, outcome.notes)
 
-    with motion.preserved(scene, pieces, timeline.frames):
-        film = filming.film(layout, members, [], timeline.moments)
-        paths = {layout.objects[at]: layout.units.cframes(path) for at, path in film.parts.items()}
+    with motion.preserved(scene, pieces, reel.timeline.frames):
         built = [own for root, own in skeletons.find(rest).items() if root in roots]
         driven = {pivot for skeleton in built for pivot in _left_to_bones(rest, skeleton)}
-        _write_joints(changes, rest, paths, driven)
+        _write_joints(changes, rest, reel, driven)
         for skeleton in built:
             skeletons.take_off(changes, skeleton)
         for part in members:
             detach(changes, layout, part)
-        keyed: list[Any] = []
-        yield keyed
+        yield outcome
 
         for refusal in (mirrored := mirror(changes, read(scene), pieces)).refusals.values():
-            if mirrored.reading.layout.objects[refusal.part] in paths:
+            if mirrored.reading.layout.objects[refusal.part] in reel.paths:
                 raise RootPartError(f"Cannot convert: {refusal.cause}")
-        keyed += _key(changes, read(scene, at_rest=True), timeline, paths, driven)
+        keyed = _key(changes, read(scene, at_rest=True), reel, driven)
+        outcome.keyed.extend(keyed)
         for pivot in keyed if actions else ():
             tracks.inherit(pivot.animation_data.action, actions)
         for skeleton in built:
             skeletons.release(changes, read(scene), skeleton)
             skeletons.put_on(changes, scene, skeleton)
+        for shelf in others:
+            shelves.stock(changes, scene, shelf)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
 
 
@@ -114,17 +116,15 @@ def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
     ]
 
 
-def _write_joints(changes: Transaction, rest: Reading, paths: Paths, driven: set[Object]) -> None:
+def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[Object]) -> None:
     """Make every joint a record at rest. Only the ``driven`` pivots, and idle ones, stay."""
     layout = rest.layout
     for index, binding in enumerate(rest.bindings):
         joint, holder = binding.joint, layout.objects[binding.holder]
-        if holder not in paths or joint.part0 is None:
+        if holder not in reel.paths or joint.part0 is None:
             continue
         is_active = rest.forest.reason[index] is None
-        moves = is_active and _moves(
-            _turns(joint, paths[layout.objects[joint.part0]], paths[holder])
-        )
+        moves = is_active and _moves(reel.turns(layout, joint))
         if moves and joint.class_name not in MOTORS:
             joint = joint._replace(class_name="Motor6D", name="Motor6D")
         slot = binding.slot
@@ -159,37 +159,26 @@ def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:
     return is_alone and is_carried and data_of(pivot).is_reversed == rest.forest.is_reversed(index)
 
 
-def _key(
-    changes: Transaction, rest: Reading, timeline: Timeline, paths: Paths, driven: set[Object]
-) -> list[Object]:
-    """Key the motors and roots of synced assemblies, so that their parts follow ``paths``."""
-    layout, forest, keyed = rest.layout, rest.forest, []
-
-    def path_of(part: int | None) -> list[CFrame]:
-        still = [layout.parts[part or 0].cframe]
-        return paths.get(layout.objects[part or 0]) or still * len(timeline.moments)
-
-    for root in {forest.root[layout.part_of[obj]] for obj in paths}:
+def _key(changes: Transaction, rest: Reading, reel: Reel, driven: set[Object]) -> list[Any]:
+    """Key the motors and roots of synced assemblies, so that their parts follow ``reel``."""
+    layout, forest, timeline, keyed = rest.layout, rest.forest, reel.timeline, []
+    for root in {forest.root[layout.part_of[obj]] for obj in reel.paths}:
         for part in forest.members[root][1:]:
             index = forest.joint[part] or 0
             joint, pivot = rest.model.joints[index], (record := rest.record(index)) and record.pivot
             if pivot and pivot not in driven:
-                turns = _turns(joint, path_of(joint.part0), path_of(joint.part1))
+                turns = reel.turns(layout, joint)
                 if _moves(turns):
                     matrices = layout.units.matrices(turns)
                     matrices = np.linalg.inv(matrices) if data_of(pivot).is_reversed else matrices
                     keying.key_object(changes, pivot, timeline, matrices)
                     keyed.append(pivot)
-        _carry(changes, layout, root, timeline, path_of(root))
+        _carry(changes, layout, root, timeline, reel.path(layout, root))
     return keyed
 
 
 def _kept_origin(origin: Any) -> Any:
     return origin if origin == "RIGID_BODY" else "RECORD"
-
-
-def _turns(joint: Joint, path0: list[CFrame], path1: list[CFrame]) -> list[CFrame]:
-    return [pose.transform_between(joint, *ends) for ends in zip(path0, path1, strict=True)]
 
 
 def _moves(turns: list[CFrame]) -> bool:

@@ -35,7 +35,7 @@ def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Arr
         changes.set(animation.action, "use_fake_user", True)
     if animation.nla_tracks:
         changes.set(animation, "use_nla", False)
-    _drop_deltas(changes, obj)
+    _drop_deltas(changes, obj, np.array(obj.matrix_basis))
     track = curves.new_track(obj, changes.made(bpy.data.actions.new(f"{obj.name}Action")))
     key_transforms(track, obj, timeline, matrices)
     assign(changes, animation, track)
@@ -58,10 +58,14 @@ def set_mode(changes: Transaction, owner: Any, mode: str) -> None:
 def fold_deltas(changes: Transaction, obj: Object, tracks: list[Track]) -> None:
     """Move an object's delta location and rotation into its own, in its pose and in ``tracks``."""
     is_keyed = any(curve.data_path in _DELTAS for track in tracks for curve in track.playing())
-    if not is_keyed and all(getattr(obj, name)[:] == rest for name, rest in _DELTAS.items()):
-        return
+    if is_keyed or any(getattr(obj, name)[:] != rest for name, rest in _DELTAS.items()):
+        change_axes(changes, obj, tracks, space.EYE)
+
+
+def change_axes(changes: Transaction, obj: Object, tracks: list[Track], into: Array) -> None:
+    """Resample an object's pose and ``tracks`` for other units. ``into`` takes the old to those."""
     scene: Any = bpy.context.scene
-    paths = {"location", curves.rotation_path(obj), *_DELTAS}
+    paths, back = {"location", curves.rotation_path(obj), *_DELTAS}, space.inverse(into)
     for track in tracks:
         found = [curve for curve in track.curves() if curve.data_path in paths]
         if playing := list(filter(curves.is_playing, found)):
@@ -69,12 +73,11 @@ def fold_deltas(changes: Transaction, obj: Object, tracks: list[Track]) -> None:
             matrices = curves.bases(obj, playing, timeline.moments)
             for curve in found:
                 track.curves().remove(curve)
-            key_transforms(track, obj, timeline, matrices)
-    _drop_deltas(changes, obj)
+            key_transforms(track, obj, timeline, into @ matrices @ back)
+    _drop_deltas(changes, obj, into @ np.array(obj.matrix_basis) @ back)
 
 
-def _drop_deltas(changes: Transaction, obj: Object) -> None:
-    basis = np.array(obj.matrix_basis)
+def _drop_deltas(changes: Transaction, obj: Object, basis: Array) -> None:
     for name, rest in _DELTAS.items():
         changes.set(obj, name, rest)
     placing.set_basis(changes, obj, basis)

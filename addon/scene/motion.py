@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,14 +11,18 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import RootPartError
-from . import influences, space, stepping, timing
+from . import curves, driving, influences, space, stepping, timing
 from .reading import Reading
+from .skeletons import is_plain
 from .space import Array, Space
+from .stored import data_of
 
 #: Studs.
 _NOTICEABLE = 0.002
 #: What float32 loses down a hierarchy, as a share of the distance from the origin.
 _NOISE = 4e-6
+#: How many frames are shown where curves vouch for all of them.
+_SHOWN = 6
 
 
 class Camera:
@@ -68,48 +72,97 @@ def allowance(units: Space, film: Array) -> float:
 
 
 @contextmanager
-def preserved(scene: Scene, objects: Sequence[Object], frames: Array) -> Iterator[None]:
-    """Raise `RootPartError` if the block changes where an object is on any of these frames."""
-    before = Camera(objects).film(scene, frames.tolist())
-    yield
+def preserved(
+    scene: Scene, objects: Sequence[Object], frames: Array, pivots: Sequence[Object] = ()
+) -> Iterator[None]:
+    """Raise `RootPartError` if the block changes where an object is on any of these frames.
+
+    ``pivots`` are given by a block that does nothing but move their keys.
+    """
+    with _curves_preserved(scene, list(pivots), frames) as frames:
+        before = Camera(objects).film(scene, frames.tolist())
+        yield
     after = Camera(objects).film(scene, frames.tolist())
     _compare(scene, objects, frames, _steadied(before), _steadied(after), before)
 
 
 @contextmanager
-def joints_preserved(reading: Reading, refitted: Collection[Object]) -> Iterator[None]:
-    """The same for how each motor's ends move against each other, where Sync changes keys.
-
-    That is where it turns an animated pivot round, and in the assemblies of ``refitted`` parts.
-    """
-    motors, scene = _motors_at_stake(reading, refitted), reading.layout.survey.scene
+def joints_preserved(reading: Reading) -> Iterator[None]:
+    """The same for how each motor's ends move against each other, where the root has changed."""
+    motors, scene = _motors_at_stake(reading), reading.layout.survey.scene
     if not motors:
         yield
         return
     ends = [reading.objects[part] for pair in motors for part in pair]
     # Between frames, a translation that was resampled is only close.
     frames = np.unique(timing.of_blocks(scene, timing.sources(ends)).frames.round())
-    before = Camera(ends).film(scene, frames.tolist())
-    yield
+    with _curves_preserved(scene, list(motors.values()), frames) as frames:
+        before = Camera(ends).film(scene, frames.tolist())
+        yield
     after = Camera(ends).film(scene, frames.tolist())
     old, new = (space.inverse(own[:, ::2]) @ own[:, 1::2] for own in map(_rigid, (before, after)))
     advice = ". Bake its constraints, drivers or blended NLA strips into keys first"
     _compare(scene, ends[1::2], frames, old, new, before, advice)
 
 
-def _motors_at_stake(reading: Reading, refitted: Collection[Object]) -> list[tuple[int, int]]:
-    layout, survey, forest = reading.layout, reading.layout.survey, reading.forest
+def _motors_at_stake(reading: Reading) -> dict[tuple[int, int], Object]:
+    """The ends and pivots of the animated motors of each assembly where one is to turn round."""
+    survey, forest = reading.layout.survey, reading.forest
     motors = {
         index: (binding.joint.part0 or 0, binding.holder)
         for index, binding in enumerate(reading.bindings if survey.motions else ())
         if binding.pivot in survey.motions and forest.reason[index] is None
     }
-    roots = {forest.root[layout.part_of[obj]] for obj in refitted} | {
+    roots = {
         forest.root[part]
         for index, (_, part) in motors.items()
         if forest.is_reversed(index) != survey.data[reading.bindings[index].pivot or 0].is_reversed
     }
-    return [ends for ends in motors.values() if forest.root[ends[1]] in roots]
+    return {
+        ends: survey.objects[reading.bindings[index].pivot or 0]
+        for index, ends in motors.items()
+        if forest.root[ends[1]] in roots
+    }
+
+
+@contextmanager
+def _curves_preserved(scene: Scene, pivots: list[Any], frames: Array) -> Iterator[Array]:
+    """Compare what the curves of plainly keyed pivots say. Gives the frames that must be shown too.
+
+    Each frame that is shown costs as much as the whole scene does, and a curve costs nothing.
+    """
+    if not (pivots and all(map(_is_plain, pivots))):
+        yield frames
+        return
+    before = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
+    yield spread(frames, _SHOWN)
+    after = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
+    owners = [data_of(pivot).owner or pivot for pivot in pivots]
+    _compare(scene, owners, frames, before, after, before)
+
+
+def spread(values: Array, most: int) -> Array:
+    """The first and the last, and others evenly between them."""
+    found: Array = values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
+    return found
+
+
+def _is_plain(pivot: Any) -> bool:
+    bone = driving.bone_of(pivot)
+    if bone:
+        return driving.is_sole_mover(pivot) and not pivot.constraints and is_plain(bone.id_data)
+    return not (pivot.constraints or curves.drivers(pivot) or curves.has_strips(pivot))
+
+
+def _keyed_turns(pivot: Any, frames: Array) -> Array:
+    """What the curves of a pivot, or of its bone, do to Part1 on each frame."""
+    owner = driving.bone_of(pivot) or pivot
+    turns = curves.bases(owner, curves.active_curves(owner.id_data), frames.tolist())
+    if owner != pivot:
+        twist = space.rigid(driving.twist_of(owner))
+        turns = twist @ turns @ twist.T
+    turns = _rigid(turns[None])[0]
+    return space.inverse(turns) if data_of(pivot).is_reversed else turns
 
 
 def _rigid(film: Array) -> Array:

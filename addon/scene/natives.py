@@ -8,7 +8,7 @@ from typing import Any
 from ...core import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.model import Joint, Link
-from . import curves, names
+from . import curves, names, timing
 from .bindings import Binding, Origin
 from .layout import Layout
 from .stored import data_of
@@ -83,7 +83,7 @@ def parenting(layout: Layout, riders: dict[int, int]) -> Iterator[Binding]:
 def _motor_at(layout: Layout, part0: int, part1: int, node: int) -> Binding:
     survey = layout.survey
     empty = survey.objects[node]
-    rest = survey.frame[node] @ curves.basis_at(empty, survey.scene.frame_start)
+    rest = survey.frame[node] @ curves.basis_at(empty, timing.scene_span(survey.scene)[0])
     pivot = (layout.units.cframe(rest), layout.units.cframe(survey.world[node]))
     name = names.stem(empty.name)
     return joined(

@@ -72,7 +72,7 @@ class Pivots:
             self._point(part, is_reversed)
             if is_sound:
                 # A rig that was scaled as a whole has keys in its own units.
-                frame = frame @ space.scaling(abs(space.scales(survey.frame[node])))
+                frame = frame @ space.scaling(space.scales(survey.frame[node]))
                 world = frame @ np.array(pivot.matrix_basis)
             elif node != NONE or turn != IDENTITY or pivot.animation_data:
                 placing.set_basis(self._changes, pivot, basis)

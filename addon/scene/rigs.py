@@ -68,7 +68,7 @@ def around(scene: Scene, obj: Object | None) -> Rig:
     if obj is not None and obj.pose:
         riders = (at for at in range(len(layout.nodes)) if _is_rider(reading, at, obj))
         part = layout.part_above[node] if data_of(obj).is_built else next(riders, NONE)
-    if part != NONE and (rig := _of_assembly(reading, part)).controls:
+    if part != NONE and (rig := of_assembly(reading, part)).controls:
         return rig
     skin = influences.skinning(obj) if obj is not None else None
     if skin or (obj is not None and obj.pose):
@@ -95,7 +95,7 @@ def every(reading: Reading) -> list[Rig]:
     roots = sorted(
         {forest.root[part] for part in (*forest.children, *holders) if part < len(objects)}
     )
-    rigs = [rig for root in roots if (rig := _of_assembly(reading, root)).controls]
+    rigs = [rig for root in roots if (rig := of_assembly(reading, root)).controls]
     skins = (skin.object for obj in objects if (skin := influences.skinning(obj)))
     taken = {rig.armature for rig in rigs}
     return rigs + [_of_armature(reading, own) for own in dict.fromkeys(skins) if own not in taken]
@@ -130,7 +130,7 @@ def _relevant(scene: Scene, active: Object | None) -> list[Object]:
     return [obj for obj in objects if obj in wanted]
 
 
-def _of_assembly(reading: Reading, part: int) -> Rig:
+def of_assembly(reading: Reading, part: int) -> Rig:
     layout, forest = reading.layout, reading.forest
     root, channels = forest.root[part], channels_of(forest, part)
     skeleton = skeletons.find(reading).get(root) if channels else None
@@ -140,9 +140,13 @@ def _of_assembly(reading: Reading, part: int) -> Rig:
     for channel, bone in zip(channels, built, strict=True):
         node = None if channel.joint is None else reading.bindings[channel.joint].pivot
         owner = bone or (None if node is None else layout.survey.objects[node])
-        # A rig that was scaled as a whole has its keys in its own units.
-        size = 1.0 if node is None else float(abs(space.scales(layout.survey.frame[node])).mean())
-        twist = driving.twist_of(bone) if bone else np.eye(3)
+        # A rig that was scaled or mirrored as a whole has its keys in its own units.
+        frame = space.EYE if node is None else layout.survey.frame[node]
+        if bone and node is None:
+            frame = layout.survey.world[layout.survey.nodes[bone.id_data]]
+        factors = space.scales(frame)
+        size = float(abs(factors).mean())
+        twist = np.diag(np.sign(factors)) @ (driving.twist_of(bone) if bone else np.eye(3))
         is_reversed = bool(owner and data_of(owner).is_reversed)
         controls.append(
             Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))

@@ -211,16 +211,16 @@ def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
     pivots = [_pivot(reading, channel) for channel in channels]
     old = bones_of(reading, skeleton, channels) if armature.pose else [None] * len(channels)
     spots = bone_plan.spots(forest, channels) if channels else []
-    labels = _bone_names(armature, channels, pivots, old)
 
     # The user's own bones keep their place, so the armature only moves when it is new.
-    is_new = not armature.data.bones
-    base = (
-        layout.units.matrix(layout.parts[root].cframe)
-        if is_new
-        else np.array(armature.matrix_basis)
-    )
+    is_new, base = not armature.data.bones, np.array(armature.matrix_basis)
+    if is_new:
+        nodes = [layout.survey.nodes[pivot] for pivot in pivots if pivot] or [layout.nodes[root]]
+        size = space.unit_of(layout.survey.frame[nodes[0]])
+        base = layout.units.matrix(layout.parts[root].cframe) @ size
     placing.set_basis(changes, armature, base)
+    _share_unit(changes, layout.survey, dict(zip(pivots, old, strict=True)), space.unit_of(base))
+    labels = _bone_names(armature, channels, pivots, old)
     twists = [
         data_of(known).twist
         if (known := armature.pose and armature.pose.bones.get(label))
@@ -263,6 +263,21 @@ def put_on(changes: Transaction, scene: Scene, skeleton: Skeleton) -> None:
     for bone in armature.pose.bones:
         bone.bone.hide |= data_of(bone).is_built and bone.name not in wanted
     _hang(changes, reading, root, armature)
+
+
+def _share_unit(changes: Transaction, survey: Survey, bones: dict[Any, Any], unit: Array) -> None:
+    """Scale pivots as their armature is scaled, so that each slides as far as its bone."""
+    frames = {}
+    for pivot, bone in bones.items():
+        own = unit if pivot is None else space.unit_of(survey.frame[survey.nodes[pivot]])
+        # One that its bone has driven all along keeps the scale that its keys were made for.
+        if not np.allclose(own, unit, rtol=1e-4) and (not bone or np.allclose(own, space.EYE)):
+            frames[survey.nodes[pivot]] = (
+                survey.frame[survey.nodes[pivot]] @ space.inverse(own) @ unit
+            )
+            keyed = tracks.claimed(changes, pivot) if curves.track_of(pivot.animation_data) else []
+            keying.change_axes(changes, pivot, keyed, space.inverse(unit) @ own)
+    placing.reseat(changes, survey, frames)
 
 
 def _pivot(reading: Reading, channel: Channel) -> Any:

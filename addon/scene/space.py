@@ -160,6 +160,15 @@ def scaling(factors: Any) -> Array:
     return matrices
 
 
+def unit_of(matrix: Array) -> Array:
+    """The scale and mirror of a frame that scales all three axes alike. Of any other, none."""
+    factors = scales(matrix)
+    is_alike = np.isfinite(factors).all() and np.allclose(
+        abs(factors), factors[2], rtol=1e-4, atol=0
+    )
+    return scaling(factors) if is_alike and factors[2] else EYE
+
+
 def rigid(turns: Array, positions: Any = 0.0) -> Array:
     """A matrix for each rotation and position."""
     matrices = np.tile(EYE, (*turns.shape[:-2], 1, 1))

@@ -15,7 +15,7 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Matrix
 
-from . import curves, influences, space
+from . import curves, influences, space, timing
 from .influences import Hold, Motion
 from .space import EYE, Array
 from .stored import data_of
@@ -126,7 +126,7 @@ class Survey:
     def _rest_basis(self, keyed: Iterable[int]) -> Array:
         basis = self.basis.copy()
         for node in keyed:
-            basis[node] = curves.basis_at(self.objects[node], self.scene.frame_start)
+            basis[node] = curves.basis_at(self.objects[node], timing.scene_span(self.scene)[0])
         pivots = [node for node, role in enumerate(self.roles) if role == "PIVOT"]
         basis[pivots] = space.scaling(space.scales(basis[pivots]))
         return basis

@@ -62,8 +62,7 @@ def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | No
     outdated = [
         own for own in skeletons.outdated(reading) if _is_concerned(reading, own.part, only)
     ]
-    constrained = [own.part for own in outdated if not skeletons.is_plain(own.armature)]
-    with motion.joints_preserved(reading, constrained):
+    with motion.joints_preserved(reading):
         return _refit(changes, reading, only, outdated)
 
 

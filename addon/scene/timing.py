@@ -123,10 +123,10 @@ def _inputs(block: Any) -> list[Any]:
     obj: Any = block
     skin = influences.skinning(obj)
     found += [obj.parent, skin and skin.object, obj.data if obj.type == "CURVE" else None]
-    for owner in (obj, *(obj.pose.bones if obj.pose else ())):
-        for constraint in owner.constraints:
-            found += [getattr(constraint, field, None) for field in ("target", "pole_target")]
-            found += [entry.target for entry in getattr(constraint, "targets", ())]
+    on_bones = [own for bone in obj.pose.bones for own in bone.constraints] if obj.pose else []
+    for constraint in influences.live_constraints(obj) + on_bones:
+        found += [getattr(constraint, field, None) for field in ("target", "pole_target")]
+        found += [entry.target for entry in getattr(constraint, "targets", ())]
     return found
 
 

@@ -3,6 +3,7 @@
 import math
 
 import bpy
+import corpus
 import engine
 import numpy as np
 import playing
@@ -237,3 +238,17 @@ def test_keys_either_side_of_half_a_turn_are_previewed_the_short_way(model, scen
     select(named("Head"))
     ops.import_animation(filepath=str(path))
     assert gap(model, engine.Clip(path)) < 1e-3
+
+
+@corpus.needed
+def test_real_swing_past_half_a_turn_is_previewed_as_the_engine_plays_it(scene, tmp_path):
+    ops.import_file(filepath=str(path := corpus.FILES / "anim_animconstraint_rig.rbxl"))
+    select(hand := named("RightHand"))
+    rest = hand.matrix_world.copy()
+    ops.load_animations(clip="AxeSwing")
+    place, clip = engine.Engine(path), engine.Clip(path, "AxeSwing")
+    part, still = next(own for own in place.parts().items() if own[0].name == "RightHand")
+    for step in range(int(clip.times[-1] * 24)):
+        scene.frame_set(1 + step)
+        moved = playing.SWAP @ place.parts(clip, step / 24)[part] @ np.linalg.inv(still)
+        assert np.allclose(hand.matrix_world, moved @ playing.SWAP @ rest, atol=1e-3)

@@ -242,3 +242,51 @@ def test_rig_as_keeps_an_avatars_cages_and_face_poses(scene):
     assert set(head.users_collection[0].objects.keys()) >= {name for name, _ in before}
     skinned = (obj for obj in scenes.meshes() if obj.name != "HumanoidRootPart")
     assert all(obj.modifiers[0].show_viewport for obj in skinned)
+
+
+@pytest.mark.parametrize("run", [lambda: ops.rig_as(kind="R15"), ops.convert_armature])
+def test_every_action_of_a_skeleton_outlasts_its_conversion(run, scene, tmp_path):
+    skeleton, rest, films = body(scenes.on_bone), scenes.vertices(), {}
+    scene.frame_end = 9
+    for name, bone in (("Nod", "Head"), ("Wave", "LeftUpperArm")):
+        swing(skeleton.pose.bones[bone])
+        films[name], action = scenes.film(), playing.shelve(skeleton, name)
+    playing.play(skeleton, action)
+    select(skeleton)
+    run()
+    assert not scenes.moved(films["Wave"], scenes.film(), 1e-3)
+    model = playing.Model(tmp_path)
+    model.rest |= rest
+    select(named("Head_Geo"))
+    for name, film in films.items():
+        played = model.vertices(exported(tmp_path, name, all_actions=True), 5 / 24)
+        assert not scenes.moved({part: film[part, 6] for part in rest}, played, 1e-3)
+
+
+def make_the_neck_again():
+    bpy.context.scene.frame_set(4)
+    select(*named("Torso", "Head"))
+    ops.remove_joint()
+    scenes.join(*named("Torso", "Head"), "MOTOR6D")
+
+
+@pytest.mark.parametrize("size", [(2, 2, 2), (-1, 1, 1)])
+@pytest.mark.parametrize("is_built", [False, True])
+def test_rig_that_was_scaled_or_mirrored_keeps_its_motion(size, is_built, scene, tmp_path):
+    ops.add_rig(kind="R6")
+    scene.frame_end = 11
+    for pivot in named("~Neck", "~RootJoint"):
+        swing(pivot)
+    if is_built:
+        playing.built()
+    select(*scene.objects)
+    bpy.ops.transform.resize(value=size)
+    before = scenes.film()
+    steps = (ops.build_armature, make_the_neck_again, ops.convert_motion, ops.remove_armature)
+    for step in (*steps, ops.convert_motion, ops.build_armature):
+        select(named("Head"))
+        step()
+        assert not scenes.moved(before, scenes.film(), 1e-3)
+    armature = bpy.context.view_layer.objects.active
+    head = armature.matrix_world @ armature.pose.bones["Head"].head
+    assert head[:] == pytest.approx(named("Head").parent.matrix_world.translation[:], abs=1e-3)
