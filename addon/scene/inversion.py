@@ -155,12 +155,13 @@ class _Resampling:
     ) -> None:
         self._owner, self._track, self._name = owner, track, name
         scene: Any = bpy.context.scene
-        self._timeline = timing.of_curves(scene, playing)
+        shown = timing.shown_by_strips(owner.id_data, track)
+        self._timeline = timing.of_curves(scene, playing, shown)
         self._samples = sample(track, self._timeline.moments)
         self.wanted = self._timeline.on_frames(self._samples)[0]
         self._cycle = None
         if any(own.type == "CYCLES" for curve in playing for own in curve.modifiers):
-            once = timing.of_curves(scene, playing, beyond_keys=False)
+            once = timing.of_curves(scene, playing, shown, beyond_keys=False)
             self._cycle = once.keys(sample(track, once.moments))
 
     def take_kept(self) -> bool:

@@ -103,6 +103,17 @@ def strip_spans(blocks: Iterable[Any]) -> list[Span]:
     return [(own.frame_start, own.frame_end) for block in blocks for own in curves.strips(block)]
 
 
+def shown_by_strips(block: Any, track: curves.Track) -> list[float]:
+    """The frames of a track that NLA strips show on whole frames. Few of them need be whole."""
+    found = []
+    for strip in (own for own in curves.strips(block) if curves.track_of(own) == track):
+        start, end = strip.action_frame_start, strip.action_frame_end
+        whole = np.arange(math.ceil(strip.frame_start), math.floor(strip.frame_end) + 1)
+        offsets = (whole - strip.frame_start) / strip.scale % (end - start or 1)
+        found += (end - offsets if strip.use_reverse else start + offsets).tolist()
+    return found
+
+
 def sources(objects: Iterable[Any]) -> list[Any]:
     """These objects, and all the data-blocks whose animation can move them."""
     found = list(dict.fromkeys(filter(None, objects)))
@@ -142,12 +153,14 @@ def of_blocks(scene: Scene, blocks: Sequence[Any], *, whole_scene: bool = False)
     return Timeline(frames(scene, span, active), any(map(curves.has_steps, every)), keyed)
 
 
-def of_curves(scene: Scene, found: Sequence[Any], *, beyond_keys: bool = True) -> Timeline:
+def of_curves(
+    scene: Scene, found: Sequence[Any], extra: Iterable[float] = (), *, beyond_keys: bool = True
+) -> Timeline:
     """The same, for some curves alone."""
     keyed = joined(spans_of(found) or [(scene_span(scene)[0],) * 2])
     is_open = beyond_keys and any(map(_is_endless, found))
     span = joined([keyed, scene_span(scene)]) if is_open else keyed
-    return Timeline(frames(scene, span, found), any(map(curves.has_steps, found)), keyed)
+    return Timeline(frames(scene, span, found, extra), any(map(curves.has_steps, found)), keyed)
 
 
 def _is_endless(curve: Any) -> bool:
