@@ -38,11 +38,11 @@ def left_out(survey: Survey) -> dict[Any, str]:
 
 
 @contextmanager
-def visibility_noted(scene: Scene) -> Iterator[None]:
-    """Within the block, revealing a hidden source does not make it a part."""
+def visibility_noted(scene: Scene) -> Iterator[set[Any]]:
+    """Within the block, revealing a hidden source does not make it a part. It yields those."""
     _noted.append(_hidden(scene, operands.of(scene.objects)[1]))
     try:
-        yield
+        yield _noted[-1]
     finally:
         _noted.pop()
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Scene
@@ -11,8 +11,21 @@ from bpy.types import Scene
 from ...core import files, formats
 from ...core.checks import Finding
 from ...core.errors import RootPartError
+from ...core.explain import listed
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
-from . import composing, details, memo, mesh_export, problems, progress, rest_pose, uploads
+from . import (
+    composing,
+    details,
+    eligibility,
+    memo,
+    mesh_export,
+    problems,
+    progress,
+    proof,
+    rest_pose,
+    uploads,
+)
+from .reading import Reading
 from .scope import Scope
 
 SUFFIXES = ROBLOX_SUFFIXES + mesh_export.SUFFIXES
@@ -35,14 +48,43 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         reading = scope.read_at_rest(scene)
         graph.update()  # Measuring can make Blender merge its metaballs anew.
         errors = [found for found in problems.find(reading) if found.severity == "error"]
+        left_out = _left_out(reading)
         progress.report(0.4)
         with uploads.prepared(reading, details.detailed(reading), graph) as meshes:
             package, notes = composing.package(reading, meshes.model, scope, path), []
             if suffix in ROBLOX_SUFFIXES:
                 export = package.composed()
                 data = formats.serialised(meshes.marked(export, package.forest), path)
+                expected = scene.objects.values() if scope.objects is None else scope.objects
+                proof.prove(data, export, package.forest, reading, graph, expected, left_out)
                 outputs.path_for(path).write_bytes(data)
                 notes += export.notes
             progress.report(0.9)
             notes += meshes.write(outputs, package.forest, path)
-    return Outcome(errors, notes)
+    return Outcome(errors, notes + _omissions(scene, left_out))
+
+
+def _left_out(reading: Reading) -> dict[Any, str]:
+    """Why each object that has geometry is no part, also of those in collection instances."""
+    found: dict[Any, str] = {}
+    pending, met = [reading], {reading}
+    for own in pending:
+        found |= eligibility.left_out(own.layout.survey)
+        for _, inner, _ in own.instances:
+            if inner not in met:
+                met.add(inner)
+                pending.append(inner)
+    return found
+
+
+def _omissions(scene: Scene, left_out: dict[Any, str]) -> list[str]:
+    """A sentence for each reason. What the user cannot see needs none."""
+    present = set(scene.objects) if left_out else set()
+    names: dict[str, list[str]] = {}
+    for obj, reason in left_out.items():
+        if obj.visible_get() if obj in present else not obj.hide_viewport:
+            names.setdefault(reason, []).append(obj.name)
+    return [
+        f"Left out, because {'each' if own[1:] else 'it'} {reason}: {listed(own, most=20)}."
+        for reason, own in names.items()
+    ]

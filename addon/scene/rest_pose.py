@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Scene
 
-from . import curves, eligibility, names, placing, space, unkeyed
+from . import curves, eligibility, names, placing, space, staging, unkeyed
 from .stored import data_of
 from .transaction import Transaction, trial
 
@@ -18,10 +19,14 @@ from .transaction import Transaction, trial
 @contextmanager
 def shown(scene: Scene) -> Iterator[Any]:
     """The evaluated scene on its first frame, with pivots and bones unposed and nothing hidden."""
-    with unkeyed.kept(), eligibility.visibility_noted(scene), trial() as changes:
+    with unkeyed.kept(), eligibility.visibility_noted(scene) as sources, trial() as changes:
         frame, subframe = scene.frame_current, scene.frame_subframe
-        if (frame, subframe) != (scene.frame_start, 0):
+        world = scene.rigidbody_world
+        # Keys give way to what was set over them until the frame is evaluated again.
+        if (frame, subframe) != (scene.frame_start, 0) or bpy.data.actions or world:
             changes.on_failure(lambda: scene.frame_set(frame, subframe=subframe))
+            if world and world.enabled:
+                changes.set(world, "enabled", False)
             scene.frame_set(scene.frame_start)
         for armature in bpy.data.armatures:
             if armature.pose_position != "REST":
@@ -29,7 +34,9 @@ def shown(scene: Scene) -> Iterator[Any]:
         for obj in bpy.data.objects:
             if obj.type == "EMPTY" and data_of(obj).role == "PIVOT":
                 _unpose(changes, obj)
-        _reveal(changes, scene)
+            elif obj.modifiers:
+                _still(changes, obj)
+        _reveal(changes, scene, sources)
         yield bpy.context.evaluated_depsgraph_get()
 
 
@@ -43,17 +50,38 @@ def _unpose(changes: Transaction, pivot: Any) -> None:
         placing.set_basis(changes, pivot, space.scaling(space.scales(basis)))
 
 
-def _reveal(changes: Transaction, scene: Scene) -> None:
-    """Blender does not evaluate what is disabled in viewports, or is in a collection that is."""
+def _still(changes: Transaction, obj: Any) -> None:
+    """An Armature modifier stays on, because its armature is at rest and it tells of the skin."""
+    for modifier in obj.modifiers:
+        if modifier.show_viewport and modifier.type != "ARMATURE" and staging.is_moving(modifier):
+            changes.set(modifier, "show_viewport", False)
+
+
+def _reveal(changes: Transaction, scene: Scene, sources: set[Any]) -> None:
+    """Blender does not evaluate what is disabled in viewports, or is in a collection that is.
+
+    It evaluates what is only hidden, but makes no instances for that.
+    """
     layer: Any = bpy.context.view_layer
     objects: list[Any] = scene.objects.values()
-    for obj in objects:
-        if obj.hide_viewport:
+    # A hidden source is no part, and revealing one would add to what its parent shows.
+    repeaters = [obj for obj in objects if sources and obj.instance_type in ("VERTS", "FACES")]
+    kept = sources & {child for obj in repeaters for child in obj.children_recursive}
+    instanced: dict[Any, None] = {}
+    for obj in objects:  # The list grows by the objects of each instanced collection.
+        if obj.hide_viewport and obj not in kept:
             changes.set(obj, "hide_viewport", False)
+        if (collection := obj.instance_collection) and collection not in instanced:
+            instanced |= dict.fromkeys([collection, *collection.children_recursive])
+            objects += collection.all_objects
+    for collection in instanced:
+        if collection.hide_viewport:
+            changes.set(collection, "hide_viewport", False)
+
     hidden: dict[Any, None] = {}
     pending = [(child, False) for child in layer.layer_collection.children]
     for own, is_off in pending:
-        is_off = is_off or own.collection.hide_viewport
+        is_off = is_off or own.collection.hide_viewport or own.hide_viewport
         if is_off or own.exclude:
             hidden |= dict.fromkeys(own.collection.objects)
         pending += [(child, is_off) for child in own.children]
@@ -62,3 +90,7 @@ def _reveal(changes: Transaction, scene: Scene) -> None:
         for obj in hidden:
             stage.objects.link(obj)
         scene.collection.children.link(stage)
+    for obj in layer.objects.values():
+        if obj and obj.hide_get():
+            changes.on_failure(partial(obj.hide_set, True))
+            obj.hide_set(False)

@@ -12,8 +12,7 @@ from bpy.types import Collection, Object, Scene
 
 from . import curves, memo, names
 
-#: These follow a pose or a simulation, so they are no part of the shape at rest.
-_MOVING = frozenset({"ARMATURE", "CLOTH", "HOOK", "MESH_CACHE", "SOFT_BODY", "WAVE"})
+_SIMULATIONS = frozenset({"CLOTH", "SOFT_BODY"})
 #: What these give can change in too many ways to list.
 _OPEN_ENDED = frozenset({"NODES", "PARTICLE_SYSTEM"})
 
@@ -27,6 +26,13 @@ def notice(updates: Sequence[Any]) -> None:
             _states.pop(update.id.original.session_uid, None)
 
 
+def is_moving(modifier: Any) -> bool:
+    """Whether a modifier follows a pose or a simulation, and so is no part of the shape at rest."""
+    if modifier.type == "HOOK" and (handle := modifier.object):
+        return bool(modifier.subtarget or handle.animation_data)
+    return modifier.type == "ARMATURE" or modifier.type in _SIMULATIONS
+
+
 def question(scene: Scene, obj: Any) -> Hashable | None:
     """What decides the rest shape of ``obj`` now. None if its mesh alone does."""
     if obj.type == "META":
@@ -38,7 +44,7 @@ def question(scene: Scene, obj: Any) -> Hashable | None:
     if not (keys or is_instancer or obj.modifiers):
         return None
     found: list[Hashable] = [
-        _settings(own) for own in obj.modifiers if own.show_viewport and own.type not in _MOVING
+        _settings(own) for own in obj.modifiers if own.show_viewport and not is_moving(own)
     ]
     if keys:
         found.append(_mix(obj, keys, scene.frame_start))
@@ -80,7 +86,7 @@ def staged(scene: Scene, objects: Sequence[Any]) -> Iterator[tuple[Any, list[Any
                 data.append(copy.data)
             copy.hide_viewport = False
             for modifier in copy.modifiers:
-                modifier.show_viewport &= modifier.type not in _MOVING
+                modifier.show_viewport &= not is_moving(modifier)
             stage.collection.objects.link(copy)
         for child in children:
             copies[child].parent = copies.get(child.parent, child.parent)

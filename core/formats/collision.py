@@ -42,7 +42,7 @@ def hulls(data: bytes) -> list[Hull]:
     version = _version(data)
     try:
         if version == _PACKED_VERSION:
-            found = _packed_hulls(Cursor(unzstd(data[12:], _PACKED_LIMIT)))
+            found = _packed_hulls(*_unpacked(data))
         elif version in _LAYOUTS:
             found = _plain_hulls(Cursor(data, _LAYOUTS[version][1]))
         else:
@@ -50,6 +50,16 @@ def hulls(data: bytes) -> list[Hull]:
     except (ValueError, FormatError):
         return []
     return found if all(np.isfinite(hull.points).all() for hull in found) else []
+
+
+def points(data: bytes) -> Values:
+    """The points of all `hulls`, in their order. For version 8 it is much the quicker."""
+    if _version(data) != _PACKED_VERSION:
+        return np.concatenate([np.empty((0, 3)), *(hull.points for hull in hulls(data))])
+    try:
+        return _unpacked(data)[0]
+    except (ValueError, FormatError):
+        return np.empty((0, 3))
 
 
 def _version(data: bytes) -> int:
@@ -73,19 +83,24 @@ def _plain_hulls(cursor: Cursor) -> list[Hull]:
     return found
 
 
-def _packed_hulls(cursor: Cursor) -> list[Hull]:
-    """Version 8 lists all points, and each hull's faces as an Edgebreaker code.
-
-    Only the number of points in each hull is taken from the code. A hull starts with three; a 0
-    bit adds one; any other symbol has three bits, 100 opening a branch and 111 closing one.
-    """
+def _unpacked(data: bytes) -> tuple[Values, Values, int]:
+    """Version 8 lists all points, and each hull's faces as an Edgebreaker code of so many bits."""
+    cursor = Cursor(unzstd(data[12:], _PACKED_LIMIT))
     *_, skipped, bit_count, code_size, point_size = cursor.unpack("<9I")
     cursor.take(24 + skipped)
     words = np.frombuffer(cursor.take(code_size), "<u4")
+    return _triples(cursor, point_size // 4, "<f4"), words, bit_count
+
+
+def _packed_hulls(points: Values, words: Values, bit_count: int) -> list[Hull]:
+    """Only the number of points in each hull is taken from the code.
+
+    A hull starts with three; a 0 bit adds one; any other symbol has three bits, 100 opening a
+    branch and 111 closing one.
+    """
     bits = np.unpackbits(words.byteswap().view(np.uint8)).tolist()
     # The last word is filled from its low end.
     del bits[bit_count // 32 * 32 : bit_count // 32 * 32 + len(bits) - bit_count]
-    points = _triples(cursor, point_size // 4, "<f4")
 
     found = []
     at, first, count, branches = 0, 0, 3, 1

@@ -41,6 +41,11 @@ REFUSALS = [
         "it is the root, and an animation cannot move that",
         "The keyed joint is gone, so its part is a root, which no Pose moves",
     ),
+    (
+        r"(stretch|dimensions)-(root|part)-(skinned|parented)-keyed",
+        "changes scale, which no Roblox joint can do",
+        "What turns under the user's own unevenly scaled parent changes shape as it goes",
+    ),
 ]
 
 

@@ -3,6 +3,7 @@
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import bpy
 import gpu
@@ -12,7 +13,7 @@ from timing import Taken, row, timed
 
 import rootpart
 from rootpart.addon import live
-from rootpart.addon.scene import problems
+from rootpart.addon.scene import problems, proof
 from rootpart.addon.scene.reading import read
 from rootpart.addon.ui import lists, overlay, views
 from rootpart.core import formats, solve
@@ -86,6 +87,20 @@ def import_row(name: str, path: Path) -> tuple:
     ops.import_file(filepath=str(path))
     update()
     return row(name, importing, "bare objects", bare)
+
+
+def proof_row(name: str, path: Path) -> tuple:
+    """An export of the scene, beside the same with its proof taken out. They take turns."""
+
+    def export() -> None:
+        ops.export_file(filepath=str(path))
+
+    proved, unproved = [], []
+    for _ in range(2):
+        proved.append(timed(export, most=10))
+        with mock.patch.object(proof, "prove", lambda *_: None):
+            unproved.append(timed(export, most=10))
+    return row(name, min(proved), "without the proof", min(unproved))
 
 
 def sync_row(name: str, path: Path) -> tuple:
@@ -215,6 +230,7 @@ def rows(shape: str, size: int, folder: Path):
     with add_on():
         yield import_row("Operator: import", path)
         yield sync_row("Operator: sync", path)
+        yield proof_row("Proof: export", folder / "out.rbxm")
         scene = bpy.context.scene
         reading = read(scene)
         leaf = reading.objects[reading.forest.order[-1]]

@@ -16,6 +16,12 @@ from rootpart.core.rigging.joining import new_joint
 
 PLACE = SHARED / "corpus" / "files" / "place_big_eg_halloween.rbxl"
 SAMPLES = Path(__file__).resolve().parents[2] / "samples"
+PROVED = {
+    "an R15": PLACE.with_name("char_r15_anchored_root.rbxm"),
+    "an R15 as XML": PLACE.with_name("char_r15_adonis.rbxmx"),
+    "a model of 30 MeshParts": PLACE.with_name("mech_catapult.rbxm"),
+    "a place of 2,000 parts": PLACE.with_name("place_vegetables_tycoon.rbxl"),
+}
 FRAMES = 300
 ops = bpy.ops.rootpart
 
@@ -34,6 +40,14 @@ def place_rows(folder: Path):
     yield blender.import_row("Import it", PLACE)
     exporting = timed(lambda: ops.export_file(filepath=str(folder / "out.rbxl")), most=2)
     yield row("Export it from Blender", exporting, "rbxread", parsing)
+    yield blender.proof_row("The same, with its proof", folder / "out.rbxl")
+
+
+def proof_rows(folder: Path):
+    for name, path in PROVED.items():
+        blender.empty()
+        ops.import_file(filepath=str(path))
+        yield blender.proof_row(f"Export {name}, with its proof", folder / f"out{path.suffix}")
 
 
 def batch_rows(folder: Path):
@@ -97,4 +111,5 @@ def rows(shape: str, size: int, folder: Path):
     with blender.add_on():
         yield from animation_rows(folder)
         if PLACE.exists():
+            yield from proof_rows(folder)
             yield from place_rows(folder)
