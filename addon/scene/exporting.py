@@ -50,17 +50,17 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         errors = [found for found in problems.find(reading) if found.severity == "error"]
         left_out = _left_out(reading)
         progress.report(0.4)
-        with uploads.prepared(reading, details.detailed(reading), graph) as meshes:
-            package, notes = composing.package(reading, meshes.model, scope, path), []
-            if suffix in ROBLOX_SUFFIXES:
-                export = package.composed()
-                data = formats.serialised(meshes.marked(export, package.forest), path)
-                expected = scene.objects.values() if scope.objects is None else scope.objects
-                proof.prove(data, export, package.forest, reading, graph, expected, left_out)
-                outputs.path_for(path).write_bytes(data)
-                notes += export.notes
-            progress.report(0.9)
-            notes += meshes.write(outputs, package.forest, path)
+        meshes = uploads.Uploads(reading, details.detailed(reading), graph)
+        package, notes = composing.package(reading, meshes.model, scope, path), []
+        if suffix in ROBLOX_SUFFIXES:
+            export = package.composed()
+            data = formats.serialised(meshes.marked(export, package.forest), path)
+            expected = scene.objects.values() if scope.objects is None else scope.objects
+            proof.prove(data, export, package.forest, reading, graph, expected, left_out)
+            outputs.path_for(path).write_bytes(data)
+            notes += export.notes
+        progress.report(0.9)
+        notes += meshes.write(outputs, package.forest, path)
     return Outcome(errors, notes + _omissions(scene, left_out))
 
 

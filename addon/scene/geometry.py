@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.studio.importer import MAX_INFLUENCES, MAX_TRIANGLES
 from . import evaluated, influences, space
+from .claims import Claims, is_own_mesh
 from .details import Drawn
 from .space import Array
 
@@ -70,32 +71,26 @@ class Patch(NamedTuple):
         )
 
 
-def shown(graph: Any, parts: Collection[Drawn]) -> list[list[Patch]]:
-    """What each part shows, in the world: its own mesh, and those that it instances."""
-    found: list[list[Patch]] = [[] for _ in parts]
-    by_instancer: dict[Any, list[tuple[Drawn, list[Patch]]]] = {}
-    for drawn, patches in zip(parts, found, strict=True):
-        by_instancer.setdefault(drawn.shown_by, []).append((drawn, patches))
-        seen, skin = drawn.obj.evaluated_get(graph), influences.skinning(drawn.obj)
-        if seen.type == "MESH" and evaluated.shows_itself(seen):
-            patches += [own.moved(drawn.world) for own in _patches(seen, skin)]
+def shown(graph: Any, drawn: Sequence[Drawn], parts: Iterable[int]) -> dict[int, list[Patch]]:
+    """What each of ``parts`` shows, in the world: its own mesh, and those that it instances."""
+    found: dict[int, list[Patch]] = {part: [] for part in parts}
+    for part, patches in found.items():
+        obj, world, _ = drawn[part]
+        if (seen := obj.evaluated_get(graph)).type == "MESH" and evaluated.shows_itself(seen):
+            patches += [own.moved(world) for own in _patches(seen, influences.skinning(obj))]
     known: dict[Any, list[Patch]] = {}
+    claims = Claims(drawn)
     for entry in graph.object_instances:
-        if entry.is_instance and (obj := entry.object).type == "MESH":
-            world = np.array(entry.matrix_world)
-            for drawn, patches in by_instancer.get(entry.parent.original, ()):
-                if is_instance_of(drawn, obj.original, world):
-                    if (key := (obj.original, obj.data.as_pointer())) not in known:
-                        known[key] = _patches(obj)
-                    patches += [own.moved(world) for own in known[key]]
+        if entry.is_instance and (seen := entry.object).type == "MESH":
+            obj, world = seen.original, np.array(entry.matrix_world)
+            owner = claims.owner(entry.parent.original, obj, world)
+            if owner is None or owner not in found:
+                continue
+            if not is_own_mesh(graph, drawn[owner], obj, world, len(seen.data.vertices)):
+                if (key := (obj, seen.data.as_pointer())) not in known:
+                    known[key] = _patches(seen)
+                found[owner] += [own.moved(world) for own in known[key]]
     return found
-
-
-def is_instance_of(drawn: Drawn, obj: Any, world: Array) -> bool:
-    """Whether an instance that ``drawn.shown_by`` shows is some of that part."""
-    if drawn.shown_by == drawn.obj:
-        return True
-    return obj == drawn.obj and obj.type != "MESH" and np.allclose(world, drawn.world, atol=1e-4)
 
 
 def _patches(obj: Any, modifier: Any = None) -> list[Patch]:

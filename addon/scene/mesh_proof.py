@@ -17,8 +17,9 @@ from ...core.formats.saved_meshes import SavedMesh
 from ...core.model import Part
 from ...core.studio import importer
 from . import evaluated, influences, space
-from .evaluated import Surface
-from .geometry import is_instance_of
+from .claims import Claims, is_own_mesh
+from .details import Drawn
+from .evaluated import Instance, Surface
 from .new_meshes import NewMesh
 from .space import Array, Space
 
@@ -38,14 +39,17 @@ class _Skinned(NamedTuple):
 
 def prove(
     saved: Sequence[SavedMesh], meshes: Sequence[NewMesh], parts: Sequence[Part],
-    graph: Any, units: Space,
+    drawn: Sequence[Drawn], graph: Any, units: Space,
 ) -> None:  # fmt: skip
     """Raises `RootPartError`, with the part's name, unless the file shows what the scene does."""
     by_name, counts = {own.name: own for own in saved}, Counter(own.name for own in saved)
-    instances = evaluated.instances(graph) if meshes else {}
+    claims, shares = Claims(drawn), dict[int | None, list[Instance]]()
+    for shown_by, instances in evaluated.instances(graph).items() if meshes else ():
+        for own in instances:
+            shares.setdefault(claims.owner(shown_by, own.obj, own.world), []).append(own)
     for mesh in meshes:
         fault = _naming(mesh, by_name, counts) or _difference(
-            _shown(mesh, graph, instances, units),
+            _shown(mesh, graph, shares.get(mesh.part, []), units),
             _joined([_in_studio(by_name[own.name], parts[own.part]) for own in mesh.pieces]),
         )
         if fault:
@@ -65,7 +69,7 @@ def _naming(mesh: NewMesh, by_name: Mapping[str, SavedMesh], counts: Counter[str
     return None
 
 
-def _shown(mesh: NewMesh, graph: Any, instances: Any, units: Space) -> _Skinned:
+def _shown(mesh: NewMesh, graph: Any, instances: list[Instance], units: Space) -> _Skinned:
     obj, world, shown_by = mesh.drawn.obj, mesh.drawn.world, mesh.drawn.shown_by
     seen, found = obj.evaluated_get(graph), []
     world = np.array(seen.matrix_world) if shown_by == obj else world
@@ -84,7 +88,11 @@ def _shown(mesh: NewMesh, graph: Any, instances: Any, units: Space) -> _Skinned:
             heads = ((name, armature.data.bones[name].head_local) for name in weights)
             bones = [(name, units.to_studs((to_world @ (*head, 1))[:3])) for name, head in heads]
         found.append(_Skinned(placed(evaluated.surface_of(seen.data), world), weights, bones))
-    own = [i for i in instances.get(shown_by, ()) if is_instance_of(mesh.drawn, i.obj, i.world)]
+    own = [
+        one
+        for one in instances
+        if not is_own_mesh(graph, mesh.drawn, one.obj, one.world, len(one.surface.points))
+    ]
     return _joined(found + [_Skinned(placed(one.surface, one.world), {}, []) for one in own])
 
 

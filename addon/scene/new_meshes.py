@@ -45,6 +45,7 @@ class Piece(NamedTuple):
 class NewMesh:
     """A part that is drawn as something Roblox does not have yet."""
 
+    part: int
     label: str
     drawn: Drawn
     patches: list[Patch]
@@ -94,7 +95,7 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
     if not chosen:
         return Plan(model, [], [])
     drawn = details.drawn(reading)
-    meshes = dict(_gathered(model, {index: drawn[index] for index in chosen}, graph))
+    meshes = dict(_gathered(model, drawn, chosen, graph))
     faceless = [index for index in chosen if index not in meshes]
     _bind_limbs(model, meshes, caged)
 
@@ -126,16 +127,16 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
 
 
 def _gathered(
-    model: Model, chosen: Mapping[int, Drawn], graph: Any
+    model: Model, every: list[Drawn], chosen: list[int], graph: Any
 ) -> Iterator[tuple[int, NewMesh]]:
     """The mesh of each part that has any faces."""
-    shown = geometry.shown(graph, chosen.values())
-    for (index, drawn), patches in zip(chosen.items(), shown, strict=True):
+    for index, patches in geometry.shown(graph, every, chosen).items():
         if patches:
+            drawn = every[index]
             obj, label = drawn.obj, model.path(model.parts[index])
             count = len(obj.evaluated_get(graph).data.vertices) if obj.type == "MESH" else 0
             fitting = list(geometry.importable(patches))
-            mesh = NewMesh(label, drawn, fitting, avatars.face_of(obj), count)
+            mesh = NewMesh(index, label, drawn, fitting, avatars.face_of(obj), count)
             # With one bone throughout, it rides that bone on a motor and needs no skin.
             moving = np.concatenate([np.where(p.weights > 0, p.bones, -1) for p in patches])
             is_bent = np.ptp(moving[:, 0]) or moving[:, 1].max() >= 0

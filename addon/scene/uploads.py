@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,7 @@ from ...core.forest import Forest
 from ...core.formats import Document, attributes
 from ...core.model import Model
 from ...core.studio import rig
-from . import mesh_export, mesh_proof, new_meshes, space, textures
+from . import details, mesh_export, mesh_proof, new_meshes, space, textures
 from .new_meshes import NewMesh, Skeleton
 from .reading import Reading
 
@@ -24,16 +22,10 @@ from .reading import Reading
 class Uploads:
     def __init__(self, reading: Reading, model: Model, graph: Any) -> None:
         """``model`` is that of ``reading``, in detail. ``graph`` is the scene evaluated at rest."""
-        self._layout, self._graph = reading.layout, graph
-        #: The model to write. Any parts that it has gained come last, under labels of their own.
+        self._reading, self._layout, self._graph = reading, reading.layout, graph
+        #: The model to write. New parts come last, each the Part1 of a weld to the part it shows.
         self.model: Model
         self.model, self._meshes, self._notes = new_meshes.plan(reading, model, graph)
-        #: The labels of the welded MeshParts that show a part, where it is invisible itself.
-        self.pieces: dict[str, list[str]] = {}
-        for mesh in self._meshes:
-            labels = [self.model.path(self.model.parts[piece.part]) for piece in mesh.pieces]
-            if labels != [mesh.label]:
-                self.pieces[mesh.label] = labels
 
     def marked(self, export: Export, forest: Forest) -> Document:
         """The document to write beside the meshes. Its instances keep their numbers."""
@@ -55,13 +47,11 @@ class Uploads:
             path = side_file(target.with_suffix(f".meshes{suffix}"), mesh_export.is_side_file)
         draft, layout = outputs.path_for(path), self._layout
         mesh_export.export(layout.survey.scene, draft, meshes, is_side_file=not is_alone)
-        parts = self.model.parts
-        mesh_proof.prove(mesh_export.read_back(draft), meshes, parts, self._graph, layout.units)
+        saved, drawn = mesh_export.read_back(draft), details.drawn(self._reading)
+        mesh_proof.prove(saved, meshes, self.model.parts, drawn, self._graph, layout.units)
 
-        script, imports = (
-            side_file(target.with_suffix(".rig.luau"), rig.is_script),
-            self._imports(forest),
-        )
+        script = side_file(target.with_suffix(".rig.luau"), rig.is_script)
+        imports = self._imports(forest)
         text = (rig.building if is_alone else rig.filling)(forest, imports)
         outputs.path_for(script).write_text(text, encoding="utf-8")
         count = counted(len(imports.meshes), "mesh", "meshes")
@@ -108,8 +98,3 @@ class Uploads:
                 rig.Skeleton(parts, dict(zip(bones.keys(), map(tuple, heads), strict=True)))
             )
         return rig.Imports(names, places, skeletons)
-
-
-@contextmanager
-def prepared(reading: Reading, model: Model, graph: Any) -> Iterator[Uploads]:
-    yield Uploads(reading, model, graph)

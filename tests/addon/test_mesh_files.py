@@ -178,6 +178,32 @@ def test_split_mesh_keeps_its_triangles_its_root_and_its_mass(make, is_massless,
     assert physics.body_of(after, 0).mass == pytest.approx(physics.body_of(before, 0).mass)
 
 
+def test_root_stays_when_a_skinned_mesh_takes_the_files_axes(tmp_path):
+    obj, _ = worm(turn=(0.7, 0.7, 0.7))
+    obj.scale = (4, 0.2, 0.2)
+    scenes.join(obj, box("Core", 2.5))
+    assert scenes.tree() == {"Core": None, "Worm": "Core"}
+    assert "RootPriority to 1 on Core" in export(tmp_path / "rig.rbxm")
+    forest = solve(load(tmp_path / "rig.rbxm"))
+    assert {forest.model.parts[root].name for root in forest.root} == {"Core"}
+
+
+def test_skinned_handle_is_gripped_where_it_was(tmp_path):
+    def grip():
+        export(path := tmp_path / "rig.rbxm")
+        model = load(path)
+        return model.parts[0].cframe @ model.containers[model.parts[0].container].grip
+
+    obj, _ = worm("Handle", (0.7, 0.2, 1))
+    bpy.context.scene.collection.children.link(tool := bpy.data.collections.new("Whip"))
+    bpy.context.scene.collection.objects.unlink(obj)
+    tool.objects.link(obj)
+    tool.rootpart.class_name = "Tool"
+    skinned = grip()
+    obj.modifiers.clear()
+    assert skinned == pytest.approx(grip(), abs=1e-4)
+
+
 def test_each_piece_has_the_colour_of_its_material(tmp_path):
     two_tone(monkey("Body"))
     export(path := tmp_path / "rig.rbxm")

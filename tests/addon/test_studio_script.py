@@ -6,7 +6,7 @@ import gltf
 import numpy as np
 import pytest
 import scenes
-from custom_meshes import apart, in_roblox, material, monkey, picture, two_tone, worm
+from custom_meshes import apart, in_roblox, material, monkey, picture, studded, two_tone, worm
 from scenes import box, named
 from studio import Studio, text_attributes
 
@@ -140,6 +140,37 @@ def test_each_skeleton_gets_its_own_bones_and_all_its_meshes(suffix, tmp_path):
     assert links(built) == ["RootPart>Hair", "RootPart>One", "RootPart>Two"]
     assert [own.name for own in built].count("RootPart") == 2
     assert apart(trip.bones(), heads(first, second)) < 1e-3 and trip.studio.output()[-1] == MATCHES
+
+
+@either_route
+def test_characters_bones_go_in_its_root_part_once_however_often_it_is_imported(suffix, tmp_path):
+    ops.add_rig(kind="R6")
+    obj, skeleton = worm("Cape")
+    scenes.join(named("Torso"), obj)
+    trip = Trip(tmp_path, suffix)
+    built = trip.run()
+    assert [own.parent for own in built if own.name == "Base"] == ["HumanoidRootPart"]
+    assert not {"AnimationController", "RootPart"} & {own.name for own in built}
+    assert apart(trip.bones(), heads(skeleton)) < 1e-3 and trip.studio.output()[-1] == MATCHES
+    trip.studio.import_meshes(next(tmp_path.glob("*.glb")))
+    assert sorted(trip.run()) == sorted(built)
+
+
+@either_route
+def test_text_and_instances_reach_studio_as_blender_shows_them(suffix, tmp_path):
+    bpy.ops.object.text_add(location=(0, 5, 0), rotation=(1, 0, 0))
+    studded(box("Holder", 3, in_mesh=True))
+    scenes.select(*bpy.context.scene.objects)
+    bpy.ops.collection.create(name="Set")
+    bpy.ops.object.collection_instance_add(collection="Set", location=(9, 0, 0), rotation=(0, 0, 1))
+    wanted = [
+        entry.matrix_world @ vertex.co
+        for entry in bpy.context.evaluated_depsgraph_get().object_instances
+        if entry.object.type == "MESH"
+        for vertex in entry.object.data.vertices
+    ]
+    (trip := Trip(tmp_path, suffix)).run()
+    assert apart(trip.shown(), in_roblox(wanted)) < 1e-3
 
 
 @either_route

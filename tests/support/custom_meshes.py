@@ -51,6 +51,19 @@ def two_tone(obj):
     return obj
 
 
+def studded(obj):
+    """Geometry nodes that show a small cube at each vertex, as instances."""
+    tree = bpy.data.node_groups.new("Studs", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = ("NodeGroupInput", "GeometryNodeMeshCube", "GeometryNodeInstanceOnPoints")
+    given, cube, spread = map(tree.nodes.new, kinds)
+    tree.links.new(given.outputs[0], spread.inputs["Points"])
+    tree.links.new(cube.outputs[0], spread.inputs["Instance"])
+    tree.links.new(spread.outputs[0], tree.nodes.new("NodeGroupOutput").inputs[0])
+    obj.modifiers.new("Studs", "NODES").node_group = tree
+
+
 def worm(name="Worm", turn=(0, 0, 0), skeleton=None):
     """A mesh that two bones bend, and its armature."""
     skeleton = skeleton or scenes.armature(SPINE)

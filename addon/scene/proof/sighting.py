@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from .. import evaluated
+from ..claims import Claims
 from ..details import Drawn
 from ..evaluated import Array, Instance, Surface
 from ..space import Space
@@ -97,23 +98,12 @@ def _share_out(
     instanced: dict[Any, list[Instance]], drawn: Sequence[Drawn]
 ) -> tuple[dict[int, list[Instance]], list[Any]]:
     """The instances that belong to each part, and the objects of those that belong to none."""
-    rows: dict[Any, dict[Any, list[int]]] = {}
-    for row, own in enumerate(drawn) if instanced else ():
-        if own.shown_by in instanced:
-            rows.setdefault(own.shown_by, {}).setdefault(own.obj, []).append(row)
+    claims, unclaimed = Claims(drawn if instanced else ()), []
     shares: dict[int, list[Instance]] = {}
-    unclaimed = []
-    for shown_by, parts in rows.items():
-        if shown_by in parts and len(parts) == 1:
-            shares[parts[shown_by][0]] = instanced[shown_by]
-            continue
+    for shown_by in filter(claims.__contains__, instanced):
         for instance in instanced[shown_by]:
-            obj = instance.obj
-            is_repeated = obj.parent in parts and obj.parent.instance_type in ("VERTS", "FACES")
-            owners = parts[obj.parent] if is_repeated else parts.get(obj) or parts.get(shown_by)
-            if owners:
-                away = [abs(drawn[row].world - instance.world).sum() for row in owners]
-                shares.setdefault(owners[int(np.argmin(away))], []).append(instance)
+            if (row := claims.owner(shown_by, instance.obj, instance.world)) is not None:
+                shares.setdefault(row, []).append(instance)
             elif len(instance.surface.triangles):
-                unclaimed.append(obj)
+                unclaimed.append(instance.obj)
     return shares, unclaimed
