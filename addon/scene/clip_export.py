@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +26,13 @@ from .reading import read
 from .rigs import Rig
 from .space import Array
 from .stored import data_of
+from .sync import follow_roots
 from .timing import Timeline
+
+
+class _StillError(RootPartError):
+    def __init__(self) -> None:
+        super().__init__("No motor or bone of this rig is keyed or posed")
 
 
 class _Take(NamedTuple):
@@ -48,12 +55,15 @@ def export(
         recorder = _Recorder(rigs.around(scene, obj), scene_range, tolerance)
     name = Path(target).stem
     takes = list(recorder.every_take(name)) if every_action else [recorder.take(name)]
+    if not takes:
+        raise _StillError
     _write(takes, bpy.path.abspath(target), tolerance)
     return list(dict.fromkeys(recorder.notes))
 
 
 def export_all(scene: Scene, target: str) -> list[str]:
     """Write every action of every rig in the scene."""
+    follow_roots(scene)
     with rest_pose.shown(scene):
         found = [_Recorder(rig) for rig in rigs.every(read(scene, at_rest=True))]
     takes = [take for own in found if own.is_animated() for take in own.every_take("Animation")]
@@ -91,14 +101,24 @@ class _Recorder:
     def every_take(self, fallback: str) -> Iterator[_Take]:
         repertoire = self._repertoire()
         if not (repertoire and repertoire.clips):
-            yield self.take(fallback)
+            with suppress(_StillError):
+                yield self.take(fallback)
             return
         for track in repertoire.clips:
             try:
                 with repertoire.playing_alone(track):
                     take = self.take(track.action.name)
+            except _StillError:
+                self.notes.append(
+                    f"Left out, because it moves no motor or bone: {track.action.name}."
+                )
+                continue
             except RootPartError as error:
                 raise RootPartError(f"In {track.action.name}: {error}") from error
+            if paths := listed(repertoire.leftovers(track)):
+                self.notes.append(
+                    f"{take.clip.name} has no keys for {paths}, so it takes what is set now."
+                )
             yield take
 
     def _repertoire(self) -> Repertoire | None:
@@ -188,7 +208,7 @@ def _check(rig: Rig, keyed: list[bool]) -> None:
     model = rig.reading.model
     channels = [control.channel for control in rig.controls]
     if not any(keyed):
-        raise RootPartError("No motor or bone of this rig is keyed or posed")
+        raise _StillError
     # A part that two motors name as Part1 is still one part.
     owners = {(c.path[-1], model.joints[c.joint].part1) for c in channels if c.joint is not None}
     counts = Counter(name for name, _ in owners)

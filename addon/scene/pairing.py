@@ -53,6 +53,12 @@ class Repertoire:
                 keying.assign(changes, animation, track)
             yield
 
+    def leftovers(self, clip: Track) -> list[str]:
+        """Settings that only other actions key. They have no rest to go back to."""
+        own = {curve.data_path for curve in clip.playing()}
+        paths = (path for obj, path in self._keyed if obj == self._armature and path not in own)
+        return sorted(path for path in paths if path.rpartition(".")[2] not in curves.AT_REST)
+
     def _unpose(self, changes: Transaction) -> None:
         """What no action keys stays where it sets the rig up: on controls, and in IK chains."""
         every = self._armature.pose.bones

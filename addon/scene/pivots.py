@@ -74,6 +74,10 @@ class Pivots:
                 # A rig that was scaled as a whole has keys in its own units.
                 frame = frame @ space.scaling(space.scales(survey.frame[node]))
                 world = frame @ np.array(pivot.matrix_basis)
+            elif node != NONE and pivot.animation_data:
+                unit = space.unit_of(survey.frame[node])
+                frame, world = frame @ unit, world @ unit
+                placing.set_basis(self._changes, pivot, space.inverse(unit) @ basis @ unit)
             elif node != NONE or turn != IDENTITY or pivot.animation_data:
                 placing.set_basis(self._changes, pivot, basis)
             links.add(pivot, carriers[parent], frame)

@@ -252,3 +252,15 @@ def test_real_swing_past_half_a_turn_is_previewed_as_the_engine_plays_it(scene, 
         scene.frame_set(1 + step)
         moved = playing.SWAP @ place.parts(clip, step / 24)[part] @ np.linalg.inv(still)
         assert np.allclose(hand.matrix_world, moved @ playing.SWAP @ rest, atol=1e-3)
+
+
+def test_all_actions_names_a_leftover_setting_and_an_action_that_moves_nothing(
+    model, tmp_path, capfd
+):
+    armature = playing.built()
+    swing(bone := armature.pose.bones["Head"])
+    shelve(armature, "Nod")
+    key(bone.constraints.new("LIMIT_ROTATION"), "influence", {1: 0, 9: 1})
+    exported(tmp_path, all_actions=True)
+    said = "".join(capfd.readouterr())
+    assert "Nod has no keys for" in said and "moves no motor or bone: R6 Armature" in said

@@ -263,6 +263,11 @@ def test_every_action_of_a_skeleton_outlasts_its_conversion(run, scene, tmp_path
         assert not scenes.moved({part: film[part, 6] for part in rest}, played, 1e-3)
 
 
+def swap_the_neck():
+    select(*named("Torso", "Head"))
+    ops.swap_ends()
+
+
 def make_the_neck_again():
     bpy.context.scene.frame_set(4)
     select(*named("Torso", "Head"))
@@ -283,7 +288,7 @@ def test_rig_that_was_scaled_or_mirrored_keeps_its_motion(size, is_built, scene,
     bpy.ops.transform.resize(value=size)
     before = scenes.film()
     steps = (ops.build_armature, make_the_neck_again, ops.convert_motion, ops.remove_armature)
-    for step in (*steps, ops.convert_motion, ops.build_armature):
+    for step in (swap_the_neck, swap_the_neck, *steps, ops.convert_motion, ops.build_armature):
         select(named("Head"))
         step()
         assert not scenes.moved(before, scenes.film(), 1e-3)
