@@ -107,7 +107,10 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
             mesh.companions.append((stem + suffix if suffix else names.stem(obj.name), obj))
 
     boxes = {index: _box(units, model.parts[index], mesh) for index, mesh in meshes.items()}
-    boxes = {at: box for at, box in boxes.items() if box[0] != model.parts[at].cframe}
+    whole = {index for index, mesh in meshes.items() if _is_whole(units, model.parts[index], mesh)}
+    boxes = {
+        at: box for at, box in boxes.items() if at in whole and box[0] != model.parts[at].cframe
+    }
     notes: list[str] = []
     if boxes:
         forest = reading.forest
@@ -117,8 +120,13 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
     if faceless:
         labels = listed(model.path(model.parts[index]) for index in faceless)
         notes.append(f"A mesh with no faces goes out as an invisible part: {labels}.")
-    model, split = _divided(units, model, meshes, stems, faceless)
-    if split:
+    parts = list(model.parts)
+    for index in chosen:
+        part = parts[index]
+        parts[index] = part._replace(has_new_mesh=True) if index in whole else pieces.carrier(part)
+    added = _pieces(units, model, dict(zip(stems, meshes.values(), strict=True)), whole)
+    model = pieces.with_pieces(replace(model, parts=parts), added)
+    if split := [mesh.label for mesh in meshes.values() if len(mesh.pieces) > 1]:
         notes.append(
             f"Studio takes one material and {importer.MAX_TRIANGLES:,} triangles to a mesh, "
             f"so these go out in welded pieces: {listed(split)}."
@@ -153,7 +161,7 @@ def _bind_limbs(model: Model, meshes: Mapping[int, NewMesh], caged: set[Any]) ->
     """In an avatar, a rigid limb is weighted to the bone of its name, as the importer expects."""
     worn = {index: _worn(mesh.drawn) for index, mesh in meshes.items()}
     marked = {worn[at] for at, mesh in meshes.items() if mesh.face or mesh.drawn.obj in caged}
-    of_character = {
+    of_character: dict[int | None, Skeleton] = {
         holder: mesh.skeleton
         for index, mesh in meshes.items()
         if mesh.skeleton
@@ -162,10 +170,7 @@ def _bind_limbs(model: Model, meshes: Mapping[int, NewMesh], caged: set[Any]) ->
     }
     for index, mesh in meshes.items():
         part = model.parts[index]
-        skeleton = worn[index] if worn[index] in marked else None
-        skeleton = skeleton or (
-            None if part.container is None else of_character.get(part.container)
-        )
+        skeleton = (worn[index] in marked and worn[index]) or of_character.get(part.container)
         bone = skeleton.armature.data.bones.find(part.name) if skeleton else -1
         if mesh.skeleton is None and bone >= 0:
             mesh.skeleton, mesh.patches = skeleton, [own.on_bone(bone) for own in mesh.patches]
@@ -209,44 +214,42 @@ def _box_around(units: Space, points: Array, frame: Array) -> pieces.Box:
     return units.cframe(centered), (x, y, z)
 
 
-def _fills(units: Space, part: Part, mesh: NewMesh) -> bool:
-    """Studio stretches the faces to the Size, which loose vertices may have made larger."""
-    points = mesh.patches[0].points
-    if mesh.vertex_count <= len(points):
+def _is_whole(units: Space, part: Part, mesh: NewMesh) -> bool:
+    """Whether the part itself can be the one MeshPart that shows its mesh."""
+    first, *others = mesh.patches
+    if others or not pieces.can_be_mesh(part):
+        return False
+    if mesh.vertex_count <= len(first.points):
         return True
-    return np.allclose(
-        _box_around(units, points, units.matrix(part.cframe))[1], part.size, atol=1e-3
-    )
+    # Studio stretches the faces to the Size, which loose vertices may have made larger.
+    _, size = _box_around(units, first.points, units.matrix(part.cframe))
+    return np.allclose(size, part.size, atol=1e-3)
 
 
-def _divided(
-    units: Space, model: Model, meshes: Mapping[int, NewMesh], stems: list[str], faceless: list[int]
-) -> tuple[Model, list[str]]:
-    """Give each piece a MeshPart. Also returns the labels of the meshes that have several."""
-    parts, split = list(model.parts), []
+def _pieces(
+    units: Space, model: Model, meshes: Mapping[str, NewMesh], whole: set[int]
+) -> list[tuple[int, Part]]:
+    """Give each mesh its pieces. Returns the parts that this adds, each after the one it shows."""
     added: list[tuple[int, Part]] = []
-    for index in faceless:
-        parts[index] = pieces.carrier(parts[index])
-    wanted = [f"{s}_{n + 1}" for s, mesh in zip(stems, meshes.values(), strict=True)
-              for n in range(1, len(mesh.patches))]  # fmt: skip
-    later = iter(names.unique(wanted, stems))
-    for (index, mesh), stem in zip(meshes.items(), stems, strict=True):
-        part = parts[index]
-        if len(mesh.patches) == 1 and pieces.can_be_mesh(part) and _fills(units, part, mesh):
-            parts[index] = part._replace(has_new_mesh=True)
-            mesh.pieces.append(Piece(stem + importer.MESH_SUFFIX, index, mesh.patches[0]))
+    numbered = [
+        f"{stem}_{at + 1}" for stem, mesh in meshes.items() for at in range(1, len(mesh.patches))
+    ]
+    later = iter(names.unique(numbered, meshes))
+    for stem, mesh in meshes.items():
+        if mesh.part in whole:
+            mesh.pieces.append(Piece(stem + importer.MESH_SUFFIX, mesh.part, mesh.patches[0]))
             continue
-        parts[index] = pieces.carrier(part)
-        if len(mesh.patches) > 1:
-            split.append(mesh.label)
+        part, axes = model.parts[mesh.part], space.rotations(space.inverse(mesh.to_file)[None])[0]
         for number, patch in enumerate(mesh.patches, 1):
-            box = _box_around(units, patch.points, units.matrix(part.cframe))
+            box = _box_around(units, patch.points, space.rigid(axes))
             label = f"{mesh.label} (piece {number})"
             new = pieces.piece(model, part, f"{part.name}_{number}", label, box)
-            if len(mesh.patches) > 1:
-                look = paint.look_of(patch.material) if patch.material else (Part().color, 0.0)
-                new = new._replace(color=look[0], transparency=look[1])
+            if len(mesh.patches) > 1 and patch.material:
+                color, transparency = paint.look_of(patch.material)
+                new = new._replace(color=color, transparency=transparency)
+            elif any(own.material for own in mesh.patches) and not patch.material:
+                new = new._replace(color=Part().color, transparency=0.0)
             name = (stem if number == 1 else next(later)) + importer.MESH_SUFFIX
-            mesh.pieces.append(Piece(name, len(parts) + len(added), patch))
-            added.append((index, new))
-    return pieces.with_pieces(replace(model, parts=parts), added), split
+            mesh.pieces.append(Piece(name, len(model.parts) + len(added), patch))
+            added.append((mesh.part, new))
+    return added

@@ -27,8 +27,12 @@ def can_be_mesh(part: Part) -> bool:
 
 
 def carrier(part: Part) -> Part:
-    """An invisible part with the class, Size and mass of ``part``, so that it ranks the same."""
-    bare = part._replace(has_new_mesh=False, transparency=1.0, solid=None, collision=None)
+    """An invisible part with the class, Size and mass of ``part``, so that it ranks the same.
+
+    It does not collide, since its box would close every gap in the mesh.
+    """
+    bare = part._replace(has_new_mesh=False, transparency=1.0, can_collide=False)
+    bare = bare._replace(solid=None, collision=None)
     if PARTS[part.class_name] == "Mesh":
         bare = bare._replace(class_name="Part", shape="Block")
     mass = part_mass(part).mass

@@ -204,16 +204,18 @@ def test_skinned_handle_is_gripped_where_it_was(tmp_path):
     assert skinned == pytest.approx(grip(), abs=1e-4)
 
 
-def test_each_piece_has_the_colour_of_its_material(tmp_path):
+def test_pieces_have_their_materials_colours_and_do_the_colliding(tmp_path):
     two_tone(monkey("Body"))
     export(path := tmp_path / "rig.rbxm")
     found = [own.props for own in corpus.second_reader().read(path) if own.cls == "MeshPart"]
     assert [own["Color3uint8"] for own in found] == [(255, 0, 0), (0, 0, 255)]
+    assert [part.can_collide for part in load(path).parts] == [False, True, True]
 
 
 @pytest.mark.parametrize("class_name", ["Seat", "VehicleSeat", "SpawnLocation"])
 def test_class_that_cannot_be_a_mesh_is_kept_and_wears_one(class_name, tmp_path):
-    monkey("Chair").rootpart.class_name = class_name
+    worm("Chair", (0, 0, 1))[0].rootpart.class_name = class_name
+    (wanted,) = scenes.reading().model.parts
     export(path := tmp_path / "rig.rbxm")
     forest = solve(load(path))
     assert [(part.class_name, part.transparency) for part in forest.model.parts] == [
@@ -221,6 +223,7 @@ def test_class_that_cannot_be_a_mesh_is_kept_and_wears_one(class_name, tmp_path)
         ("MeshPart", 0),
     ]
     assert list(forest.root) == [0, 0]
+    assert forest.model.parts[0].cframe == pytest.approx(wanted.cframe, abs=1e-6)
 
 
 def test_mesh_with_no_faces_is_an_invisible_part(tmp_path):
@@ -372,7 +375,7 @@ def bones_unscaled(monkeypatch):
     ("fault", "said"),
     [
         (unnamed_data, "Head cannot be found by the name Head_Geo"),
-        (left_turned, "Head does not have the shape"),
+        (left_turned, "Tail does not have the shape"),
         (inside_out, "Head does not have the shape"),
         (piece_lost, "Head does not have the shape"),
         (unsplit, "Worm has more triangles"),
@@ -384,6 +387,7 @@ def test_fault_in_the_mesh_file_is_refused_and_nothing_is_written(
     fault, said, suffix, tmp_path, monkeypatch
 ):
     two_tone(monkey("Head", (5, 0, 0), (0, 0, 1), (-1, 1, 1)))
+    monkey("Tail", (9, 0, 0), (0, 0, 1)).modifiers.new("Fewer", "DECIMATE").ratio = 0.5
     worm()[1].scale = (2, 2, 2)
     (path := tmp_path / f"rig{suffix}").write_text("old")
     before = scenes.state()
