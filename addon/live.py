@@ -19,10 +19,10 @@ from bpy.types import Depsgraph, Object, Scene
 from ..core.errors import RootPartError
 from ..core.forest import Forest
 from ..core.updates import with_part
-from .scene import memo, parts, skeletons, sources, staging, takeover, transaction, upkeep, vicinity
+from .scene import memo, parts, sources, staging, takeover, transaction, upkeep, vicinity
 from .scene.reading import Reading, read
 from .scene.stored import check_versions, data_of
-from .scene.sync import is_upended, resync
+from .scene.sync import is_behind, resync
 
 T = TypeVar("T")
 
@@ -247,9 +247,7 @@ def _resync(scene: Scene) -> None:
 
 def _needs_resync(reading: Reading) -> bool:
     # Sync may have to lay bones out, which would take the user out of Edit Mode.
-    if bpy.context.mode.startswith("EDIT"):
-        return False
-    return bool(skeletons.abandoned(reading) or skeletons.outdated(reading)) or is_upended(reading)
+    return not bpy.context.mode.startswith("EDIT") and is_behind(reading)
 
 
 def _is_busy(context: Any) -> bool:

@@ -6,9 +6,9 @@ Names and enum numbers here are a file format: see `scene.stored.FORMAT_VERSION`
 from typing import Any
 
 import bpy
-from bpy.props import PointerProperty
 
 from . import actions, documents, objects
+from .fields import pointer
 
 _OWNERS: dict[Any, Any] = {
     bpy.types.Object: objects.ObjectData,
@@ -20,14 +20,14 @@ _OWNERS: dict[Any, Any] = {
     bpy.types.Text: documents.TextData,
 }
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (*objects.CLASSES, *actions.CLASSES, *documents.CLASSES, *_OWNERS.values())
+    [*dict.fromkeys((*actions.CLASSES, *objects.CLASSES, *documents.CLASSES, *_OWNERS.values()))]
 )
 
 
 def register() -> None:
     _register_classes()
     for owner, group in _OWNERS.items():
-        owner.rootpart = PointerProperty(type=group)
+        owner.rootpart = pointer(group)
 
 
 def unregister() -> None:

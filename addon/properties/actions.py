@@ -7,13 +7,12 @@ from bpy.props import (
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
-    PointerProperty,
     StringProperty,
 )
 from bpy.types import Object, PropertyGroup
 
 from ...core.animation.clip import PRIORITIES
-from .fields import FIXED, enum_items
+from .fields import FIXED, enum_items, pointer
 
 
 class BoneData(PropertyGroup):
@@ -25,9 +24,9 @@ class BoneData(PropertyGroup):
     #: Its matrix at rest, as last seen.
     rest: FloatVectorProperty(size=16)
     #: The pivot that it last drove, so that a motor which was idle for a while gets its keys back.
-    pivot: PointerProperty(type=Object)
+    pivot: pointer(Object)
     #: The part and the name of the Bone that it stands for.
-    part: PointerProperty(type=Object)
+    part: pointer(Object)
     roblox_name: StringProperty()
     # As for a pivot.
     is_reversed: BoolProperty()
@@ -60,4 +59,4 @@ class ActionData(PropertyGroup):
     armature: StringProperty()
 
 
-CLASSES = (MarkerRecord,)
+CLASSES = (BoneData, MarkerRecord)

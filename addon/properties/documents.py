@@ -12,7 +12,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup, Text
 
 from .. import live
-from .fields import STRUCTURAL, cframe_property, enum_items
+from .fields import STRUCTURAL, cframe_property, enum_items, pointer
 
 
 class PackedFile(PropertyGroup):
@@ -62,8 +62,8 @@ class CollectionData(Imported, HoldsFiles, PropertyGroup):
     roblox_name: StringProperty(
         name="Roblox Name", description="Leave empty to use the collection's name"
     )
-    primary_part: PointerProperty(
-        name="PrimaryPart", description="The part that scripts move the model by", type=Object
+    primary_part: pointer(
+        Object, name="PrimaryPart", description="The part that scripts move the model by"
     )
     rig: EnumProperty(
         name="Rig",

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from bpy.props import (
+    CollectionProperty,
     FloatVectorProperty,
+    PointerProperty,
 )
 from bpy.types import Context
 
@@ -18,6 +20,16 @@ def enum_items(names: Iterable[str], **labels: tuple[str, str]) -> list[Any]:
     return [
         (name, *labels.get(name, (name, "")), zlib.crc32(name.encode()) & 0xFFFFF) for name in names
     ]
+
+
+def pointer(kind: Any, **options: Any) -> Any:
+    """In a library override, any other pointer goes back to the linked object on loading."""
+    return PointerProperty(type=kind, override={"LIBRARY_OVERRIDABLE"}, **options)
+
+
+def records_of(kind: Any) -> Any:
+    """A list whose entries hold a `pointer`."""
+    return CollectionProperty(type=kind, override={"LIBRARY_OVERRIDABLE", "NO_PROPERTY_NAME"})
 
 
 def cframe_property() -> Any:

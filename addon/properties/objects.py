@@ -9,7 +9,6 @@ from bpy.props import (
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
-    PointerProperty,
     StringProperty,
 )
 from bpy.types import Object, PropertyGroup
@@ -18,8 +17,18 @@ from ...core.classes import PARTS
 from ...core.materials import MATERIALS
 from ...core.ranking import MAX_PRIORITY
 from ..scene import parts, records, redrawing, transaction
+from .actions import BoneData
 from .documents import HoldsFiles, ImportedPart
-from .fields import FIXED, RANKED, STRUCTURAL, cframe_property, enum_items, part_changed
+from .fields import (
+    FIXED,
+    RANKED,
+    STRUCTURAL,
+    cframe_property,
+    enum_items,
+    part_changed,
+    pointer,
+    records_of,
+)
 
 
 def _shape_changed(data: Any, context: Any) -> None:
@@ -40,7 +49,7 @@ class JointRecord(PropertyGroup):
     """A joint or link whose Part1 is the object that holds this."""
 
     class_name: StringProperty(default="Weld")
-    part0: PointerProperty(type=Object)
+    part0: pointer(Object)
     c0: cframe_property()
     c1: cframe_property()
     enabled: BoolProperty(
@@ -54,7 +63,7 @@ class JointRecord(PropertyGroup):
 
     #: A motor's Transform, while no pivot in the scene holds it.
     pose: cframe_property()
-    pivot: PointerProperty(type=Object)
+    pivot: pointer(Object)
 
     #: The joint as last seen: see `scene.records`.
     moving_side: IntProperty(default=records.IDLE)
@@ -82,7 +91,7 @@ class AttachmentRecord(PropertyGroup):
 class MutedConstraint(PropertyGroup):
     """A constraint that Sync muted, by name, and its target."""
 
-    target: PointerProperty(type=Object)
+    target: pointer(Object)
 
 
 class ObjectData(ImportedPart, PropertyGroup):
@@ -90,6 +99,9 @@ class ObjectData(ImportedPart, PropertyGroup):
     role: EnumProperty(items=enum_items(["NONE", "PIVOT", "SPACER"]), default="NONE")
     #: An armature that Build Armature made.
     is_built: BoolProperty()
+    #: Its bones' data as last seen, by name, and whether it has been in Edit Mode since.
+    built_bones: records_of(BoneData)
+    is_edited: BoolProperty()
 
     # A part, as the user sets it.
     is_part: BoolProperty(
@@ -175,7 +187,7 @@ class ObjectData(ImportedPart, PropertyGroup):
     angular_velocity: FloatVectorProperty(
         name="Spin", description="Radians a second, in Roblox's axes", subtype="XYZ", **FIXED
     )
-    joints: CollectionProperty(type=JointRecord)
+    joints: records_of(JointRecord)
     attachments: CollectionProperty(type=AttachmentRecord)
 
     # A part, as the add-on knows it.
@@ -199,14 +211,14 @@ class ObjectData(ImportedPart, PropertyGroup):
     is_jointed: BoolProperty()
     is_synced: BoolProperty()
     #: The parent that Sync wrote, and the scale that the children were hung for.
-    link: PointerProperty(type=Object)
+    link: pointer(Object)
     carried_scale: FloatVectorProperty()
     #: The parent from before the first Sync.
-    home: PointerProperty(type=Object)
+    home: pointer(Object)
     home_type: StringProperty(default="OBJECT")
     home_bone: StringProperty()
     home_inverse: FloatVectorProperty(size=16)
-    muted: CollectionProperty(type=MutedConstraint)
+    muted: records_of(MutedConstraint)
     #: Its motors are records, so the bones that it is weighted to make no joints.
     is_off_bones: BoolProperty()
     #: Which of its joints the panel shows. -1 is the one towards the root.
@@ -217,11 +229,11 @@ class ObjectData(ImportedPart, PropertyGroup):
     is_muted: BoolProperty()
 
     # The handle that stands in for a pivot while the user places it: the part, and its joint.
-    handle_of: PointerProperty(type=Object)
+    handle_of: pointer(Object)
     handle_joint: IntProperty()
 
     # A pivot.
-    owner: PointerProperty(type=Object)
+    owner: pointer(Object)
     #: It holds the inverse of the Transform, because it moves Part0.
     is_reversed: BoolProperty()
     #: See `scene.inversion`.

@@ -138,7 +138,7 @@ class _Repair:
 
     def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
         bones = [bone for bone in armature.pose.bones if any(data_of(bone).rest)]
-        heads = np.reshape([data_of(bone).rest[3::4] for bone in bones], (-1, 4))
+        heads = np.reshape([data_of(bone).rest[:] for bone in bones], (-1, 4, 4))[..., 3]
         now = np.reshape([bone.bone.head_local for bone in bones], (-1, 3))
         return guess if bones and np.allclose((heads @ guess.T)[:, :3], now, atol=1e-3) else None
 

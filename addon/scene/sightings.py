@@ -59,9 +59,29 @@ def note(obj: Any) -> None:
     if data.is_synced and any(data.carried_scale):
         data["carried_scale"] = obj.scale[:]
     if data.is_built and obj.pose:
+        data.built_bones.clear()
+        data["is_edited"] = False
         for bone in obj.pose.bones:
             if (own := data_of(bone)).is_built:
                 own["rest"] = np.ravel(bone.bone.matrix_local).tolist()
+                set_fields(data.built_bones.add(), fields_of(own) | {"name": bone.name})
+
+
+def set_fields(data: Any, fields: dict[str, Any]) -> None:
+    """Make these all that is set in a bone's stored data."""
+    for key in list(data.keys()):
+        del data[key]
+    for key, value in fields.items():
+        data[key] = value
+
+
+def fields_of(data: Any) -> dict[str, Any]:
+    """What is set in a bone's stored data."""
+    return {
+        key: value.to_list() if hasattr(value, "to_list") else value
+        for key, value in data.items()
+        if key != "name" and value is not None
+    }
 
 
 def _transform(obj: Any) -> tuple[float, ...]:

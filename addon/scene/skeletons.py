@@ -106,8 +106,10 @@ def outdated(reading: Reading) -> list[Skeleton]:
         channels = channels_of(forest, root)
         motors = [channel for channel in channels if channel.joint is not None]
         bones = bones_of(reading, skeleton, motors)
+        node = layout.survey.nodes[skeleton.armature]
         fits = (
-            layout.part_above[layout.survey.nodes[skeleton.armature]] == root
+            layout.part_above[node] == root
+            and space.is_even(abs(space.scaling(space.scales(layout.survey.world[node]))))
             and len(motors) == len(skeleton.bones)
             and all(
                 bone is not None
@@ -176,6 +178,8 @@ def take_off(changes: Transaction, skeleton: Skeleton) -> None:
         driving.disconnect(changes, pivot)
     scene: Any = bpy.context.scene
     world = Survey(scene, [skeleton.armature], at_rest=True).world[0]
+    # Bones that turn under an uneven scale would shear.
+    world = space.rigid(space.rotations(world[None])[0], world[:3, 3]) @ space.unit_of(world)
     changes.parent(skeleton.armature, None)
     placing.set_basis(changes, skeleton.armature, world)
 

@@ -32,7 +32,7 @@ def shield(changes: Transaction, scene: Scene, moved: Collection[Object]) -> Non
         elif np.ptp(abs(ratio)) > 1e-5 * abs(ratio).max():
             uneven.append(obj)
     if uneven:
-        _even_out_pivots(changes, scene, uneven)
+        even_out_pivots(changes, scene, uneven)
 
 
 def _shrinkage(obj: Any) -> Array | None:
@@ -83,7 +83,7 @@ def _shield(
             placing.hang(changes, child, spacer, inverse)
 
 
-def _even_out_pivots(changes: Transaction, scene: Scene, stretched: list[Object]) -> None:
+def even_out_pivots(changes: Transaction, scene: Scene, stretched: list[Object]) -> None:
     """A pivot under an uneven scale would shear its part as it turns."""
     survey = Survey(scene, scene.objects, at_rest=True)
     below = nearest_above(survey.parents, [obj in stretched for obj in survey.objects]) != NONE

@@ -39,14 +39,19 @@ def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
 
 
 def follow_roots(scene: Scene) -> None:
-    """Re-sync if resizing or deleting a part has left keys moving the wrong side of a motor."""
+    """Re-sync if an edit has left keys on the wrong side of a motor, or a bone off its joint."""
     if any(sightings.is_helper(obj) and obj.animation_data for obj in scene.objects):
         with transaction() as changes:
-            if is_upended(reading := read(scene)):
+            if is_behind(reading := read(scene)):
                 mirror(changes, reading, ())
 
 
-def is_upended(reading: Reading) -> bool:
+def is_behind(reading: Reading) -> bool:
+    """Whether posing would show another motion than the engine's."""
+    return _is_upended(reading) or bool(skeletons.outdated(reading) or skeletons.abandoned(reading))
+
+
+def _is_upended(reading: Reading) -> bool:
     """Whether a pivot moves another side of its motor than the engine would, or moves none."""
     forest, data = reading.forest, reading.layout.survey.data
     return any(

@@ -75,8 +75,7 @@ class Transaction:
         if hasattr(old, "__len__") and not isinstance(old, str):
             old = old.copy() if hasattr(old, "copy") else old[:]
         self._undo.append(lambda: setattr(owner, name, old))
-        if isinstance(owner, Object):
-            self._touched.add(owner)
+        self._touched.add(getattr(owner, "id_data", None))
         setattr(owner, name, value)
 
     def parent(self, obj: Object, parent: Object | None, inverse: Any = None) -> None:

@@ -31,8 +31,11 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
     """Look at some objects that have changed, or else at all of the file's."""
     old: list[Any] = []
     changed: list[Any] = []
-    for obj in bpy.data.objects.values() if objects is None else objects:
+    every: Any = bpy.data.objects.values() if objects is None else objects
+    for obj in every:
         data = data_of(obj)
+        if data.is_built and obj.mode == "EDIT":
+            data["is_edited"] = True
         if 0 < (version := data.version) < FORMAT_VERSION:
             old.append(obj)
         elif version <= FORMAT_VERSION and _has_changed(obj, data):
@@ -47,11 +50,14 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
         changes.touch(changed)
         for pivot in filter(sightings.is_helper, changed):
             _release(changes, pivot)
+        for armature in filter(sightings.is_built, changed):
+            for bone, fields in armature_edits.copied_data(armature):
+                sightings.set_fields(data_of(bone), fields)
         explained = flattening.repair(changes, changed)
         by_hand = [obj for obj in changed if obj not in explained]
         stretch.shield(changes, scene, by_hand)
         for armature in filter(sightings.is_built, by_hand):
-            armature_edits.carry_rig(changes, armature)
+            armature_edits.carry_rig(changes, scene, armature)
             armature_edits.carry_joints(changes, scene, armature)
 
 
@@ -67,4 +73,8 @@ def _has_changed(obj: Any, data: Any) -> bool:
         return True
     if (stored := data.landmarks) or any(data.origin):
         return bool(stored != landmarks.of(obj))
-    return bool(data.is_built and armature_edits.moved_bones(obj))
+    if not data.is_built:
+        return False
+    return bool(
+        data.is_edited or armature_edits.moved_bones(obj) or armature_edits.copied_data(obj)
+    )

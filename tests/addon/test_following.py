@@ -349,6 +349,91 @@ def test_bones_keep_to_their_joints_when_a_part_is_moved(part):
         assert np.allclose(named("~Neck").matrix_world.translation, head, atol=1e-4)
 
 
+def in_pose_mode():
+    select(armature())
+    bpy.ops.object.mode_set(mode="POSE")
+    bpy.ops.pose.select_all(action="SELECT")
+
+
+@pytest.mark.parametrize("rig", ["r6", "r15"])
+def test_pasting_a_flipped_pose_changes_no_joint(rig, tmp_path):
+    edited_rigs.build(edited_rigs.RIGS[rig], "boned")
+    expected, film = facts(tmp_path), scenes.film(laws.FRAMES)
+    in_pose_mode()
+    bpy.ops.pose.copy()
+    bpy.ops.pose.paste(flipped=True)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    ops.sync()
+    assert not laws.changed_facts(expected, facts(tmp_path))
+    assert not scenes.moved(film, scenes.film(laws.FRAMES))
+    path = laws.export(tmp_path)
+    laws.check_clip(path, [], laws.check_model(path, []))
+
+
+def test_duplicate_of_a_built_bone_is_the_users_own():
+    edited_rigs.build(edited_rigs.RIGS["r6"], "boned")
+    select(armature())
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.armature.select_all(action="SELECT")
+    bpy.ops.armature.duplicate()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    named("Head").rootpart.root_priority = 1
+    assert len(armature().data.bones) == 12
+    assert not any(bone.hide for bone in armature().data.bones)
+
+
+def test_apply_pose_as_rest_pose_keeps_the_parts_as_posed(tmp_path):
+    ops.add_rig(kind="R15")
+    select(named("Head"))
+    ops.build_armature()
+    in_pose_mode()
+    for name in ("UpperTorso", "RightUpperArm"):
+        armature().pose.bones[name].rotation_quaternion = (0.9, 0.3, 0.3, 0.1)
+    shown = scenes.vertices()
+    bpy.ops.pose.armature_apply()
+    assert not scenes.moved(shown, scenes.vertices())
+    laws.check_model(laws.export(tmp_path), [])
+
+
+def test_moving_a_bone_and_going_straight_to_pose_mode_moves_no_part():
+    edited_rigs.build(edited_rigs.RIGS["r6"], "boned")
+    in_pose_mode()
+    shown = scenes.vertices()
+    bpy.ops.object.mode_set(mode="EDIT")
+    armature().data.edit_bones["Head"].head.z -= 0.3
+    bpy.ops.object.mode_set(mode="POSE")
+    assert not scenes.moved(shown, scenes.vertices())
+
+
+@pytest.mark.parametrize("target", ["armature", "all"])
+@pytest.mark.parametrize("is_applied", [False, True])
+def test_rig_with_an_armature_can_be_made_taller(target, is_applied, tmp_path):
+    edited_rigs.build(edited_rigs.RIGS["r15"], "boned")
+    edited_rigs.aim(edited_rigs.RIGS["r15"], target)
+    height = np.ptp(np.concatenate(list(scenes.vertices().values()))[:, 2])
+    bpy.ops.transform.resize(value=(1, 1, 1.2))
+    if is_applied:
+        edits.apply_all()
+    assert np.isclose(np.ptp(np.concatenate(list(scenes.vertices().values()))[:, 2]), 1.2 * height)
+    path = laws.export(tmp_path)
+    laws.check_clip(path, [], laws.check_model(path, []))
+
+
+@pytest.mark.parametrize("state", ["keyed", "boned"])
+def test_library_override_keeps_its_joints_when_it_is_opened_again(state, tmp_path):
+    edited_rigs.build(edited_rigs.RIGS["r15"], state)
+    expected = facts(tmp_path)
+    bpy.ops.wm.save_as_mainfile(filepath=(library := str(tmp_path / "library.blend")))
+    scenes.empty().frame_end = laws.FRAMES[-1]
+    bpy.ops.wm.link(directory=f"{library}/Collection/", filename="R15", instance_collections=True)
+    bpy.ops.object.make_override_library()
+    scenes.reopen(tmp_path)
+    path = laws.export(tmp_path)
+    state = laws.check_model(path, [])
+    assert not laws.changed_facts(expected, state.facts)
+    laws.check_clip(path, [], state)
+
+
 def test_size_can_be_typed_after_apply_rotation(tmp_path):
     plank = box("Plank", (4, 2, 1), turn=(0, 0, np.pi / 2))
     scenes.join(plank, box("Nail", 0.2, (0, 0, 0.6)))
