@@ -92,6 +92,8 @@ class MutedConstraint(PropertyGroup):
     """A constraint that Sync muted, by name, and its target."""
 
     target: pointer(Object)
+    #: Blender forgets the subtarget when the target is cleared.
+    bone: StringProperty()
 
 
 class ObjectData(ImportedPart, PropertyGroup):

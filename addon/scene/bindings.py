@@ -22,7 +22,8 @@ class Binding(NamedTuple):
     holder: int
     #: A record's position in its object's list.
     slot: int = -1
-    #: The constraint's name, the rigid body constraint's object, or the animated Empty.
+    #: The constraint's name, the rigid body constraint's object, the animated Empty, or the
+    #: built armature whose bone moves both parts.
     via: Any = None
     #: The node of the pivot that gives a motor its pose.
     pivot: int | None = None

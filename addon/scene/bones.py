@@ -12,17 +12,19 @@ from . import influences, space
 from .bindings import Binding
 from .layout import Layout
 from .natives import joined
+from .stored import data_of
 from .survey import NONE
 
 
-def read(layout: Layout) -> Iterator[Binding]:
+def read(layout: Layout, driven: dict[int, int]) -> Iterator[Binding]:
+    """``driven`` is the part that each pivot moves."""
     riders: dict[Object, dict[str, list[int]]] = {}
     if any(obj.pose for obj in layout.survey.objects):
         for part in range(len(layout.nodes)):
             if found := seat(layout, part):
                 riders.setdefault(found[0], {}).setdefault(found[1], []).append(part)
     for armature, by_bone in riders.items():
-        yield from _joints(layout, armature, by_bone)
+        yield from _joints(layout, armature, by_bone, driven)
 
 
 def seat(layout: Layout, part: int) -> tuple[Object, str] | None:
@@ -49,7 +51,20 @@ def seat(layout: Layout, part: int) -> tuple[Object, str] | None:
     return None
 
 
-def _joints(layout: Layout, armature: Any, by_bone: dict[str, list[int]]) -> Iterator[Binding]:
+def _weld_to_driven(layout: Layout, driven: int, part: int, armature: Object) -> Binding:
+    """A built bone moves as its part does, so Sync may replace a plain parent or Child Of."""
+    obj, holds = layout.objects[part], layout.survey.holds.get(layout.nodes[part], [])
+    if not influences.skinning(obj):
+        if obj.parent == armature and not holds:
+            return joined(layout, "PARENT", driven, part)
+        if obj.parent is None and [own.constraint.type for own in holds] == ["CHILD_OF"]:
+            return joined(layout, "CONSTRAINT", driven, part, via=holds[0].constraint.name)
+    return joined(layout, "BONE", driven, part, via=armature)
+
+
+def _joints(
+    layout: Layout, armature: Any, by_bone: dict[str, list[int]], driven: dict[int, int]
+) -> Iterator[Binding]:
     survey = layout.survey
     node = survey.nodes.get(armature)
     world = np.array(armature.matrix_world) if node is None else survey.world[node]
@@ -58,6 +73,12 @@ def _joints(layout: Layout, armature: Any, by_bone: dict[str, list[int]]) -> Ite
         bone: next((part for part in parts if layout.parts[part].name == bone), parts[0])
         for bone, parts in by_bone.items()
     }
+    built = {
+        bone.name: driven[turner]
+        for bone in armature.pose.bones
+        if (turner := survey.nodes.get(data_of(bone).pivot, NONE)) in driven
+    }
+    leaders |= built
     base = NONE if node is None else layout.part_above[node]
     tops: dict[str, str] = {}
 
@@ -67,6 +88,9 @@ def _joints(layout: Layout, armature: Any, by_bone: dict[str, list[int]]) -> Ite
 
     for name, parts in by_bone.items():
         leader = leaders[name]
+        if name in built:
+            yield from (_weld_to_driven(layout, leader, p, armature) for p in parts if p != leader)
+            continue
         for part in parts:
             if part != leader:
                 yield joined(layout, "BONE", leader, part)

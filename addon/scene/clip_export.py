@@ -148,7 +148,7 @@ class _Recorder:
         blank = _blank(rig, blocks, fallback)._replace(markers=tuple(dict.fromkeys(placed)))
         if outside := listed(dict.fromkeys(own.name for own in every_marker if own not in found)):
             self.notes.append(f"Left out, because they are outside {blank.name}: {outside}.")
-        self.notes += unplayable.notes(rig)
+        self.notes += unplayable.notes(rig, frames)
 
         def clip_from(sample: Callable[[Rig, list[float]], list[Array]]) -> Clip:
             joints = _joints(rig, timeline, sample(rig, timeline.moments))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...core import pose
 from ...core.animation import playback
-from ...core.animation.channels import bind, held, scale_of
+from ...core.animation.channels import bind, held
 from ...core.animation.clip import Clip
 from ...core.errors import RootPartError
 from . import motion, space
@@ -71,7 +71,7 @@ class Witness:
         gaps = np.linalg.norm(error, axis=-2).max(axis=-1) * units.studs_per_unit
         # The root stays. Sampling has given its motion to its motors, or has refused it.
         gaps[:, : min(len(self._parts), 1)] = 0
-        allowed = motion.allowance(units, seen.film) + 2 * tolerance * max(self._scale(), 1)
+        allowed = motion.allowance(units, seen.film) + 2 * tolerance * max(self._rig.scale, 1)
         for at in np.flatnonzero((~(gaps <= allowed)).any(axis=0)):
             row = gaps[:, at].argmax()
             return (
@@ -80,16 +80,12 @@ class Witness:
             )
         return None
 
-    def _scale(self) -> float:
-        rig = self._rig
-        return 1.0 if rig.root is None else scale_of(rig.reading.forest, rig.root)
-
     def _played(self, clip: Clip, times: Array) -> tuple[Array, Array]:
         """How the Animator moves each thing from its rest, and the box that each one fills."""
         rig, forest, units = self._rig, self._rig.reading.forest, self._rig.reading.layout.units
         model, channels = forest.model, [control.channel for control in rig.controls]
         still = np.tile(EYE, (len(times), 1, 1))
-        rows, stretch = playback.play(clip, times), np.repeat([self._scale(), 1], [3, 9])
+        rows, stretch = playback.play(clip, times), np.repeat([rig.scale, 1], [3, 9])
         turns = {
             at: units.matrices(rows[own] * stretch) for at, own in bind(clip, channels).items()
         }

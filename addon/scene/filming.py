@@ -11,6 +11,7 @@ from ...core.errors import RootPartError
 from . import parts, space, stepping
 from .layout import Layout
 from .space import Array
+from .stored import data_of
 from .survey import Survey
 
 
@@ -44,7 +45,7 @@ def film(
     paths = {}
     for part, obj, path in zip(members, objects, np.swapaxes(part_rows, 0, 1), strict=True):
         resting = layout.survey.world[layout.nodes[part]] @ layout.boxes.frames[part]
-        refuse_scaling(obj.name, path, space.scales(resting))
+        refuse_scaling(obj, path, space.scales(resting))
         paths[part] = space.rigid(space.rotations(path), path[:, :3, 3])
     bases = np.swapaxes(base_rows, 0, 1)
     worlds = bases @ np.swapaxes(bone_rows, 0, 1).reshape(bases.shape)
@@ -52,8 +53,28 @@ def film(
     return Film(paths, list(worlds), list(worlds @ space.inverse(rests)))
 
 
-def refuse_scaling(name: str, matrices: Array, resting: Any = 1.0) -> None:
+def refuse_scaling(mover: Any, matrices: Array, resting: Any = 1.0) -> None:
+    """``mover`` is an object or a pose bone."""
+    name = mover.name
     if not np.isfinite(matrices).all():
         raise RootPartError(f"{name} moves to a place that is not a number")
     if not np.allclose(space.scales(matrices), resting, rtol=1e-3):
-        raise RootPartError(f"{name} changes scale, which no Roblox joint can do")
+        refusal = f"{name} changes scale, which no Roblox joint can do"
+        if uneven := _uneven_carrier(mover):
+            refusal += (
+                f". It turns under the uneven scale of {uneven.name}; select that and all that "
+                "hangs from it, and use Object > Apply > Scale"
+            )
+        raise RootPartError(refusal)
+
+
+def _uneven_carrier(mover: Any) -> Any:
+    """The topmost of the unevenly scaled objects that carry a bone or an object, one on another."""
+    found, obj = None, mover.parent if mover.id_data == mover else mover.id_data
+    while obj is not None:
+        if not space.is_even(np.array([obj.matrix_world]))[0]:
+            found = obj
+        elif found or data_of(obj).role != "NONE":
+            break
+        obj = obj.parent
+    return found

@@ -53,7 +53,7 @@ def joined(
     return Binding(joint, origin, layout.orders[part1], part1, via=via)
 
 
-def parenting(layout: Layout, riders: dict[int, int]) -> Iterator[Binding]:
+def parenting(layout: Layout, riders: dict[int, int], on_bones: set[int]) -> Iterator[Binding]:
     """Parts that the user parented to parts. ``riders`` is the part that each pivot moves."""
     survey = layout.survey
     parents = survey.parents.tolist()
@@ -64,7 +64,9 @@ def parenting(layout: Layout, riders: dict[int, int]) -> Iterator[Binding]:
         empty = None
         step = node
         while step != layout.nodes[above]:
-            if survey.motions.get(step) == "armature":
+            if survey.motions.get(step) == "armature" or (
+                part in on_bones and survey.objects[step].pose
+            ):
                 break  # The bone it hangs from makes the joint.
             if step != node and riders.get(step, part) != part:
                 above = riders[step]

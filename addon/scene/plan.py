@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.classes import MOTORS
 from . import driving, influences, inversion, space
+from .bindings import REPLACEABLE
 from .reading import Reading
 from .stored import data_of
 from .survey import NONE, nearest_above
@@ -51,6 +52,9 @@ class Plan:
         survey, layout = self.survey, self.layout
         alive = np.array([survey.is_alive(node) for node in range(len(survey.objects))], bool)
         ours = (layout.part_at[:-1] != NONE) | (np.array(survey.roles, str) != "NONE")
+        ours[
+            [at for at, obj in enumerate(survey.objects) if obj.pose and data_of(obj).is_built]
+        ] = True
         has_part_above = np.array(layout.part_above, int) != NONE
         outside = np.append(~ours & alive & ~has_part_above, False)
         entries = outside[survey.parents]
@@ -104,7 +108,8 @@ class Plan:
         candidates = {}
         for index, binding in enumerate(self.reading.bindings):
             part = binding.holder
-            if binding.origin == "EMPTY" and forest.joint[part] == index:
+            is_carried = binding.origin == "EMPTY" or (binding.origin == "BONE" and binding.via)
+            if is_carried and forest.joint[part] == index:
                 yield part
             elif binding.origin in ("PARENT", "EMPTY") and forest.reason[index] is not None:
                 if forest.root[part] == part and binding.joint.part0 is not None:
@@ -146,7 +151,7 @@ class Plan:
             yield Refusal(part, f"{name} is jointed to {other.name}, which is in another scene")
         for binding in self.reading.bindings:
             node = layout.nodes[binding.holder]
-            if binding.origin == "BONE":
+            if binding.origin == "BONE" and not (binding.via and binding.holder in self.kept):
                 yield Refusal(binding.holder, f"an armature moves {self._name(node)}", True)
             elif binding.origin == "CONSTRAINT" and (
                 survey.motions.get(node) in ("constraints", "simulation")
@@ -206,6 +211,9 @@ class Plan:
         pivots = np.array(survey.roles) == "PIVOT"
         posed = {forest.root[layout.part_above[node]] for node in np.flatnonzero(moves & pivots)}
         moves &= ~pivots
+        # A built bone adds no motion to that of the part which it moves.
+        welded = (layout.nodes[b.holder] for b in self.reading.bindings if b.origin in REPLACEABLE)
+        moves[[node for node in welded if self._rides_built_bone(node)]] = False
 
         planned = survey.carriers.copy()
         for part in self.parts:
@@ -219,6 +227,7 @@ class Plan:
         for part in self.parts:
             node, obj = layout.nodes[part], layout.objects[part]
             old, new, motion = before[node], after[node], survey.motions.get(node)
+            motion = motion if moves[node] else None
             carrier = self._carrier_part(node)
             rehung = part in self.changed and carrier != forest.parent[part]
             # Its carrier would start to follow it, or it would start to follow a keyed motor.
@@ -251,6 +260,12 @@ class Plan:
             ):
                 if survey.motions[pivot] != "keys" or inversion.is_blended(survey.objects[pivot]):
                     yield self._at_stake(binding.holder, pivot)
+
+    def _rides_built_bone(self, node: int) -> bool:
+        survey = self.survey
+        return (
+            survey.motions.get(node) == "armature" and survey.data[survey.carriers[node]].is_built
+        )
 
     def _carrier_part(self, node: int) -> int | None:
         carrier = int(self.survey.carriers[node])

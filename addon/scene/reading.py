@@ -142,11 +142,12 @@ def _native(layout: Layout, stored: list[Binding]) -> list[Binding | Link]:
             for part in (binding.joint.part0, binding.joint.part1):
                 if part is not None and layout.survey.parents[layout.nodes[part]] == binding.pivot:
                     riders.setdefault(binding.pivot, part)
+    on_bones = list(bones.read(layout, riders))
     return [
-        *natives.parenting(layout, riders),
+        *natives.parenting(layout, riders, {binding.holder for binding in on_bones}),
         *natives.constraints(layout),
         *natives.rigid_bodies(layout),
-        *bones.read(layout),
+        *on_bones,
     ]
 
 

@@ -73,6 +73,7 @@ def _release_records(changes: Transaction, obj: Object) -> set[Object]:
         constraint: Any = obj.constraints.get(entry.name)
         if constraint and entry.target and entry.target.users_collection:
             changes.set(constraint, "target", constraint.target or entry.target)
+            changes.set(constraint, "subtarget", constraint.subtarget or entry.bone)
             changes.set(constraint, "enabled", True)
     data.muted.clear()
     parked = set()
@@ -134,9 +135,10 @@ def _hold_still(changes: Transaction, now: Survey, before: Survey, nodes: list[i
         frame = carrier @ now.parent_inverse[node] if parent != NONE else EYE
         pulled = EYE
         holds = now.holds.get(node, [])
-        for constraint, target, _ in holds:
+        for constraint, target, bone in holds:
             if constraint.type == "CHILD_OF":
-                pulled = stood(now.nodes[target]) @ np.array(constraint.inverse_matrix) @ pulled
+                seat = stood(now.nodes[target]) @ now.bone_matrix(target, bone, at_rest=False)
+                pulled = seat @ np.array(constraint.inverse_matrix) @ pulled
         if any(hold.constraint.type != "CHILD_OF" for hold in holds):
             continue
         wanted = before.frame[old]

@@ -56,6 +56,8 @@ class Rig:
     controls: list[Control]
     #: The pose bone of each body part that Rig As left skinned, and of what is welded to it.
     skins: dict[int, Any] = field(default_factory=dict)
+    #: What the Animator multiplies a clip's translations by.
+    scale: float = 1.0
 
 
 def around(scene: Scene, obj: Object | None) -> Rig:
@@ -155,7 +157,7 @@ def of_assembly(reading: Reading, part: int) -> Rig:
     seats = (bones.seat(layout, member) for member in forest.members[root])
     carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
     armature = skeleton.armature if skeleton else next(iter(carriers), None)
-    return Rig(reading, root, armature, controls, skins)
+    return Rig(reading, root, armature, controls, skins, scale_of(forest, root))
 
 
 def _skins(reading: Reading, root: int) -> dict[int, Any]:
@@ -176,6 +178,9 @@ def _of_armature(reading: Reading, armature: Any) -> Rig:
     """The Bones that Studio's importer makes of a skinned mesh's own armature."""
     world, units = np.array(armature.matrix_world), reading.layout.units
     unit = units.studs_per_unit * float(abs(space.scales(world)).mean())
+    skins = enumerate(map(influences.skinning, reading.layout.objects))
+    bent = next((part for part, skin in skins if skin and skin.object == armature), None)
+    scale = 1.0 if bent is None else scale_of(reading.forest, bent)
     every_bone = armature.data.bones
     top = next((every_bone[name] for name in ROOT_BONES if name in every_bone), None)
     skipped = {top, *top.parent_recursive} if top else set()
@@ -189,6 +194,6 @@ def _of_armature(reading: Reading, armature: Any) -> Rig:
         channel = Channel((ROOT_PART if top else "RootPart", *names))
         owner = armature.pose.bones[bone.name]
         controls.append(
-            Control(channel, owner, upright if top else _IMPORTED_TWIST, False, unit, reach)
+            Control(channel, owner, upright if top else _IMPORTED_TWIST, False, unit / scale, reach)
         )
-    return Rig(reading, None, armature, controls)
+    return Rig(reading, None, armature, controls, scale=scale)

@@ -79,7 +79,7 @@ def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
         bases = curves.bases(control.owner, own, frames)
         node = survey.nodes.get(control.owner)
         resting = 1.0 if node is None else space.scales(survey.basis[node])
-        filming.refuse_scaling(control.owner.name, bases, resting)
+        filming.refuse_scaling(control.owner, bases, resting)
         found.append(control.transforms(bases))
     return found
 
@@ -98,11 +98,11 @@ def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Ar
     for control in rig.controls:
         if control.owner in worlds:
             resting = space.scales(layout.survey.world[layout.survey.nodes[armature]])
-            filming.refuse_scaling(control.owner.name, worlds[control.owner], resting)
+            filming.refuse_scaling(control.owner, worlds[control.owner], resting)
     paths = dict(film.parts)
     for part, bone in rig.skins.items():
         moved = film.deformations[bones.index(bone)]
-        filming.refuse_scaling(bone.name, moved)
+        filming.refuse_scaling(bone, moved)
         paths[part] = moved @ paths[part]
     transforms = {} if rig.root is None else _motors(rig, paths, notes)
 

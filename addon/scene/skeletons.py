@@ -102,7 +102,15 @@ def is_plain(armature: Any) -> bool:
 def outdated(reading: Reading) -> list[Skeleton]:
     """The built armatures whose bones no longer fit their assembly's tree."""
     layout, forest, found = reading.layout, reading.forest, []
+    # Sync leaves an assembly alone if bones give it a motor, or carry its root.
+    riding = {
+        forest.root[own.holder]
+        for index, own in enumerate(reading.bindings)
+        if own.origin == "BONE" and not (own.via and forest.joint[own.holder] == index)
+    }
     for root, skeleton in find(reading).items():
+        if root in riding:
+            continue
         channels = channels_of(forest, root)
         motors = [channel for channel in channels if channel.joint is not None]
         bones = bones_of(reading, skeleton, motors)

@@ -179,8 +179,9 @@ def replace(changes: Transaction, layout: Layout, binding: Binding) -> Any:
     record.order, record.made_from = binding.order, binding.origin
     if binding.origin == "CONSTRAINT":
         entry = data_of(obj).muted.add()
-        entry.name, entry.target = binding.via, other
-        changes.set(obj.constraints[binding.via], "enabled", False)
+        muted: Any = obj.constraints[binding.via]
+        entry.name, entry.target, entry.bone = binding.via, muted.target, muted.subtarget
+        changes.set(muted, "enabled", False)
     elif binding.origin == "RIGID_BODY":
         data, constraint = changes.data(binding.via), binding.via.rigid_body_constraint
         # Muting it would let a simulated body fall.
@@ -200,6 +201,7 @@ def untarget(changes: Transaction, obj: Object, parent: Object | None) -> None:
     for entry in data_of(obj).muted:
         constraint: Any = obj.constraints.get(entry.name)
         if constraint and not constraint.enabled and constraint.target not in (None, parent):
+            changes.set(constraint, "subtarget", "")
             changes.set(constraint, "target", None)
 
 

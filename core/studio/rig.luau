@@ -58,6 +58,10 @@ local function buildContainers()
 		container.Name = row.name
 		container:SetAttribute(KEY, row.key)
 		container.Parent = containers[row.parent or 0] or container.Parent or workspace
+		-- The Animator multiplies a clip's translations by this. The parts get their sizes afterwards.
+		if container:IsA("Model") and math.abs(container:GetScale() / row.scale - 1) > 1e-6 then
+			container:ScaleTo(row.scale)
+		end
 		containers[index] = container
 		if not row.parent then
 			table.insert(tops, container)

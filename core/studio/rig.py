@@ -6,6 +6,7 @@ Beside a mesh file alone, one builds the model first.
 
 from __future__ import annotations
 
+import math
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -134,6 +135,7 @@ def _container_row(model: Model, index: int) -> Row:
         "parent": counted_from_one(container.parent),
         "primary": counted_from_one(container.primary_part),
         "grip": container.grip if container.class_name in TOOLS | ACCESSORIES else None,
+        "scale": container.scale if 0 < container.scale < math.inf else 1.0,
         "rig": container.rig,
         "hipHeight": container.hip_height,
     }

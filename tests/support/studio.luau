@@ -148,6 +148,22 @@ end
 function methods.Destroy(self)
 	self.Parent = nil
 end
+function methods.GetScale(self)
+	assert(self:IsA("Model"))
+	return self.own.scale or 1
+end
+-- Sizes and the scales of nested Models follow. Places are left, since the scripts set them all.
+function methods.ScaleTo(self, scale)
+	local factor = scale / self:GetScale()
+	for _, other in self:GetDescendants() do
+		if other:IsA("Model") then
+			other.own.scale = other:GetScale() * factor
+		elseif other:IsA("BasePart") then
+			other.own.Size = Vector3.new(other.Size.X * factor, other.Size.Y * factor, other.Size.Z * factor)
+		end
+	end
+	self.own.scale = scale
+end
 function methods.ApplyMesh(self, other)
 	self.own.MeshId, self.own.TextureID = other.MeshId, other.TextureID
 end
