@@ -41,7 +41,7 @@ def package(reading: Reading, model: Model, scope: Scope, path: Path) -> Package
         dissolved = imported if scope.objects is None else []
         as_place = suffix in PLACE_SUFFIXES
         whole = survivors.whole_files(model, originals, picked, dissolved, as_place=as_place)
-        model = survivors.surviving(model, originals, whole)
+        model = survivors.surviving(model, originals, whole, scope.surroundings(reading))
     if not (model.parts or whole):
         raise RootPartError("There are no parts to export")
     if not (suffix in PLACE_SUFFIXES or any(originals[key].document.is_place for key in whole)):

@@ -7,14 +7,14 @@ two characters, so it reads as two containers, and so does each collection insid
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from bpy.types import Collection, Object
 
-from ...core.classes import ACCESSORIES, MODELS, TOOLS
-from ...core.rigging.characters import HANDLE, ROOT_PART
+from ...core.classes import ACCESSORIES, MODELS
+from ...core.rigging.characters import ROOT_PART
+from ...core.twins import are_joined, assigned, clusters, is_enough, key_name
 from . import names
 from .stored import data_of, document_in
 
@@ -67,62 +67,37 @@ class Copies:
         leaders = {obj: copy for copy, obj in enumerate(self._leaders(group, twins))}
         if len(leaders) < 2:
             return [group]
-        clusters = list(_clusters(parts))
+        ends = ((obj, record.part0) for obj in parts for record in data_of(obj).joints)
+        parents = [(obj, obj.parent) for obj in parts if obj.parent]
+        tied = list(clusters(parts, [*ends, *parents]))
         # Copies that have been joined to each other are one larger thing, unless each is a body.
-        is_joined = any(sum(obj in leaders for obj in cluster) > 1 for cluster in clusters)
-        if is_joined and _name(next(iter(leaders))) != ROOT_PART:
+        is_body = _name(next(iter(leaders))) == ROOT_PART and _is_mostly_copied(twins)
+        if are_joined(tied, leaders) and not is_body:
             return [group]
-        return _divided(group, _assigned(twins.values(), clusters, leaders), len(leaders))
+        return _divided(group, assigned(twins.values(), tied, leaders), len(leaders))
 
     def _leaders(self, group: Group, twins: dict[Hashable, list[Object]]) -> list[Object]:
-        """One part of each copy. Copying some of a Model's parts only adds to that Model."""
+        """One part of each copy. Copying a few parts, but not the key one, only adds to a Model."""
         data = data_of(group.collection)
-        is_gear = data.class_name in TOOLS | ACCESSORIES
         named = (obj for obj in group.objects if obj in self._part_of)
-        key = next((obj for obj in named if _name(obj) == (HANDLE if is_gear else ROOT_PART)), None)
+        key = next((obj for obj in named if _name(obj) == key_name(data.class_name)), None)
         key = key or data.primary_part
-        if len(twins) < 2 and not (is_gear or (key and data.source >= 0)):
+        if not (is_enough(data.class_name, len(twins)) or (key and data.source >= 0)):
             return []
         if key is None or identity(key) not in twins:
             return min(twins.values(), key=len, default=[])
-        copied = sum(len(own) > 1 for own in twins.values())
-        return twins[identity(key)] if 2 * copied > len(twins) else []
+        keys, copied = twins[identity(key)], sum(len(own) > 1 for own in twins.values())
+        # A PrimaryPart further in may have been copied with only the Model that it is in.
+        is_telling = keys[-1] in group.objects and is_enough(data.class_name, copied)
+        return keys if is_telling or _is_mostly_copied(twins) else []
+
+
+def _is_mostly_copied(twins: dict[Hashable, list[Object]]) -> bool:
+    return 2 * sum(len(own) > 1 for own in twins.values()) > len(twins)
 
 
 def _name(obj: Object) -> str:
     return data_of(obj).roblox_name or names.roblox_name(obj.name)
-
-
-def _assigned(
-    twins: Iterable[list[Object]], clusters: list[list[Object]], leaders: dict[Object, int]
-) -> dict[Object, int]:
-    """Each part's copy: that of the leader it is joined to, or else by its age among its twins."""
-    by_age = {obj: at * len(leaders) // len(own) for own in twins for at, obj in enumerate(own)}
-    copy_of = dict(by_age)
-    for cluster in clusters:
-        copies = [leaders[obj] for obj in cluster if obj in leaders]
-        if len(copies) < 2:
-            usual = Counter(copies or map(by_age.__getitem__, cluster)).most_common(1)[0][0]
-            copy_of |= dict.fromkeys(cluster, usual)
-    return copy_of
-
-
-def _clusters(parts: list[Object]) -> Iterator[list[Object]]:
-    """The parts that joints, links or parenting tie together."""
-    ties: dict[Any, list[Any]] = {obj: [] for obj in parts}
-    for obj in parts:
-        for other in (obj.parent, *(record.part0 for record in data_of(obj).joints)):
-            if other in ties:
-                ties[obj].append(other)
-                ties[other].append(obj)
-    while ties:
-        first, pending = ties.popitem()
-        cluster = [first]
-        while pending:
-            if (obj := pending.pop()) in ties:
-                cluster.append(obj)
-                pending += ties.pop(obj)
-        yield cluster
 
 
 def _divided(group: Group, copy_of: dict[Object, int], count: int) -> list[Group]:

@@ -9,8 +9,9 @@ from bpy.types import Collection, Object, Scene
 
 from ...core.classes import ACCESSORIES, MODELS
 from . import driving, names
+from .containers import collections_in
 from .reading import Reading, read
-from .stored import data_of
+from .stored import data_of, document_in
 
 
 class Scope(NamedTuple):
@@ -58,6 +59,20 @@ class Scope(NamedTuple):
         aids = {obj for obj in scene.objects if obj not in picked and _is_aid(obj, picked)}
         members = [obj for obj in scene.objects if obj in picked or obj in aids]
         return read(scene, members, tops=self.tops, at_rest=True, aids=aids)
+
+    def surroundings(self, reading: Reading) -> dict[int | None, set[int]]:
+        """By file, the instances whose collections hold some of this scope from outside it."""
+        found: dict[int | None, set[int]] = {}
+        if self.objects is None:
+            return found
+        holding: set[Any] = set()
+        inside, parts = set(reading.collections), set(reading.objects)
+        for own in reversed(list(collections_in([reading.layout.survey.scene.collection]))):
+            if not (parts.isdisjoint(own.objects) and holding.isdisjoint(own.children)):
+                holding.add(own)
+                if own not in inside:
+                    found.setdefault(document_in(data_of(own)), set()).add(data_of(own).source)
+        return found
 
 
 def _meant(reading: Reading, selected: set[Object]) -> Iterator[int]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..bulk import in_bulk
 from ..forest import Forest
 from ..formats import Document
-from . import ties
+from . import losses, ties
 from .colors import write_colors
 from .following import follow
 from .joints import write_joints
@@ -50,4 +50,6 @@ def compose(
     # Chunks that we do not know may hold anything, so they go only with the whole of their file.
     chunks = [own for key in whole for own in (originals or {})[key].document.foreign_chunks]
     document = replace(document, suffix=placement.suffix, foreign_chunks=chunks)
-    return Export(document, instances, notes + tie_notes)
+    return Export(
+        document, instances, notes + tie_notes + losses.notes(forest.model, originals or {})
+    )
