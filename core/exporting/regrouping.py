@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from .. import twins
-from ..classes import ACCESSORIES, MODELS, PARTS
+from ..classes import ACCESSORIES, MODELS, PARTS, TOOLS
 from ..combine import among_containers
 from ..formats import dialects
 from ..model import PLACE, Container, Model
@@ -154,7 +154,8 @@ class _Regrouping:
 
     def _holds_more_than_parts(self, old: Container) -> bool:
         children = self._original.document.children[old.source or 0]
-        return any(child not in self._original.shown for child in children)
+        has_grip = old.class_name in TOOLS
+        return has_grip or any(child not in self._original.shown for child in children)
 
     @cached_property
     def _ties(self) -> dict[int | None, list[int]]:

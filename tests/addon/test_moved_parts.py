@@ -127,3 +127,9 @@ def test_part_that_goes_out_in_pieces_is_named_for_its_real_mesh_too(tmp_path):
     mesh.materials.append(bpy.data.materials.new("Second"))
     mesh.polygons[0].material_index = 1
     assert "real mesh and textures on Handle." in message(tmp_path)
+
+
+def test_tool_without_scripts_stays_around_its_parts(tmp_path):
+    imported(tmp_path / "stick.rbxmx", item("Tool", "Stick", part("Shaft", at=(40, 0, 0))))
+    move([named("Shaft")], "Plain")
+    assert "Workspace.Stick.Shaft" in exported(tmp_path / "out.rbxl").paths("Part")
