@@ -37,9 +37,14 @@ REFUSALS = [
         "A Pose finds its part by name, and the copy has the name of the original",
     ),
     (
-        r"(delete-root|unparent\w*-part)-\w+-(keyed|boned)",
-        "it is the root, and an animation cannot move that",
-        "The keyed joint is gone, so its part is a root, which no Pose moves",
+        r"(delete|unparent\w*)-(root|part)-\w+-(keyed|boned)",
+        "it is the root, and an animation cannot move that|has no motor or bone to animate",
+        "The keyed joint is gone, so what it moved is a root, which no Pose moves",
+    ),
+    (
+        r"\w+-\w+-parented-keyed",
+        "Arm moves, but it is the root",
+        "The arm has outgrown its base, and the user's own keys are not ours to turn over",
     ),
     (
         r"(stretch|dimensions)-(root|part)-(skinned|parented)-keyed",
@@ -47,6 +52,12 @@ REFUSALS = [
         "What turns under the user's own unevenly scaled parent changes shape as it goes",
     ),
 ]
+#: Here Blender itself moves vertices, by rewriting the transform under the user's own keys: those
+#: of an Empty in a rig that was never synced, or of bones. Only the first law is left to hold.
+MOVED_BY_BLENDER = re.compile(
+    r"(apply_(location|rotation|scale|transforms)|origin_to_\w+|\w+_and_apply)"
+    r"-(root|all)-parented-keyed|double_and_apply-all-skinned-keyed"
+)
 
 
 class Case(NamedTuple):
@@ -133,13 +144,15 @@ class Session:
         self.reveal = None
         self._settle()
 
-    def edit(self, name, target):
-        edit = EDITS[name]
+    def edit(self, case):
+        edit, target = EDITS[case.edit], case.target
         if not edited_rigs.aim(self.rig, target):
             return
         is_whole = self.is_one_tree and not (target == "armature" and self.has_own_armature)
-        law = edit.law if target in edit.whole else SAME
+        law = edit.law if target in edit.whole and not MOVED_BY_BLENDER.match(str(case)) else SAME
         if law == TOGETHER and target != "all" and not is_whole:
+            law = SAME
+        if edited_rigs.depends_on_axes():
             law = SAME
         before = looking.shown() if law == TOGETHER else None
         outcome = edit.do()
@@ -200,7 +213,7 @@ def test_export_keeps_its_laws_after(case, unedited, tmp_path):
     session = Session(case.rig, case.state, unedited, tmp_path, has_timer=case.timer == "live")
     if case.history == "again":
         laws.export(tmp_path)
-    session.edit(case.edit, case.target)
+    session.edit(case)
     try:
         session.check()
     except laws.RefusedError as refusal:
@@ -229,7 +242,7 @@ def test_export_keeps_its_laws_along_a_chain_of_edits(chain, unedited, tmp_path_
             if case.history == "again":
                 session.check()
             session.resume()
-            session.edit(case.edit, case.target)
+            session.edit(case)
         session.check()
     except laws.RefusedError as refusal:
         if not is_listed(refusal, chain):

@@ -278,3 +278,11 @@ def test_still_deformation_goes_out_as_shown(kind, export):
         handle.location.z = 1
     assert np.ptp(scenes.vertices()["Grid"][:, 2]) > 0.01
     assert_as_shown(export())
+
+
+def test_part_that_still_hangs_from_a_deleted_joint_exports(export):
+    ops.add_rig(kind="R15")
+    select(leg := named("LeftUpperLeg"))
+    leg.rootpart.anchored = True
+    bpy.ops.object.delete()
+    assert_as_shown(export())

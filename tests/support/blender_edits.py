@@ -118,6 +118,7 @@ def hook():
     scenes.parent(handle, active())
     modifier("HOOK", object=handle)()
     active().modifiers[0].vertex_indices_set([0])
+    active().update_tag()
     handle.location.z += 0.3
 
 
@@ -222,6 +223,7 @@ def instance_on(kind):
         ops.mesh.primitive_plane_add(location=(8, 0, 0))
         plane = active()
         ops.mesh.primitive_cube_add(size=0.5, location=(8, 0, 1))
+        active().name = "Stud"
         scenes.select(active(), plane)
         ops.object.parent_set(type="OBJECT")
         plane.instance_type = kind
@@ -230,9 +232,11 @@ def instance_on(kind):
 
 
 def instance_collection():
-    collection = bpy.data.collections.new("Original")
-    for obj in bpy.context.selected_objects:
-        collection.objects.link(obj)
+    collection = next(iter(bpy.context.scene.collection.children), None)
+    if collection is None:
+        collection = bpy.data.collections.new("Original")
+        for obj in bpy.context.selected_objects:
+            collection.objects.link(obj)
     ops.object.collection_instance_add(
         collection=collection.name, location=(20, 0, 0), rotation=(0, 0, 1)
     )

@@ -111,6 +111,14 @@ def armatures():
     return [obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE"]
 
 
+def depends_on_axes():
+    """Whether a modifier or an instancer shows something else once an origin or axis is changed."""
+    return any(
+        obj.instance_type != "NONE" or any(own.type != "ARMATURE" for own in obj.modifiers)
+        for obj in bpy.context.scene.objects
+    )
+
+
 def build(rig, state):
     """Start a new file with this rig. Returns its stand-ins."""
     scene = scenes.empty()

@@ -191,5 +191,6 @@ def check_clip(path, assets, state):
         faults = looking.differences(
             [shape for shape in shown.values() if played.intersection(shape.names)],
             [choices for choices in shapes if choices[0].names[0] in played],
+            is_posed=True,
         )
         hold(f"Same on frame {frame}", faults)

@@ -59,7 +59,7 @@ def shown():
         names = (obj.name, entry.parent.name) if entry.is_instance else (obj.name,)
         if len(triangles):
             shape = Shape(tuple(map(stem, names)), points, triangles, _color(obj))
-            key = (*names, *entry.persistent_id[:2]) if entry.is_instance else obj.name
+            key = (*names, *entry.persistent_id) if entry.is_instance else obj.name
             found[key] = shape.moved(FROM_BLENDER @ np.array(entry.matrix_world))
     return found
 
@@ -278,14 +278,17 @@ def is_in_place(shape, other):
     )
 
 
-def distance(shape, others, most=200):
+def distance(shape, others, is_posed, most=200):
     """How far a spread of points on ``shape`` is, at worst, from the surface of ``others``."""
     if any(is_in_place(shape, other) for other in others):
         return 0.0
     trees = [BVHTree.FromPolygons(own.points.tolist(), own.triangles.tolist()) for own in others]
     corners = shape.points[np.unique(shape.triangles)]
     middles = shape.points[shape.triangles].mean(axis=1)
-    spread = [own[:: -(-len(own) // most)] for own in (corners, middles)]
+    # Blender cuts a face into other triangles once a pose has bent it.
+    spread = [
+        own[:: -(-len(own) // most)] for own in ([corners] if is_posed else [corners, middles])
+    ]
     extremes = corners[np.append(corners.argmin(axis=0), corners.argmax(axis=0))]
     return max(
         min((tree.find_nearest(point)[3] for tree in trees), default=np.inf)
@@ -293,7 +296,12 @@ def distance(shape, others, most=200):
     )
 
 
-def differences(shown_shapes, written_shapes):
+def _near(shape):
+    """Far from the origin, float32 blurs what a modifier does."""
+    return TOLERANCE + 2e-5 * abs(shape.points).max()
+
+
+def differences(shown_shapes, written_shapes, *, is_posed=False):
     """In words, each surface that is on one side alone. A mesh may be written in pieces."""
 
     def is_named(part, shape):
@@ -302,14 +310,14 @@ def differences(shown_shapes, written_shapes):
     found, parts = [], []
     for choices in written_shapes:
         alike = [shape for shape in shown_shapes if is_named(choices[0], shape)]
-        gaps = [distance(choice, alike) for choice in choices]
+        gaps = [distance(choice, alike, is_posed) for choice in choices]
         parts.append(part := choices[np.argmin(gaps)])
-        if min(gaps) > TOLERANCE + part.slack:
+        if min(gaps) > _near(part) + part.slack:
             found.append(f"the file's {part.names[0]} is {min(gaps):.3f} from the scene's")
     for shape in shown_shapes:
         alike = [part for part in parts if is_named(part, shape)]
         slack = max((part.slack for part in alike), default=0)
-        if (gap := distance(shape, alike)) > TOLERANCE + slack:
+        if (gap := distance(shape, alike, is_posed)) > _near(shape) + slack:
             found.append(f"the scene's {shape.names[0]} is {gap:.3f} from the file's")
         elif shape.color and all(
             part.color and not np.allclose(part.color, shape.color, atol=1) for part in alike

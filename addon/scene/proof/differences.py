@@ -94,13 +94,16 @@ class _Comparison:
 
     def pivots(self) -> Iterator[str]:
         forest, found = self._file.forest, []
-        for row, index in enumerate(self._written):
-            if self._motor(forest, index) is not None:
-                obj, _, shown_by = self._seen.drawn[row]
-                if obj == shown_by and obj.parent and data_of(obj.parent).role == "PIVOT":
-                    joint = forest.model.joints[forest.joint[index] or 0]
-                    end = joint.c1 if joint.part1 == index else joint.c0
-                    found.append((row, index, obj.parent, end[:3]))
+        objects = dict(zip(self._written, self._seen.drawn, strict=True))
+        for row, (index, (obj, _, shown_by)) in enumerate(objects.items()):
+            above = self._motor(forest, index)
+            if above is None or above not in objects or obj != shown_by:
+                continue
+            other = objects[above].obj
+            if pivot := _pivot_between(obj, other) or _pivot_between(other, obj):
+                joint = forest.model.joints[forest.joint[index] or 0]
+                end = joint.c1 if joint.part1 == index else joint.c0
+                found.append((row, index, pivot, end[:3]))
         if found:
             rows, indices, empties, ends = map(list, zip(*found, strict=True))
             shown = (self._to_parts(indices) @ worlds_of(empties))[:, :3, 3]
@@ -218,6 +221,15 @@ class _Comparison:
             if not len(inside) or (np.ptp(inside, axis=0) < 2 * (half - slack)).any():
                 return False
         return bool(is_held.all())
+
+
+def _pivot_between(obj: Any, above: Any) -> Any:
+    """The pivot by which ``obj`` hangs from ``above``, or from its spacer. None if it does not."""
+    pivot = obj.parent
+    holder = pivot and data_of(pivot).role == "PIVOT" and pivot.parent
+    if holder and holder.type == "EMPTY":
+        holder = holder.parent
+    return pivot if holder == above else None
 
 
 def _plain_look(material: Any) -> paint.Look | None:
