@@ -310,10 +310,12 @@ def differences(shown_shapes, written_shapes, *, is_posed=False):
     found, parts = [], []
     for choices in written_shapes:
         alike = [shape for shape in shown_shapes if is_named(choices[0], shape)]
-        gaps = [distance(choice, alike, is_posed) for choice in choices]
-        parts.append(part := choices[np.argmin(gaps)])
-        if min(gaps) > _near(part) + part.slack:
-            found.append(f"the file's {part.names[0]} is {min(gaps):.3f} from the scene's")
+        part = choices[0]
+        if len(choices) > 1:
+            part = min(choices, key=lambda choice: distance(choice, alike, False))
+        parts.append(part)
+        if (gap := distance(part, alike, is_posed)) > _near(part) + part.slack:
+            found.append(f"the file's {part.names[0]} is {gap:.3f} from the scene's")
     for shape in shown_shapes:
         alike = [part for part in parts if is_named(part, shape)]
         slack = max((part.slack for part in alike), default=0)
