@@ -257,6 +257,7 @@ class MeshData(PropertyGroup):
     drawing: StringProperty()
     fingerprint: StringProperty(subtype="BYTE_STRING")
     triangle_count: IntProperty()
+    triangles: StringProperty(subtype="BYTE_STRING")
     #: See `scene.bounds.fit`.
     is_fitted: BoolProperty()
     fit_shift: FloatVectorProperty()

@@ -120,9 +120,7 @@ def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNTURNED) -> None:
 def _fits(
     objects: Sequence[Any], shapes: Sequence[RestShape], axes: Array, tolerances: Array
 ) -> dict[int, Array]:
-    meshes = {
-        row: objects[row].data for row, own in enumerate(shapes) if own.fingerprint is not None
-    }
+    meshes = {row: objects[row].data for row, own in enumerate(shapes) if own.drawing is not None}
     stored = {mesh: found for mesh in set(meshes.values()) if (found := _fit_of(mesh)) is not None}
     rows = [row for row, mesh in meshes.items() if mesh in stored]
     strays = drawings.strays([shapes[row] for row in rows], drawings.views(axes[rows]))

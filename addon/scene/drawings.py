@@ -1,7 +1,8 @@
 """Telling whether a mesh that RootPart drew or borrowed is still as it was.
 
 Its fingerprint is its points along the part's axes, scaled to fill the unit box. Moving, turning
-and stretching the part leave that the same, and so do Apply and Set Origin.
+and stretching the part leave that the same, and so do Apply and Set Origin. Where the points or
+faces are no longer the same ones, it is the surface that must be where it was.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...core.sizes import MIN_SIDE
-from . import evaluated, memo
+from . import evaluated, memo, surfaces
 from .evaluated import Surface
 from .space import Array
 from .stored import data_of
@@ -44,7 +45,17 @@ def stamp(mesh: Any, key: str, axes: Array = _UNTURNED) -> None:
     data = data_of(mesh)
     data.drawing, data.triangle_count = key, len(triangles)
     data.fingerprint = in_unit_box(points @ axes.T).astype("<f4").tobytes()
+    data.triangles = triangles.astype("<i4").tobytes()
     memo.forget(mesh)
+
+
+def drawing(mesh: Any) -> Surface | None:
+    """What ``mesh`` was when it was stamped, in the unit box."""
+    data = data_of(mesh)
+    if not data.drawing:
+        return None
+    points, triangles = np.frombuffer(data.fingerprint, "<f4"), np.frombuffer(data.triangles, "<i4")
+    return Surface(points.reshape(-1, 3), triangles.reshape(-1, 3))
 
 
 def fingerprint(mesh: Any, surface: Surface) -> Array | None:
@@ -89,10 +100,24 @@ def strays(shapes: Sequence[RestShape], viewed: Sequence[bytes]) -> Array:
 
 
 def _stray(shape: RestShape, view: bytes) -> Array:
-    if shape.fingerprint is None:
+    if shape.drawing is None:
         return _UNLIKE
     last, found = shape.answers.get("stray", (None, _UNLIKE))
     if last != view:
-        found = abs(seen(shape, view) - shape.fingerprint).max(axis=0, initial=0)
+        found = _measured(shape, shape.drawing, seen(shape, view))
         shape.answers["stray"] = (view, found)
     return found  # type: ignore[no-any-return]
+
+
+def _measured(shape: RestShape, drawn: Surface, points: Array) -> Array:
+    if shape.fingerprint is not None:
+        found: Array = abs(points - shape.fingerprint).max(axis=0, initial=0)
+        # Point for point, a mirror shows even where the stand-in is symmetrical.
+        if found.max() <= LOOSEST or _has_same_faces(shape.triangles, drawn.triangles):
+            return found
+    return surfaces.gap(drawn, Surface(points, shape.triangles), LOOSEST)
+
+
+def _has_same_faces(ours: Array, theirs: Array) -> bool:
+    ours, theirs = (np.unique(np.sort(own), axis=0) for own in (ours, theirs))
+    return np.array_equal(ours, theirs)

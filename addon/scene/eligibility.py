@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from bpy.types import Scene
 
-from . import names, operands, resting, staging
-from .stored import data_of, source_in
+from . import imported, names, operands, resting, staging
+from .stored import data_of, document_in, source_in
 from .survey import Survey
 
 #: These are parts where they have faces.
@@ -51,6 +51,7 @@ def _reasons(survey: Survey) -> dict[int, str | None]:
     """For each node that has geometry, why it is no part. None if it is one."""
     objects, data = survey.objects, survey.data
     tools, sources = operands.of(objects)
+    tools -= _rigged(survey.scene, tools)
     hidden = sources & _noted[-1] if _noted else _hidden(survey.scene, sources)
     members = objects[: survey.member_count]
     others = [
@@ -61,6 +62,8 @@ def _reasons(survey: Survey) -> dict[int, str | None]:
 
     found: dict[int, str | None] = {}
     for node, obj in enumerate(members):
+        if survey.is_instanced and obj.parent and obj.parent.instance_type in ("VERTS", "FACES"):
+            continue  # In a collection instance, Blender shows only its parent's repeats of it.
         if obj.type != "MESH" and obj not in faced:
             if obj.type in _CLOUDS:
                 found[node] = "has no faces"
@@ -68,7 +71,7 @@ def _reasons(survey: Survey) -> dict[int, str | None]:
             found[node] = "has Roblox Part turned off"
         elif not (data[node].roblox_name or names.is_part_name(obj.name)):
             found[node] = "is named as an attachment or a cage"
-        elif obj in tools and not _is_rigged(obj):
+        elif obj in tools:
             found[node] = "is a modifier's operand or a bone shape"
         elif obj in hidden:
             found[node] = "is hidden, and other objects are made from it"
@@ -80,15 +83,38 @@ def _reasons(survey: Survey) -> dict[int, str | None]:
 def _hidden(scene: Scene, sources: set[Any]) -> set[Any]:
     layer = staging.layer_of(scene)
     present = set(scene.objects) if sources else set()
-    return {
+    found = {
         obj
         for obj in sources
         if (not obj.visible_get(view_layer=layer) if obj in present else obj.hide_viewport)
-        and not _is_rigged(obj)
     }
+    return found - _rigged(scene, found)
 
 
-def _is_rigged(obj: Any) -> bool:
-    """An imported or jointed part stays one, whatever else it is used for."""
+def _rigged(scene: Scene, objects: set[Any]) -> set[Any]:
+    """An imported or jointed part stays one, whatever else it is used for. Its copies do not."""
+    found = {
+        obj
+        for obj in objects
+        if source_in(data := data_of(obj)) is not None or data.is_jointed or data.joints
+    }
+    twins: dict[Hashable, set[Any]] = {_birth(obj): set() for obj in found}
+    for obj in (*found, *scene.objects) if found else ():
+        twins.get(_birth(obj), set()).add(obj)
+    return found & {_original(own) for own in twins.values()}
+
+
+def _birth(obj: Any) -> Hashable:
+    """What an object shares with its copies, also once they are renamed."""
     data = data_of(obj)
-    return source_in(data) is not None or data.is_jointed or bool(data.joints)
+    return (data.order, document_in(data)) if data.order else obj
+
+
+def _original(twins: set[Any]) -> Any:
+    """The one that has kept its name, and of those the one with the lowest number."""
+    is_renamed = len({names.stem(obj.name) for obj in twins}) > 1
+    saved = imported.saved_parts(twins) if is_renamed else {}
+    named = [obj for obj, own in saved.items() if own.part.name == names.roblox_name(obj.name)]
+    if is_renamed and not named:
+        return min(twins, key=lambda obj: obj.session_uid)
+    return min(named or twins, key=lambda obj: (len(obj.name), obj.name))

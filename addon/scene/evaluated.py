@@ -38,6 +38,14 @@ def surface_of(mesh: Any) -> Surface:
     return Surface(points.astype(float), triangles)
 
 
+def color_layer(mesh: Any, name: str) -> Any:
+    """The colour attribute of this name, if there is one. "" stands for the one that renders."""
+    layers = mesh.color_attributes
+    if name:
+        return layers.get(name)
+    return layers.get(layers.default_color_name) or next(iter(layers), None)
+
+
 def joined(surfaces: Iterable[Surface]) -> Surface:
     pieces = [Surface(np.empty((0, 3)), np.empty((0, 3), np.int32)), *surfaces]
     starts = np.cumsum([0] + [len(piece.points) for piece in pieces])

@@ -13,16 +13,19 @@ from ...core.checks import Finding
 from ...core.errors import RootPartError
 from ...core.explain import listed
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
+from ...core.model import Model
 from . import (
     composing,
     details,
     eligibility,
+    judging,
     memo,
     mesh_export,
     problems,
     progress,
     proof,
     rest_pose,
+    shaders,
     uploads,
 )
 from .reading import Reading
@@ -49,6 +52,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         graph.update()  # Measuring can make Blender merge its metaballs anew.
         errors = [found for found in problems.find(reading) if found.severity == "error"]
         left_out = _left_out(reading)
+        drawn, procedural = details.drawn(reading), _procedural(reading)
         progress.report(0.4)
         meshes = uploads.Uploads(reading, details.detailed(reading), graph)
         package, notes = composing.package(reading, meshes.model, scope, path), []
@@ -61,20 +65,51 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
             notes += export.notes
         progress.report(0.9)
         notes += meshes.write(outputs, package.forest, path)
-    return Outcome(errors, notes + _omissions(scene, left_out))
+    return Outcome(
+        errors, notes + _omissions(scene, left_out) + _unseen(drawn, meshes.model) + procedural
+    )
 
 
 def _left_out(reading: Reading) -> dict[Any, str]:
     """Why each object that has geometry is no part, also of those in collection instances."""
     found: dict[Any, str] = {}
-    pending, met = [reading], {reading}
-    for own in pending:
+    for own in _readings(reading):
         found |= eligibility.left_out(own.layout.survey)
+    return found
+
+
+def _readings(reading: Reading) -> list[Reading]:
+    """This one, and each of a collection that it instances."""
+    found, met = [reading], {reading}
+    for own in found:
         for _, inner, _ in own.instances:
             if inner not in met:
                 met.add(inner)
-                pending.append(inner)
+                found.append(inner)
     return found
+
+
+def _procedural(reading: Reading) -> list[str]:
+    materials = {
+        material
+        for own in _readings(reading)
+        for obj, shape in zip(own.layout.objects, own.layout.boxes.shapes, strict=True)
+        for material in judging.materials_of(obj, shape)
+    }
+    names = sorted(own.name for own in materials if own and shaders.is_procedural(own))
+    advice = "A colour that nodes compute goes out flat, so bake these materials to images"
+    return [f"{advice}: {listed(names, most=20)}."] if names else []
+
+
+def _unseen(drawn: list[details.Drawn], model: Model) -> list[str]:
+    """Hiding changes nothing in the file, which the user may not expect."""
+    names = dict.fromkeys(
+        obj.name if shown_by == obj or obj.hide_viewport else shown_by.name
+        for (obj, _, shown_by), part in zip(drawn, model.parts, strict=False)
+        if part.class_name != "Terrain" and (obj.hide_viewport or not shown_by.visible_get())
+    )
+    advice = "To leave one out, turn off its Roblox Part, or export with Selected Only."
+    return [f"Exported, although hidden: {listed(names, most=20)}. {advice}"] if names else []
 
 
 def _omissions(scene: Scene, left_out: dict[Any, str]) -> list[str]:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.studio.importer import MAX_INFLUENCES, MAX_TRIANGLES
-from . import evaluated, influences, space
+from . import evaluated, influences, mapping, shaders, space
 from .claims import Claims, is_own_mesh
 from .details import Drawn
 from .space import Array
@@ -27,6 +28,8 @@ class Patch(NamedTuple):
     #: For each point, its strongest bones as indices into the armature's, and their weights.
     bones: Array
     weights: Array
+    #: Whether `uvs` lay its images as Blender does.
+    is_mapped: bool
 
     def moved(self, matrix: Array) -> Patch:
         """A mirror leaves the outside out, as Blender draws it."""
@@ -77,9 +80,9 @@ def shown(graph: Any, drawn: Sequence[Drawn], parts: Iterable[int]) -> dict[int,
     for part, patches in found.items():
         obj, world, _ = drawn[part]
         if (seen := obj.evaluated_get(graph)).type == "MESH" and evaluated.shows_itself(seen):
-            patches += [own.moved(world) for own in _patches(seen, influences.skinning(obj))]
+            patches += [own.moved(world) for own in _patches(seen, world, influences.skinning(obj))]
     known: dict[Any, list[Patch]] = {}
-    claims = Claims(drawn)
+    claims, is_placed = Claims(drawn), cache(mapping.depends_on_place)
     for entry in graph.object_instances:
         if entry.is_instance and (seen := entry.object).type == "MESH":
             obj, world = seen.original, np.array(entry.matrix_world)
@@ -87,13 +90,14 @@ def shown(graph: Any, drawn: Sequence[Drawn], parts: Iterable[int]) -> dict[int,
             if owner is None or owner not in found:
                 continue
             if not is_own_mesh(graph, drawn[owner], obj, world, len(seen.data.vertices)):
-                if (key := (obj, seen.data.as_pointer())) not in known:
-                    known[key] = _patches(seen)
+                key = (obj, seen.data.as_pointer())
+                if key not in known or any(is_placed(own.material) for own in known[key]):
+                    known[key] = _patches(seen, world)
                 found[owner] += [own.moved(world) for own in known[key]]
     return found
 
 
-def _patches(obj: Any, modifier: Any = None) -> list[Patch]:
+def _patches(obj: Any, world: Array, modifier: Any = None) -> list[Patch]:
     """The mesh of an evaluated object, in its own space. ``modifier`` is its Armature one."""
     mesh = obj.data
     points, triangles = evaluated.surface_of(mesh)
@@ -106,14 +110,15 @@ def _patches(obj: Any, modifier: Any = None) -> list[Patch]:
     normals = _column(mesh.corner_normals, "vector", 3)[loops]
     skin, found = _skin(obj, modifier), []
     for slot in np.unique(slots).tolist():
-        material, uvs, colors = materials[slot], None, None
-        if layer := _uv_layer(mesh, material):
-            uvs = _column(layer.uv, "vector", 2)[loops]
-        if layer := _color_layer(mesh, material):
+        material, colors = materials[slot], None
+        uvs, is_mapped = mapping.uvs(obj, world, material)
+        uvs = None if uvs is None else uvs[loops]
+        name = shaders.color_attribute(material)
+        if name is not None and (layer := evaluated.color_layer(mesh, name)):
             colors = _column(layer.data, "color", 4)[
                 triangles if layer.domain == "POINT" else loops
             ]
-        whole = Patch(material, points, triangles, normals, uvs, colors, *skin)
+        whole = Patch(material, points, triangles, normals, uvs, colors, *skin, is_mapped)
         found.append(whole.some(np.flatnonzero(slots == slot)))
     return found
 
@@ -131,27 +136,6 @@ def importable(patches: Sequence[Patch]) -> Iterator[Patch]:
         along = whole.points[:, np.ptp(whole.points, axis=0).argmax()]
         order = np.argsort(along[whole.triangles].sum(axis=1), kind="stable")
         yield from (whole.some(np.sort(run)) for run in np.array_split(order, count))
-
-
-def layer_named_in(material: Any, kind: str, field: str) -> str:
-    """The UV map or colour attribute that a material's first linked node of this type asks for."""
-    nodes = material.node_tree.nodes if material and material.node_tree else ()
-    used = (n for n in nodes if n.type == kind and any(out.is_linked for out in n.outputs))
-    return next((str(getattr(node, field)) for node in used), "")
-
-
-def _uv_layer(mesh: Any, material: Any) -> Any:
-    """Roblox has one UV map to a mesh."""
-    rendered = next((layer for layer in mesh.uv_layers if layer.active_render), None)
-    named = mesh.uv_layers.get(layer_named_in(material, "UVMAP", "uv_map"))
-    return named or rendered or next(iter(mesh.uv_layers), None)
-
-
-def _color_layer(mesh: Any, material: Any) -> Any:
-    layers = mesh.color_attributes
-    name = layer_named_in(material, "VERTEX_COLOR", "layer_name")
-    name = name or layer_named_in(material, "ATTRIBUTE", "attribute_name")
-    return layers.get(name) or layers.get(layers.default_color_name) or next(iter(layers), None)
 
 
 def _column(rows: Any, field: str, width: int, kind: Any = np.float32) -> Array:
@@ -194,7 +178,8 @@ def _joined(patches: Sequence[Patch]) -> Patch:
     shape = evaluated.joined(evaluated.Surface(own.points, own.triangles) for own in patches)
     uvs, colors = filled("uvs", 2, 0), filled("colors", 4, 1)
     skin = (gathered("bones"), gathered("weights"))
-    return Patch(patches[0].material, *shape, gathered("normals"), uvs, colors, *skin)
+    is_mapped = all(patch.is_mapped for patch in patches)
+    return Patch(patches[0].material, *shape, gathered("normals"), uvs, colors, *skin, is_mapped)
 
 
 def box_around(points: Array, frame: Array) -> tuple[Array, Array]:

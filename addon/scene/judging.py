@@ -46,7 +46,8 @@ def is_dressed(
 ) -> bool:
     """Whether one Color cannot give its look."""
     first = materials[0]
-    return shape.has_vertex_colors or len(materials) > 1 or bool(first and has_image(first))
+    is_tinted = bool(shape.tints) and shaders.color_attribute(first) in shape.tints
+    return is_tinted or len(materials) > 1 or bool(first and has_image(first))
 
 
 class Judge:

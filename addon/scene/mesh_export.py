@@ -18,7 +18,7 @@ from ...core.errors import RootPartError
 from ...core.files import suffix_of
 from ...core.formats import glb
 from ...core.formats.saved_meshes import SavedMesh
-from . import avatars, curves, fbx, geometry, names, space, textures
+from . import avatars, curves, fbx, geometry, names, shaders, space, textures
 from .geometry import Patch
 from .new_meshes import NewMesh, Skeleton
 from .space import Array
@@ -152,10 +152,11 @@ class _Stage:
         mesh.update(calc_edges=True)
         mesh.normals_split_custom_set(patch.normals.reshape(-1, 3).tolist())
         if patch.uvs is not None:
-            name = geometry.layer_named_in(patch.material, "UVMAP", "uv_map") or "UVMap"
-            mesh.uv_layers.new(name=name).uv.foreach_set("vector", patch.uvs.ravel())
+            mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", patch.uvs.ravel())
         if patch.colors is not None:
-            layer = mesh.color_attributes.new("Color", "FLOAT_COLOR", "CORNER")
+            # The glTF exporter of Blender 4 looks for the one that the material names.
+            name = shaders.color_attribute(patch.material) or "Color"
+            layer = mesh.color_attributes.new(name, "FLOAT_COLOR", "CORNER")
             layer.data.foreach_set("color", patch.colors.ravel())
             mesh.color_attributes.active_color_index = mesh.color_attributes.render_color_index = 0
         if material := self._material(patch.material):

@@ -79,7 +79,7 @@ def _stamp(changes: Transaction, mesh: Any, fresh: list[Any]) -> None:
         return bool(np.allclose(seen, expected, rtol=0, atol=drawings.LOOSEST))
 
     source, data = data_of(next(filter(is_like, fresh), fresh[0])), changes.data(mesh)
-    for field in ("drawing", "fingerprint", "triangle_count"):
+    for field in ("drawing", "fingerprint", "triangle_count", "triangles"):
         setattr(data, field, getattr(source, field))
     memo.forget(mesh)
 

@@ -55,7 +55,7 @@ def _is_ours(obj: Any) -> bool:
 def _is_unedited(obj: Any, axes: Array, tolerance: Array) -> bool:
     mesh = obj.data
     shape = resting.of_mesh(mesh)
-    if shape.fingerprint is None or shape.has_vertex_colors or len(shape.paints) > 1:
+    if shape.fingerprint is None or shape.tints or len(shape.paints) > 1:
         return False
     if mesh.shape_keys or obj.vertex_groups:
         return False

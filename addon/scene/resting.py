@@ -26,7 +26,10 @@ class RestShape:
     #: What its faces are painted with, the largest share first: a slot of the object's, or the
     #: `session_uid`, negated, of a material that a modifier or an instance brings.
     paints: tuple[int, ...] = (0,)
-    has_vertex_colors: bool = False
+    #: The colour attributes that are not all white. The one that renders is also there as "".
+    tints: frozenset[str] = frozenset()
+    #: See `drawings.drawing`.
+    drawing: Surface | None = None
     #: See `drawings.fingerprint`.
     fingerprint: Array | None = None
     #: What others have worked out from it, by question.
@@ -101,7 +104,7 @@ def of_mesh(mesh: Any) -> RestShape:
     if len(mesh.materials) > 1:
         areas = _areas_by_slot(mesh)
         shape.paints = tuple(sorted(areas, key=areas.__getitem__, reverse=True)) or (0,)
-    shape.has_vertex_colors = _has_colors(mesh)
+    shape.tints, shape.drawing = _tints(mesh), drawings.drawing(mesh)
     shape.fingerprint = drawings.fingerprint(mesh, surface)
     return shape
 
@@ -131,13 +134,13 @@ class _Gathered:
         self._meshes: dict[int, tuple[Surface, dict[int, float]]] = {}
         self._surfaces: list[Surface] = []
         self._areas: dict[int, float] = {}
-        self._has_colors = False
+        self._tints: frozenset[str] = frozenset()
 
     def add(self, shown: Any, world: Array | None = None, owner: Array | None = None) -> None:
         mesh = shown.data
         if mesh.as_pointer() not in self._meshes:
             self._meshes[mesh.as_pointer()] = (evaluated.surface_of(mesh), _areas_by_slot(mesh))
-            self._has_colors |= _has_colors(mesh)
+            self._tints |= _tints(mesh)
         surface, areas = self._meshes[mesh.as_pointer()]
         if world is not None and owner is not None and not np.array_equal(world, owner):
             surface = surface.moved(space.inverse(owner) @ world)
@@ -158,7 +161,8 @@ class _Gathered:
             *surface,
             extent(surface.points),
             tuple(sorted(self._areas, key=self._areas.__getitem__, reverse=True)) or (0,),
-            self._has_colors,
+            self._tints,
+            drawings.drawing(self._obj.data) if self._obj.type == "MESH" else None,
             drawings.fingerprint(self._obj.data, surface) if self._obj.type == "MESH" else None,
         )
 
@@ -181,11 +185,14 @@ def _areas_by_slot(mesh: Any) -> dict[int, float]:
     return {slot: float(totals[slot]) for slot in np.unique(slots).tolist()}
 
 
-def _has_colors(mesh: Any) -> bool:
+def _tints(mesh: Any) -> frozenset[str]:
     """A new colour attribute is white, which tints nothing."""
+    found = set()
     for layer in mesh.color_attributes:
         colors = np.empty(len(layer.data) * 4, np.float32)
         layer.data.foreach_get("color", colors)
         if (colors < 0.998).any():
-            return True
-    return False
+            found.add(layer.name)
+    if found and evaluated.color_layer(mesh, "").name in found:
+        found.add("")
+    return frozenset(found)

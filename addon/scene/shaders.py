@@ -8,16 +8,19 @@ from typing import Any, NamedTuple
 import bpy
 
 #: The group nodes that have been entered, outermost first.
-_Groups = tuple[Any, ...]
+Groups = tuple[Any, ...]
 
+_COLORS = ("Base Color", "Color")
+#: What is plugged in here chooses among colours, and is not shown as one.
+_SELECTORS = ("Fac", "Factor", "Vector")
 _CLEAR = ("BSDF_TRANSPARENT", "HOLDOUT")
 #: Links can form a loop, so no path is followed further than this.
-_MOST_STEPS = 256
+MOST_STEPS = 256
 
 
 class Shader(NamedTuple):
     node: Any
-    groups: _Groups
+    groups: Groups
     #: How much of the output it gives.
     share: float
 
@@ -25,12 +28,13 @@ class Shader(NamedTuple):
         """The first of these inputs that it has. None if that varies over the surface."""
         sockets = (self.node.inputs.get(name) for name in names)
         socket = next(filter(None, sockets), None)
-        return socket and _constant(socket, self.groups)
+        return socket and constant(socket, self.groups)
 
     def image(self, *names: str) -> Any:
         """The nearest image that feeds any of these inputs, or stands in the shader's place."""
         sockets = (self.node.inputs.get(name) for name in names)
-        nodes = [self.node, *_upstream([(own, self.groups) for own in sockets if own])]
+        steps = _upstream([(own, self.groups) for own in sockets if own])
+        nodes = [self.node, *(node for node, _ in steps)]
         return next((own.image for own in nodes if own.type == "TEX_IMAGE" and own.image), None)
 
 
@@ -45,17 +49,17 @@ def opaque(material: Any) -> list[Shader] | None:
     if surface is None or not surface.is_linked:
         return None
     found = []
-    pending: list[tuple[Any, _Groups, float]] = [(surface, (), 1.0)]
-    for _ in range(_MOST_STEPS):
+    pending: list[tuple[Any, Groups, float]] = [(surface, (), 1.0)]
+    for _ in range(MOST_STEPS):
         if not pending:
             break
         socket, groups, share = pending.pop()
-        socket, groups = _source(socket, groups)
+        socket, groups = source(socket, groups)
         node = socket.node
         if not socket.is_output or node.type in _CLEAR:
             continue
         if node.type == "MIX_SHADER":
-            factor = _constant(node.inputs[0], groups)
+            factor = constant(node.inputs[0], groups)
             factor = min(1.0, max(0.0, factor)) if isinstance(factor, float) else 0.5
             pending.append((node.inputs[2], groups, share * factor))
             pending.append((node.inputs[1], groups, share * (1 - factor)))
@@ -68,8 +72,51 @@ def opaque(material: Any) -> list[Shader] | None:
 
 def has_image(material: Any) -> bool:
     """Whether an image texture has a say in the output."""
-    nodes = _upstream([(own, ()) for own in [_surface(material)] if own])
-    return any(node.type == "TEX_IMAGE" and node.image for node in nodes)
+    return bool(textures(material))
+
+
+def textures(material: Any) -> list[tuple[Any, Groups]]:
+    """The image textures that have a say in the output, that of the colour first."""
+    steps = [*_coloring(material), *_upstream([(own, ()) for own in [_surface(material)] if own])]
+    return [own for own in dict.fromkeys(steps) if own[0].type == "TEX_IMAGE" and own[0].image]
+
+
+def color_attribute(material: Any) -> str | None:
+    """The name of the one that it shows, if any. "" stands for the one that renders."""
+    if material is None:
+        return ""
+    for node, _ in _coloring(material):
+        if node.type == "VERTEX_COLOR":
+            return str(node.layer_name)
+        if node.type == "ATTRIBUTE" and node.attribute_type == "GEOMETRY" and node.attribute_name:
+            return str(node.attribute_name)
+    return None
+
+
+def is_procedural(material: Any) -> bool:
+    """Whether nodes compute its colour, rather than take it from an image or an attribute."""
+    kinds = {node.type for node, _ in _coloring(material)} - {"RGB", "VALUE"}
+    if any(kind.startswith("TEX_") for kind in kinds - {"TEX_IMAGE"}):
+        return True
+    if kinds:
+        return not has_image(material) and color_attribute(material) is None
+    return len(opaque(material) or ()) > 1 and any(
+        node.type == "MIX_SHADER" and constant(node.inputs[0], groups) is None
+        for node, groups in _upstream([(_surface(material), ())])
+    )
+
+
+def _coloring(material: Any) -> Iterator[tuple[Any, Groups]]:
+    """The nodes that the shown colour comes from, those of the largest share first."""
+    for node, groups, share in sorted(opaque(material) or (), key=lambda own: -own.share):
+        if not share:
+            break
+        if any(own.type == "SHADER" for own in node.outputs):
+            sockets = [own for own in node.inputs if own.name in _COLORS]
+        else:
+            yield node, groups
+            sockets = [own for own in node.inputs if own.name not in _SELECTORS]
+        yield from _upstream([(own, groups) for own in sockets], _SELECTORS)
 
 
 def _surface(material: Any) -> Any:
@@ -80,30 +127,33 @@ def _surface(material: Any) -> Any:
     return output and output.inputs["Surface"]
 
 
-def _upstream(pending: list[tuple[Any, _Groups]]) -> Iterator[Any]:
+def _upstream(
+    pending: list[tuple[Any, Groups]], skipped: tuple[str, ...] = ()
+) -> Iterator[tuple[Any, Groups]]:
     seen = set()
     for step in pending:
-        socket, groups = _source(*step)
+        socket, groups = source(*step)
         if socket.is_output and (socket.node, groups) not in seen:
             seen.add((socket.node, groups))
-            yield socket.node
-            pending += [(own, groups) for own in socket.node.inputs if own.is_linked]
+            yield socket.node, groups
+            inputs = (own for own in socket.node.inputs if own.name not in skipped)
+            pending += [(own, groups) for own in inputs if own.is_linked]
 
 
-def _constant(socket: Any, groups: _Groups) -> Any:
-    socket, _ = _source(socket, groups)
+def constant(socket: Any, groups: Groups) -> Any:
+    socket, _ = source(socket, groups)
     if socket.is_output and socket.node.type not in ("RGB", "VALUE"):
         return None
     value: Any = getattr(socket, "default_value", None)
     return tuple(value) if hasattr(value, "__len__") else value
 
 
-def _source(socket: Any, groups: _Groups) -> tuple[Any, _Groups]:
+def source(socket: Any, groups: Groups) -> tuple[Any, Groups]:
     """The output that feeds an input, or else the input that holds its value.
 
     It looks through reroutes, muted nodes and groups.
     """
-    for _ in range(_MOST_STEPS):
+    for _ in range(MOST_STEPS):
         link = next((own for own in socket.links if own.is_valid and not own.is_muted), None)
         if link is None:
             break

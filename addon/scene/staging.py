@@ -59,8 +59,10 @@ def instanced_children(scene: Scene, obj: Any) -> list[Any]:
     """What an object repeats on its vertices or faces: all below it that is not disabled."""
     if obj.instance_type not in ("VERTS", "FACES"):
         return []
-    present = layer_of(scene).objects
-    return [own for own in obj.children_recursive if not own.hide_viewport and own.name in present]
+    present, children = layer_of(scene).objects, obj.children_recursive
+    if obj.name not in present:  # A collection instance shows it, with the rest of that collection.
+        return [own for own in children if not own.hide_viewport and own.users_collection]
+    return [own for own in children if not own.hide_viewport and own.name in present]
 
 
 def layer_of(scene: Scene) -> Any:

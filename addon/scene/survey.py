@@ -31,9 +31,15 @@ class Survey:
     """
 
     def __init__(
-        self, scene: Scene, members: Iterable[Object], *, at_rest: bool = False, outer: Array = EYE
+        self,
+        scene: Scene,
+        members: Iterable[Object],
+        *,
+        at_rest: bool = False,
+        outer: Array | None = None,
     ) -> None:
-        self._outer = outer
+        self._outer = EYE if outer is None else outer
+        self.is_instanced = outer is not None
         self.scene = scene
         self.at_rest = at_rest
         self.objects = list(members)

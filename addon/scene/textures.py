@@ -16,17 +16,27 @@ from .transaction import Transaction
 
 
 def exportable(changes: Transaction, material: Any) -> Any:
-    """The exporters want the colour's image plugged straight into a Principled BSDF."""
-    feeding = sorted(shaders.opaque(material) or (), key=lambda shader: -shader.share)
-    image = next(filter(None, (own.image("Base Color", "Color") for own in feeding)), None)
-    if image is None:
+    """The exporters want the colour's image plugged straight into a Principled BSDF.
+
+    The mesh's UVs already hold what any nodes did to an image's coordinates.
+    """
+    textures = shaders.textures(material)
+    if not textures:
         return material
     shader = _principled(material)
+    feeding = sorted(shaders.opaque(material) or (), key=lambda own: -own.share)
+    image = next(filter(None, (own.image("Base Color", "Color") for own in feeding)), None)
     links = shader.inputs["Base Color"].links if shader else ()
-    if links and links[0].from_node.type == "TEX_IMAGE":
+    is_plugged = image is None or (links and links[0].from_node.type == "TEX_IMAGE")
+    if is_plugged and not any(node.inputs["Vector"].is_linked for node, _ in textures):
         return material
     copy = changes.made(material.copy())
     tree, shader = copy.node_tree, _principled(copy)
+    for link in list(tree.links):
+        if link.to_node.type == "TEX_IMAGE":
+            tree.links.remove(link)
+    if is_plugged:
+        return copy
     if shader is None:
         tree.nodes.clear()
         shader = tree.nodes.new("ShaderNodeBsdfPrincipled")

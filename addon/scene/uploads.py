@@ -67,6 +67,13 @@ class Uploads:
         images = {image for own in materials for image in textures.images_of(own)}
         missing = sorted(image.name for image in images if textures.is_missing(image))
         notes = [f"A missing image cannot go out: {listed(missing)}."] if missing else []
+        if unmapped := [
+            mesh.label for mesh in self._meshes if not all(own.is_mapped for own in mesh.patches)
+        ]:
+            notes.append(
+                "No UV map lays the images as Blender does, so unwrap and bake these: "
+                f"{listed(unmapped)}."
+            )
         if suffix != ".fbx" and (faces := [mesh.label for mesh in self._meshes if mesh.face]):
             notes.append(f"Face poses go out only in FBX: {listed(faces)}.")
         return notes

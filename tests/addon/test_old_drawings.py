@@ -19,7 +19,7 @@ def as_format_1():
         obj.rootpart.version = 1
         for field in ("drawing", "drawn_class", "drawn_shape", "look", "origin", "landmarks"):
             obj.rootpart.property_unset(field)
-        for field in ("drawing", "fingerprint", "triangle_count"):
+        for field in ("drawing", "fingerprint", "triangle_count", "triangles"):
             obj.data.rootpart.property_unset(field)
 
 

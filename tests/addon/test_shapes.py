@@ -94,6 +94,7 @@ def texture(obj):
 
 def vertex_colors(obj):
     obj.data.color_attributes.new("Tint", "FLOAT_COLOR", "POINT").data[0].color = (1, 0, 0, 1)
+    obj.data.materials.clear()
 
 
 def two_materials(obj):

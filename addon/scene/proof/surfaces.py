@@ -18,6 +18,7 @@ from ....core.formats import collision
 from ....core.model import Collision
 from .. import shapes, space
 from ..evaluated import Array, Surface
+from ..surfaces import gap
 
 #: A primitive, a file's own hulls, or None for any mesh that fills the box.
 Form = Shape | Collision | None
@@ -99,7 +100,10 @@ def _fits(surface: Surface, form: Form, slack: Array) -> bool:
     if _match(wanted.points, surface, slack):
         return True
     first, second = (own._replace(points=own.points / slack) for own in (surface, wanted))
-    return _lies_on(first, second) and _lies_on(second, first)
+    if _lies_on(first, second) and _lies_on(second, first):
+        return True
+    # Tris to Quads may turn the diagonal of a bent quad, and hulls are only a stand-in.
+    return isinstance(form, Collision) and bool((gap(wanted, surface, slack.max()) <= slack).all())
 
 
 def _match(points: Array, surface: Surface, slack: Array) -> bool:
