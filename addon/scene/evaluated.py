@@ -33,8 +33,14 @@ class Instance(NamedTuple):
 def surface_of(mesh: Any) -> Surface:
     points = np.empty((len(mesh.vertices), 3), np.float32)
     mesh.vertices.foreach_get("co", points.ravel())
-    triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
+    # Where every face is a triangle, as in hulls, this attribute is far quicker to read.
+    corners = len(mesh.loops) == 3 * len(mesh.polygons) and mesh.attributes.get(".corner_vert")
+    if corners and len(corners.data) == len(mesh.loops):
+        triangles = np.empty((len(mesh.polygons), 3), np.int32)
+        corners.data.foreach_get("value", triangles.ravel())
+    else:
+        triangles = np.empty((len(mesh.loop_triangles), 3), np.int32)
+        mesh.loop_triangles.foreach_get("vertices", triangles.ravel())
     return Surface(points.astype(float), triangles)
 
 

@@ -7,6 +7,8 @@ to the part's box.
 from __future__ import annotations
 
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -53,13 +55,14 @@ def hulls(data: bytes) -> list[Hull]:
 
 
 def points(data: bytes) -> Values:
-    """The points of all `hulls`, in their order. For version 8 it is much the quicker."""
-    if _version(data) != _PACKED_VERSION:
-        return np.concatenate([np.empty((0, 3)), *(hull.points for hull in hulls(data))])
-    try:
-        return _unpacked(data)[0]
-    except (ValueError, FormatError):
-        return np.empty((0, 3))
+    """The points of all the hulls, in their order. It is quicker than `hulls`, and checks less."""
+    version, found = _version(data), [np.empty((0, 3))]
+    with suppress(ValueError, FormatError):
+        if version == _PACKED_VERSION:
+            return _unpacked(data)[0]
+        if version in _LAYOUTS:
+            found += [own for own, _ in _plain_lists(Cursor(data, _LAYOUTS[version][1]))]
+    return np.concatenate(found)
 
 
 def _version(data: bytes) -> int:
@@ -71,16 +74,17 @@ def _triples(cursor: Cursor, numbers: int, dtype: str) -> Values:
 
 
 def _plain_hulls(cursor: Cursor) -> list[Hull]:
-    found = []
+    lists = ((own, np.frombuffer(raw, "<u4").reshape(-1, 3)) for own, raw in _plain_lists(cursor))
+    return [Hull(own, faces) for own, faces in lists if faces.size and faces.max() < len(own)]
+
+
+def _plain_lists(cursor: Cursor) -> Iterator[tuple[Values, bytes]]:
+    """Each hull's points, and the bytes of its triangles."""
     while cursor.position < len(cursor.data):
         offset = np.frombuffer(cursor.string()[:12], "<f4")
         cursor.string()  # A rotation, which no file has been seen to use.
         numbers, _ = cursor.unpack("<II")
-        points = _triples(cursor, numbers, "<f4")
-        triangles = _triples(cursor, cursor.count(), "<u4")
-        if triangles.size and triangles.max() < len(points):
-            found.append(Hull(points + offset, triangles))
-    return found
+        yield _triples(cursor, numbers, "<f4") + offset, cursor.take(cursor.count() * 4)
 
 
 def _unpacked(data: bytes) -> tuple[Values, Values, int]:

@@ -286,3 +286,12 @@ def test_part_that_still_hangs_from_a_deleted_joint_exports(export):
     leg.rootpart.anchored = True
     bpy.ops.object.delete()
     assert_as_shown(export())
+
+
+def test_joint_that_is_switched_on_with_its_offset_unmet_exports_as_shown(export):
+    scenes.join(box("Base", 2), lid := box("Lid", at=(0, 0, 2)))
+    select(lid)
+    ops.enable_joint(enabled=False)
+    lid.location.x += 3
+    ops.enable_joint(enabled=True)
+    assert_as_shown(export())

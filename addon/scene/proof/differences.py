@@ -191,21 +191,11 @@ class _Comparison:
             return "has a vertex or a transform that is not a number"
         if shown.max() > MAX_SIDE:
             return f"is over {MAX_SIDE:,.0f} studs long, which no part can be"
-        if self._is_pulled(index):
-            return "would be pulled away by a joint whose offset is not met; see Problems"
         if not is_centred and not part.collision:
             return f"would be {np.linalg.norm((low + high) / 2 * sides):.3g} studs out of place"
         if (abs(high - low - 1) > 2 * slack + 0.03).any() and not part.collision:
             return f"would have the Size {_told(legal_size(part.size))}, not {_told(shown)}"
         return "would have another shape, or another place"
-
-    def _is_pulled(self, part: int) -> bool:
-        saved = self._intended.model.parts[self._intended_of[part]].cframe
-        return not pose.is_small(pose.apart(saved, self._file.cframes[part]))
-
-    @cached_property
-    def _intended_of(self) -> dict[int, int]:
-        return {index: row for row, index in enumerate(self._file.parts)}
 
     def _are_pieces(self, row: int, pieces: list[int]) -> bool:
         """Each vertex is in some piece's box, and each box is as small as its vertices allow."""

@@ -28,7 +28,7 @@ class File(NamedTuple):
     cframes: list[CFrame]
     #: The part that each part of the intended model has become.
     parts: list[int]
-    #: The instances that name a mesh which Roblox has.
+    #: The instances that name a mesh which Roblox has. It is read only where a mesh is new.
     assets: set[int]
 
 
@@ -45,7 +45,8 @@ def read(data: bytes, export: Export, intended: Forest) -> File:
     if -1 in parts:
         lost = intended.model.parts[parts.index(-1)]
         raise RootPartError(f"Nothing was written, because the file would lack {lost.label}")
-    return File(forest, pose.posed(forest, unposed), parts, _assets(document))
+    has_new = any(part.has_new_mesh for part in intended.model.parts)
+    return File(forest, pose.posed(forest, unposed), parts, _assets(document) if has_new else set())
 
 
 def _lean(document: Document) -> Document:
