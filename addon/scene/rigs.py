@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.animation.channels import Channel, channels_of, reach_of, scale_of
+from ...core.animation.channels import Channel, channels_of, reach_of
 from ...core.classes import MOTORS
 from ...core.errors import RootPartError
 from ...core.rigging.characters import ROOT_PART
 from ...core.rigging.standard import ROOT_BONES
 from . import bones, driving, focus, influences, skeletons, space
+from .imported_models import rig_scale
 from .reading import Reading, read
 from .space import Array, Space
 from .stored import data_of
@@ -137,7 +138,8 @@ def of_assembly(reading: Reading, part: int) -> Rig:
     root, channels = forest.root[part], channels_of(forest, part)
     skeleton = skeletons.find(reading).get(root) if channels else None
     built = skeletons.bones_of(reading, skeleton, channels) if skeleton else [None] * len(channels)
-    unit = layout.units.studs_per_unit / scale_of(forest, root)
+    scale = rig_scale(reading, root)
+    unit = layout.units.studs_per_unit / scale
     controls = []
     for channel, bone in zip(channels, built, strict=True):
         node = None if channel.joint is None else reading.bindings[channel.joint].pivot
@@ -157,7 +159,7 @@ def of_assembly(reading: Reading, part: int) -> Rig:
     seats = (bones.seat(layout, member) for member in forest.members[root])
     carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
     armature = skeleton.armature if skeleton else next(iter(carriers), None)
-    return Rig(reading, root, armature, controls, skins, scale_of(forest, root))
+    return Rig(reading, root, armature, controls, skins, scale)
 
 
 def _skins(reading: Reading, root: int) -> dict[int, Any]:
@@ -180,7 +182,7 @@ def _of_armature(reading: Reading, armature: Any) -> Rig:
     unit = units.studs_per_unit * float(abs(space.scales(world)).mean())
     skins = enumerate(map(influences.skinning, reading.layout.objects))
     bent = next((part for part, skin in skins if skin and skin.object == armature), None)
-    scale = 1.0 if bent is None else scale_of(reading.forest, bent)
+    scale = 1.0 if bent is None else rig_scale(reading, bent)
     every_bone = armature.data.bones
     top = next((every_bone[name] for name in ROOT_BONES if name in every_bone), None)
     skipped = {top, *top.parent_recursive} if top else set()

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core import pose
-from ...core.animation.channels import held, scale_of
+from ...core.animation.channels import held
 from ...core.cframe import IDENTITY
 from ...core.classes import MOTORS
 from ...core.errors import RootPartError
@@ -85,7 +85,7 @@ def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
 
 
 def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Array]:
-    layout, forest, model = rig.reading.layout, rig.reading.forest, rig.reading.model
+    layout, forest = rig.reading.layout, rig.reading.forest
     armature = rig.armature
     if armature and data_of(armature).is_built and influences.own_motion(armature):
         raise RootPartError(
@@ -109,9 +109,7 @@ def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Ar
     found = []
     for control in rig.controls:
         if control.channel.joint is not None:
-            scale = layout.units.studs_per_unit / scale_of(
-                forest, model.joints[control.channel.joint].part0 or 0
-            )
+            scale = layout.units.studs_per_unit / rig.scale
             found.append(Space(scale).rows(transforms[control.channel.joint]))
         elif control.owner is None:
             found.append(np.tile(IDENTITY, (len(frames), 1)))

@@ -13,7 +13,6 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core import pose
-from ...core.animation.channels import scale_of
 from ...core.cframe import CFrame
 from ...core.errors import RootPartError
 from . import bones, curves, filming, influences, keying, rigs, skeletons, timing, tracks
@@ -103,7 +102,7 @@ def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
 
     rest = read(scene, at_rest=True)
     rig = rigs.of_assembly(rest, rest.layout.part_of[shelf.rider])
-    stretch = np.repeat([scale_of(rest.forest, rig.root or 0), 1], [3, 9])
+    stretch = np.repeat([rig.scale, 1], [3, 9])
     for action, reel in shelf.reels.items():
         track = _beside(changes, skeleton.armature, action)
         for control in (own for own in rig.controls if own.channel.joint is not None):

@@ -1,7 +1,10 @@
 """A clip and its model agree on joints and on scale, and export names what neither can hold."""
 
+import blender_edits
 import bpy
 import corpus
+import edited_rigs
+import laws
 import numpy as np
 import playing
 import pytest
@@ -247,3 +250,13 @@ def test_turning_under_an_uneven_scale_is_refused_with_a_way_out(tmp_path):
     bpy.ops.object.transform_apply(location=False, rotation=False)
     select(skeleton)
     assert len(exported(tmp_path).times) > 1
+
+
+@pytest.mark.parametrize("growth", [1, 2])
+def test_clip_suits_a_scaled_model_whose_parts_have_left_its_collection(growth, tmp_path):
+    assets = edited_rigs.build(edited_rigs.RIGS["gun"], "keyed")
+    edited_rigs.aim(edited_rigs.RIGS["gun"], "all")
+    blender_edits.to_new_collection()
+    bpy.ops.transform.resize(value=[growth] * 3)
+    path = laws.export(tmp_path)
+    laws.check_clip(path, assets, laws.check_model(path, assets))
