@@ -21,8 +21,9 @@ class BoneData(PropertyGroup):
     is_built: BoolProperty()
     #: Which of `scene.space.QUARTER_TURNS` takes the joint's axes to the bone's, unless reversed.
     twist: IntProperty()
-    #: Its matrix at rest, as last seen.
+    #: Its matrix at rest and its length, as last seen.
     rest: FloatVectorProperty(size=16)
+    length: FloatProperty()
     #: The pivot that it last drove, so that a motor which was idle for a while gets its keys back.
     pivot: pointer(Object)
     #: The part and the name of the Bone that it stands for.

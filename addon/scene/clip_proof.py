@@ -108,7 +108,8 @@ class Witness:
         for at, rest in zip(self._bones, self._rest[len(self._parts) :], strict=True):
             path, _, attachment = channels[at]
             if attachment is None:
-                axes = space.rotations(rest[None])[0] @ rig.controls[at].twist.T
+                axes = space.rotations(rest[None])[0] * np.sign(space.scales(rest))
+                axes = axes @ rig.controls[at].twist.T
                 seat, above = space.rigid(axes, rest[:3, 3]), still
             else:
                 point = model.attachments[attachment]

@@ -137,10 +137,15 @@ class _Repair:
             placing.set_parent_inverse(self._changes, obj, inverse)
 
     def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
-        bones = [bone for bone in armature.pose.bones if any(data_of(bone).rest)]
-        heads = np.reshape([data_of(bone).rest[:] for bone in bones], (-1, 4, 4))[..., 3]
-        now = np.reshape([bone.bone.head_local for bone in bones], (-1, 3))
-        return guess if bones and np.allclose((heads @ guess.T)[:, :3], now, atol=1e-3) else None
+        """``guess``, if the bones have changed by that. Unchanged ones can fit it by chance."""
+        bones = [(bone.bone, own) for bone in armature.pose.bones if (own := data_of(bone)).length]
+        rests = np.reshape([data.rest[:] for _, data in bones], (-1, 4, 4))
+        now = np.reshape([bone.matrix_local for bone, _ in bones], (-1, 4, 4))
+        has_changed = not np.allclose(rests, now, atol=2e-4) or any(
+            abs(bone.length - data.length) > 1e-4 for bone, data in bones
+        )
+        fits = np.allclose((guess @ rests)[..., 3], now[..., 3], atol=1e-3)
+        return guess if has_changed and fits else None
 
     def _unapply_scale(self, armature: Any) -> None:
         """Keys are in their bones' units, and the pivots that they drive have kept theirs."""

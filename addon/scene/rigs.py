@@ -195,7 +195,7 @@ def _of_armature(reading: Reading, armature: Any) -> Rig:
         upright = space.rotations((world @ np.array(bone.matrix_local))[None])[0]
         channel = Channel((ROOT_PART if top else "RootPart", *names))
         owner = armature.pose.bones[bone.name]
-        controls.append(
-            Control(channel, owner, upright if top else _IMPORTED_TWIST, False, unit / scale, reach)
-        )
+        # The mesh file has the bones of a mirrored armature with their X turned round.
+        twist = (upright if top else _IMPORTED_TWIST) * np.sign(space.scales(world))
+        controls.append(Control(channel, owner, twist, False, unit / scale, reach))
     return Rig(reading, None, armature, controls, scale=scale)

@@ -64,6 +64,7 @@ def note(obj: Any) -> None:
         for bone in obj.pose.bones:
             if (own := data_of(bone)).is_built:
                 own["rest"] = np.ravel(bone.bone.matrix_local).tolist()
+                own["length"] = bone.bone.length
                 set_fields(data.built_bones.add(), fields_of(own) | {"name": bone.name})
 
 

@@ -252,6 +252,14 @@ def test_turning_under_an_uneven_scale_is_refused_with_a_way_out(tmp_path):
     assert len(exported(tmp_path).times) > 1
 
 
+def test_clip_of_a_mirrored_skinned_mesh_plays_as_shown(tmp_path):
+    edited_rigs.build(edited_rigs.RIGS["skinned"], "keyed")
+    edited_rigs.aim(edited_rigs.RIGS["skinned"], "all")
+    blender_edits.EDITS["flip"].do()
+    path = laws.export(tmp_path)
+    laws.check_clip(path, [], laws.check_model(path, []))
+
+
 @pytest.mark.parametrize("growth", [1, 2])
 def test_clip_suits_a_scaled_model_whose_parts_have_left_its_collection(growth, tmp_path):
     assets = edited_rigs.build(edited_rigs.RIGS["gun"], "keyed")

@@ -349,6 +349,18 @@ def test_bones_keep_to_their_joints_when_a_part_is_moved(part):
         assert np.allclose(named("~Neck").matrix_world.translation, head, atol=1e-4)
 
 
+@pytest.mark.parametrize("edit", ["quarter_turn", "double"])
+def test_armature_whose_one_bone_is_at_its_origin_moves_the_rig_and_can_be_applied(edit):
+    scenes.join(box("Base", (4, 2, 1)), box("Mast", (1, 1, 2)), "MOTOR6D")
+    ops.build_armature()
+    shown = scenes.vertices()
+    select(armature())
+    EDITS[edit].do()
+    assert scenes.moved(shown, shown := scenes.vertices()) == {"Base", "Mast"}
+    edits.apply_all()
+    assert not scenes.moved(shown, scenes.vertices())
+
+
 def in_pose_mode():
     select(armature())
     bpy.ops.object.mode_set(mode="POSE")
