@@ -13,11 +13,11 @@ from typing import NoReturn
 
 from .batch import jobs
 from .batch.runner import Runner
-from .core import solve
-from .core.bulk import in_bulk
+from .core import solve, wording
+from .core.assemblies.forest import Forest
 from .core.errors import ReadError, RootPartError
-from .core.forest import Forest
-from .core.reports import findings, words
+from .core.gc_pause import gc_paused
+from .core.reports import findings
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 _INTERRUPTED = 130
@@ -32,13 +32,13 @@ def main(argv: Sequence[str] | None = None, worker_command: Sequence[str] | None
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         arguments = _parser().parse_args(argv)
-        with in_bulk():
+        with gc_paused():
             code: int = arguments.run(arguments, Runner(worker_command))
         sys.stdout.flush()
     except SystemExit as stop:
         return int(stop.code or 0)
     except RootPartError as error:
-        print(f"rootpart: {words.plain(str(error))}", file=sys.stderr)
+        print(f"rootpart: {wording.plain(str(error))}", file=sys.stderr)
         return FAILED
     except MemoryError:
         pass  # The traceback holds on to what took the memory until this block ends.
@@ -65,7 +65,7 @@ def _tree(arguments: _Arguments, runner: Runner) -> int:
     write = page.tree_page if arguments.format == "html" else getattr(tree, arguments.format)
     sys.stdout.write(write(forest, arguments.file))
     if not forest.model.parts and arguments.format in ("json", "dot"):
-        print(f"rootpart: {words.plain(arguments.file)}: no parts", file=sys.stderr)
+        print(f"rootpart: {wording.plain(arguments.file)}: no parts", file=sys.stderr)
     return CLEAN
 
 
@@ -113,13 +113,13 @@ def _diff(arguments: _Arguments, runner: Runner) -> int:
 
     old, new = (_forest(file, arguments, runner) for file in (arguments.old, arguments.new))
     changes = difference.changes(old, new)
-    sys.stdout.write(words.lines(changes or ["No root, joint or mass has changed."]))
+    sys.stdout.write(wording.lines(changes or ["No root, joint or mass has changed."]))
     return FOUND if changes else CLEAN
 
 
 def _convert(arguments: _Arguments, runner: Runner) -> int:
     notes = runner.one(jobs.convert, arguments.input, arguments.output, arguments.animations)
-    sys.stdout.write(words.lines([*notes, f"Wrote {arguments.output}"]))
+    sys.stdout.write(wording.lines([*notes, f"Wrote {arguments.output}"]))
     return CLEAN
 
 

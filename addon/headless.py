@@ -10,7 +10,7 @@ from bpy.types import Scene
 from ..core.checks import SceneFacts
 from ..core.errors import ReadError, RootPartError
 from ..core.files import suffix_of
-from ..core.model import Model
+from ..core.model.instances import Model
 from . import properties
 from .scene import details, facts, foreign, memo, upkeep
 from .scene.reading import read

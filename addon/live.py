@@ -16,9 +16,9 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
+from ..core.assemblies.forest import Forest
+from ..core.assemblies.incremental import with_part
 from ..core.errors import RootPartError
-from ..core.forest import Forest
-from ..core.updates import with_part
 from .scene import memo, parts, sources, staging, takeover, transaction, upkeep, vicinity
 from .scene.reading import Reading, read
 from .scene.stored import check_versions, data_of

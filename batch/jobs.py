@@ -6,7 +6,7 @@ from ..core import checks, load, solve
 from ..core.checks import settings, tools
 from ..core.errors import ReadError
 from ..core.files import BLENDER_SUFFIXES, suffix_of
-from ..core.model import Model
+from ..core.model.instances import Model
 from ..core.reports.findings import FileReport
 
 
@@ -50,7 +50,7 @@ def convert(file: str, target: str, animations: bool) -> list[str]:
         return headless.convert(file, target, animations=animations)
     if animations:
         raise ReadError(file, "--animations exports the actions of a .blend, .fbx or .glb")
-    from ..core import formats
+    from ..core.dom import roblox_files
 
-    formats.write(formats.read_document(file), target)
+    roblox_files.write(roblox_files.read_document(file), target)
     return []

@@ -4,18 +4,30 @@ from __future__ import annotations
 
 import os
 
+from .assemblies import pose
+from .assemblies.forest import Forest
+from .assemblies.solver import solve
 from .cframe import CFrame
 from .errors import ReadError
-from .forest import Forest
-from .model import Container, Joint, Model, Part
-from .solver import solve
+from .model.instances import Container, Joint, Model, Part
 
-__all__ = ["CFrame", "Container", "Forest", "Joint", "Model", "Part", "ReadError", "load", "solve"]
+__all__ = [
+    "CFrame",
+    "Container",
+    "Forest",
+    "Joint",
+    "Model",
+    "Part",
+    "ReadError",
+    "load",
+    "pose",
+    "solve",
+]
 
 
 def load(path: str | os.PathLike[str]) -> Model:
     """Read a .rbxm, .rbxmx, .rbxl or .rbxlx file. Raises `ReadError` if it cannot."""
     # Imported here so that the solver needs nothing but the standard library.
-    from .formats import read_model
+    from .convert.read_model import load as load_file
 
-    return read_model(path)
+    return load_file(path)

@@ -9,9 +9,9 @@ import bpy
 import rootpart
 from rootpart.addon.scene.building import build
 from rootpart.core import CFrame, Container, Model, Part
-from rootpart.core.model import Link
+from rootpart.core.model.instances import Link
+from rootpart.core.rigging.block_rigs import stock_rig
 from rootpart.core.rigging.joining import new_joint
-from rootpart.core.rigging.stock import stock_rig
 
 
 def joined(model: Model, *joints: tuple[str, int, int]) -> Model:

@@ -17,10 +17,11 @@ from models import chain, cube
 from rootpart.batch import jobs
 from rootpart.batch.runner import Runner
 from rootpart.cli import main
-from rootpart.core import Container, Model, Part, formats, solve
-from rootpart.core.exporting import compose
+from rootpart.core import Container, Model, Part, solve
+from rootpart.core.convert.write_model import compose
+from rootpart.core.dom import roblox_files
+from rootpart.core.rigging.block_rigs import stock_rig
 from rootpart.core.rigging.joining import new_joint
-from rootpart.core.rigging.stock import stock_rig
 
 HOSTILE = '<script>"&\\\n::error::100%\x1b[0m'
 
@@ -37,7 +38,7 @@ def run(capsys, tmp_path, monkeypatch):
 
 
 def save(model, name):
-    formats.write(compose(solve(model)).document, name)
+    roblox_files.write(compose(solve(model)).document, name)
     return name
 
 

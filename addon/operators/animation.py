@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from ...core.animation.reduction import DEFAULT_TOLERANCE
 from ...core.errors import RootPartError
-from ...core.explain import counted
+from ...core.wording import counted
 from ..scene import armatures, clip_export, clip_import, focus, sync
 from ..scene.clip_import import Imported
 from ..scene.reading import Reading

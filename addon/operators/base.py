@@ -9,7 +9,7 @@ from bpy.props import StringProperty
 from bpy.types import Object, Operator
 
 from ...core.errors import RootPartError
-from ...core.explain import counted
+from ...core.wording import counted
 from .. import live
 from ..scene import eligibility, progress
 from ..scene.plan import Refusal

@@ -5,10 +5,10 @@ from typing import Any
 from bpy.props import EnumProperty, StringProperty
 
 from ...core.cframe import IDENTITY
-from ...core.combine import transformed
 from ...core.errors import RootPartError
-from ...core.explain import counted, listed
-from ...core.rigging.stock import stock_rig
+from ...core.model.combine import transformed
+from ...core.rigging.block_rigs import stock_rig
+from ...core.wording import counted, listed
 from ..scene import bodies, borrowing, characters, conversion, focus, foreign
 from ..scene.building import build
 from ..scene.reading import Reading, read

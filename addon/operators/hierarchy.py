@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.props import BoolProperty, StringProperty
 
-from ...core.explain import counted
+from ...core.wording import counted
 from ..scene import conversion
 from ..scene.restore import restore
 from ..scene.sync import sync

@@ -7,8 +7,8 @@ from bpy.props import CollectionProperty, StringProperty
 from bpy.types import FileHandler, OperatorFileListElement
 from bpy_extras.io_utils import poll_file_object_drop
 
-from ...core.explain import counted, listed
 from ...core.files import ROBLOX_SUFFIXES
+from ...core.wording import counted, listed
 from ..scene import clip_import
 from ..scene.importing import import_file
 from .base import FileCommand, active_object

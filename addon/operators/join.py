@@ -4,10 +4,10 @@ from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty
 
-from ...core.edits import AddJoint, SetJoint
 from ...core.errors import RootPartError
-from ...core.explain import counted
 from ...core.rigging import joining
+from ...core.rigging.edits import AddJoint, SetJoint
+from ...core.wording import counted
 from ..scene import editing
 from ..scene.reading import Reading, read
 from .base import Command, is_part

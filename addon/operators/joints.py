@@ -4,10 +4,10 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty
 
-from ...core import pose
-from ...core.edits import RemoveJoint, SetJoint, reshaped
-from ...core.explain import counted
+from ...core.assemblies import pose
 from ...core.rigging import joining
+from ...core.rigging.edits import RemoveJoint, SetJoint, reshaped
+from ...core.wording import counted
 from ..scene import posing
 from ..scene.reading import Reading
 from .join import CLASS_NAMES, KINDS

@@ -4,9 +4,9 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ...core.edits import SetPart
-from ...core.explain import counted
+from ...core.rigging.edits import SetPart
 from ...core.rigging.rooting import make_root
+from ...core.wording import counted
 from ..scene import characters, focus, redrawing
 from ..scene.reading import Reading
 from ..scene.stored import data_of

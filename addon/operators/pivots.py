@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty
 
+from ...core.assemblies import pose
 from ...core.rigging import contact, joining
 from ..scene import focus, names, placing
 from ..scene.reading import Reading
@@ -41,7 +42,7 @@ class ROOTPART_OT_set_pivot(JointCommand):
                 "PART0": part0.cframe.position,
                 "PART1": part1.cframe.position,
             }[self.to]
-            edits += joining.with_pivot(model, index, joining.pivot_of(model, joint).at(position))
+            edits += joining.with_pivot(model, index, pose.pivot_of(model, joint).at(position))
         self.edit(reading, edits)
 
 
@@ -57,7 +58,7 @@ class ROOTPART_OT_edit_pivot(JointCommand):
         with transaction() as changes:
             (handle,) = names.new_objects([f"Pivot of {joint.label}"], [None])
             changes.link(changes.made(handle), context.scene.collection)
-            pivot = joining.pivot_of(reading.model, joint)
+            pivot = pose.pivot_of(reading.model, joint)
             placing.set_basis(changes, handle, reading.layout.units.matrix(pivot))
         handle.empty_display_type, handle.show_in_front = "ARROWS", True
         data = data_of(handle)

@@ -5,8 +5,8 @@ from typing import Any
 
 from bpy.props import IntProperty
 
-from ...core.edits import Edit
 from ...core.errors import RootPartError
+from ...core.rigging.edits import Edit
 from .. import live
 from ..scene import editing, focus
 from ..scene.characters import part_in

@@ -13,9 +13,9 @@ from bpy.props import (
 )
 from bpy.types import Object, PropertyGroup
 
-from ...core.classes import PARTS
-from ...core.materials import MATERIALS
-from ...core.ranking import MAX_PRIORITY
+from ...core.assemblies.ranking import MAX_PRIORITY
+from ...core.model.classes import PARTS
+from ...core.model.materials import MATERIALS
 from ..scene import parts, records, redrawing, transaction
 from .actions import BoneData
 from .documents import HoldsFiles, ImportedPart

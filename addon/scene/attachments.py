@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ...core.cframe import CFrame
-from ...core.model import Attachment
+from ...core.model.instances import Attachment
 from . import names, placing
 from .layout import Layout
 from .offsets import grown

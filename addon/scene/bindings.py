@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, NamedTuple
 
-from ...core.model import Joint
+from ...core.model.instances import Joint
 
 #: RECORD is our own. The rest are Blender's, and are also stored in the records that replace them.
 Origin = Literal["RECORD", "PARENT", "CONSTRAINT", "RIGID_BODY", "EMPTY", "BONE", "INSTANCE"]

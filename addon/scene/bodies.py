@@ -9,13 +9,13 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core import pose
+from ...core.assemblies import pose
 from ...core.cframe import Vector3
-from ...core.edits import AddJoint, Edit, RemoveJoint, SetPart
 from ...core.errors import RootPartError
-from ...core.model import Joint
-from ...core.rigging import joining, standard, stock
-from ...core.rigging.characters import ROOT_PART, Cast
+from ...core.model.instances import Joint
+from ...core.rigging import block_rigs, joining, standard_rigs
+from ...core.rigging.edits import AddJoint, Edit, RemoveJoint, SetPart
+from ...core.rigging.rig_index import ROOT_PART, RigIndex
 from . import (
     attachments,
     avatars,
@@ -37,7 +37,7 @@ from .transaction import Transaction, transaction
 
 
 def rig_as(
-    scene: Scene, kind: stock.Standard, objects: Collection[Object]
+    scene: Scene, kind: block_rigs.Standard, objects: Collection[Object]
 ) -> tuple[Object, list[str]]:
     """Give named meshes the standard joints. Returns the HumanoidRootPart, and any warnings."""
     with transaction() as changes:
@@ -69,7 +69,7 @@ def rig_as(
                 changes.unlink(cage)
                 changes.link(cage, collection)
             if ROOT_PART not in body.parts:
-                box = standard.root_part_for(reading.model, body, heads)
+                box = standard_rigs.root_part_for(reading.model, body, heads)
                 pieces.append(add_part(changes, scene, box, collection))
             root = _join_up(changes, read(scene), kind, pieces, heads, collection)
         return root, outcome.notes if outcome else []
@@ -78,14 +78,14 @@ def rig_as(
 def _join_up(
     changes: Transaction,
     reading: Reading,
-    kind: stock.Standard,
+    kind: block_rigs.Standard,
     pieces: list[Object],
     heads: dict[str, Vector3],
     collection: Any,
 ) -> Object:
     takeover.settle(changes, reading)
     model, body = reading.model, _body(reading, kind, pieces)
-    motors = standard.motors(model, body, heads)
+    motors = standard_rigs.motors(model, body, heads)
     members = set(body.parts.values())
     old = {
         index: joint
@@ -102,20 +102,20 @@ def _join_up(
     edits: list[Edit] = [RemoveJoint(index) for index in old if index not in kept.values()]
     edits += [SetPart(p, "name", n) for n, p in body.parts.items() if model.parts[p].name != n]
     edits += [AddJoint(motor) for motor in motors if motor not in kept]
-    cast = Cast(model)
-    edits += [edit for motor in motors for edit in joining.follow(cast, motor)]
+    rig_index = RigIndex(model)
+    edits += [edit for motor in motors for edit in joining.follow(rig_index, motor)]
     named = {name: (part, model.parts[part]) for name, part in body.parts.items()}
     points = [
-        *stock.fittings(kind, named),
-        *(stock.rig_attachments(motors) if kind == "R15" else ()),
+        *block_rigs.fittings(kind, named),
+        *(block_rigs.rig_attachments(motors) if kind == "R15" else ()),
     ]
     for point in points:
-        if (point.part, point.name) not in cast.attachments:
+        if (point.part, point.name) not in rig_index.attachments:
             attachments.add(changes.data(reading.objects[point.part]), point)
 
     root = body.parts[ROOT_PART]
     data = changes.data(collection)
-    data.rig, data.hip_height = kind, standard.hip_height(model, body)
+    data.rig, data.hip_height = kind, standard_rigs.hip_height(model, body)
     data.primary_part = reading.objects[root]
     editing.apply(reading, edits + rooted(reading, edits, root), also_sync=pieces)
     return reading.objects[root]
@@ -147,9 +147,11 @@ def _cages(scene: Scene, pieces: list[Object]) -> list[Object]:
     return [own.obj for own in found if own.suffix and is_editable(own.obj)]
 
 
-def _body(reading: Reading, kind: stock.Standard, objects: Iterable[Object]) -> standard.Body:
+def _body(
+    reading: Reading, kind: block_rigs.Standard, objects: Iterable[Object]
+) -> standard_rigs.Body:
     part_of = reading.layout.part_of
-    return standard.recognise(
+    return standard_rigs.recognise(
         reading.model, kind, sorted({part_of[o] for o in objects if o in part_of})
     )
 

@@ -11,10 +11,10 @@ import numpy as np
 from mathutils import Matrix
 
 from ...core.animation.channels import Channel
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.pose import pivot_of
 from ...core.cframe import ZERO, CFrame, Vector3
 from ...core.errors import RootPartError
-from ...core.forest import Forest
-from ...core.rigging.joining import pivot_of
 from . import space
 from .space import Array, Space
 

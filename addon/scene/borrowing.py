@@ -14,8 +14,8 @@ from mathutils import Matrix
 
 from ...core.cframe import IDENTITY
 from ...core.errors import ReadError
-from ...core.model import Part
-from ...core.sizes import round_size
+from ...core.model.instances import Part
+from ...core.model.sizes import round_size
 from . import (
     bounds,
     details,

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
-from ...core import pose
+from ...core.assemblies import pose
+from ...core.assemblies.solver import solve
+from ...core.assemblies.worlds import STORAGE, container_worlds, joint_world
 from ...core.cframe import ZERO, CFrame
-from ...core.classes import PARTS
 from ...core.errors import RootPartError
-from ...core.legal import made_legal
-from ...core.model import Joint, Link, Model, Part
-from ...core.solver import solve
-from ...core.worlds import STORAGE, container_worlds, joint_world
+from ...core.model.classes import PARTS
+from ...core.model.instances import Joint, Link, Model, Part
+from ...core.model.legal import made_legal
 from . import attachments, landmarks, names, progress, records, space
 from .gathering import gather
 from .meshes import Stock, note_drawn

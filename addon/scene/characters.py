@@ -7,13 +7,13 @@ from typing import Any
 import bpy
 from bpy.types import Object, Scene
 
-from ...core.edits import AddJoint, Edit, SetPart, apply
+from ...core.assemblies.solver import solve
 from ...core.errors import RootPartError
-from ...core.model import Part
-from ...core.rigging import gear, joining
-from ...core.rigging.characters import HANDLE, Cast
+from ...core.model.instances import Part
+from ...core.rigging import equipping, joining
+from ...core.rigging.edits import AddJoint, Edit, SetPart, apply
+from ...core.rigging.rig_index import HANDLE, RigIndex
 from ...core.rigging.rooting import make_root
-from ...core.solver import solve
 from . import (
     editing,
 )
@@ -52,14 +52,14 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
     with transaction() as changes:
         reading = read(scene)
         part, forest = part_in(reading, item), reading.forest
-        gear.equipped(forest, part_in(reading, character), part, class_name)  # Fails early.
-        if reading.model.parts[part].container not in Cast(reading.model).gear_of:
+        equipping.equipped(forest, part_in(reading, character), part, class_name)  # Fails early.
+        if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
             members = [reading.objects[at] for at in forest.members[forest.root[part]]]
-            if gear.named_in(forest, part, HANDLE) is None:
+            if equipping.named_in(forest, part, HANDLE) is None:
                 changes.data(item).roblox_name = HANDLE
             group(changes, reading, members, item.name, "Tool", reuse=False)
             reading = read(scene)
-        edits = gear.equipped(
+        edits = equipping.equipped(
             reading.forest, part_in(reading, character), part_in(reading, item), class_name
         )
         editing.apply(reading, edits)

@@ -12,13 +12,14 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core import files, formats
+from ...core import files
 from ...core.animation.clip import Clip
 from ...core.animation.reduction import DEFAULT_TOLERANCE, Samples, reduced
 from ...core.cframe import IDENTITY
+from ...core.convert import keyframes
+from ...core.dom import roblox_files
 from ...core.errors import RootPartError
-from ...core.explain import listed
-from ...core.formats import keyframes
+from ...core.wording import listed
 from . import curves, driving, influences, markers, rest_pose, rigs, sampling, timing, unplayable
 from .clip_proof import Seen, Witness
 from .pairing import Repertoire
@@ -76,8 +77,8 @@ def export_all(scene: Scene, target: str) -> list[str]:
 
 def _write(takes: list[_Take], path: str, tolerance: float) -> None:
     """Only if the very bytes play as Blender did."""
-    data = formats.serialised(keyframes.document_of(take.clip for take in takes), path)
-    for take, clip in zip(takes, keyframes.read_clips(formats.parse(data)), strict=True):
+    data = roblox_files.serialised(keyframes.document_of(take.clip for take in takes), path)
+    for take, clip in zip(takes, keyframes.read_clips(roblox_files.parse(data)), strict=True):
         take.witness.prove(clip, take.seen, tolerance)
     with files.all_or_none() as outputs:
         outputs.path_for(path).write_bytes(data)

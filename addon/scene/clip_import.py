@@ -11,14 +11,15 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core import formats
 from ...core.animation import playback
 from ...core.animation.channels import bind
 from ...core.animation.clip import CONSTANT, Clip, Track
+from ...core.convert import keyframes
+from ...core.dom import roblox_files
+from ...core.dom.document import Document
 from ...core.errors import ReadError, RootPartError
-from ...core.explain import listed
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
-from ...core.formats import keyframes
+from ...core.wording import listed
 from . import (
     armatures,
     curves,
@@ -50,8 +51,8 @@ def from_file(scene: Scene, obj: Object | None, path: str, name: str = "") -> Im
         rig = _prepared(scene, obj)
         if suffix_of(path) not in ROBLOX_SUFFIXES:
             return _import(changes, rig, [retargeting.from_file(changes, rig, path)], "", [])
-        document = formats.read_document(path)
-        with formats.blamed_on(path):
+        document = roblox_files.read_document(path)
+        with roblox_files.blamed_on(path):
             clips, notes = _read([document])
         if not clips:
             raise ReadError(
@@ -83,7 +84,7 @@ def from_armature(scene: Scene, obj: Object | None, source: Object) -> Imported:
         return _import(changes, rig, [clip], "", [])
 
 
-def _read(documents: Iterable[formats.Document]) -> tuple[list[Clip], list[str]]:
+def _read(documents: Iterable[Document]) -> tuple[list[Clip], list[str]]:
     """The clips that can be played, and a note on all else."""
     clips, notes = [], []
     for document in documents:

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core import pose
 from ...core.animation import playback
 from ...core.animation.channels import bind, held
 from ...core.animation.clip import Clip
+from ...core.assemblies import pose
 from ...core.errors import RootPartError
 from . import motion, space
 from .rigs import Rig

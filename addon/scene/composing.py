@@ -5,13 +5,14 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.solver import solve
+from ...core.convert import packaging
+from ...core.convert.originals import Original
+from ...core.convert.write_model import Export, compose
 from ...core.errors import RootPartError
-from ...core.exporting import Export, compose, packaging
-from ...core.exporting.originals import Original
 from ...core.files import PLACE_SUFFIXES, ROBLOX_SUFFIXES, suffix_of
-from ...core.forest import Forest
-from ...core.model import Container, Model, Part
-from ...core.solver import solve
+from ...core.model.instances import Container, Model, Part
 from . import imported_models
 from .reading import Reading
 from .scope import Scope

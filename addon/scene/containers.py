@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from bpy.types import Collection, Object
 
-from ...core import growth
-from ...core.model import Container, Part
+from ...core.model import growth
+from ...core.model.instances import Container, Part
 from . import copies, names
 from .copies import Copies, Group
 from .stored import cframe_in, data_of, document_in, source_in

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core import pose
+from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
-from ...core.classes import MOTORS
 from ...core.errors import RootPartError
+from ...core.model.classes import MOTORS
 from . import (
     bones,
     curves,

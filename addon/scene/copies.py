@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 
 from bpy.types import Collection, Object
 
-from ...core.classes import ACCESSORIES, MODELS
-from ...core.rigging.characters import ROOT_PART
-from ...core.twins import are_joined, assigned, clusters, is_enough, key_name
+from ...core.model.classes import ACCESSORIES, MODELS
+from ...core.rigging.rig_index import ROOT_PART
+from ...core.rigging.twins import are_joined, assigned, clusters, is_enough, key_name
 from . import names
 from .stored import data_of, document_in
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...core.bulk import in_bulk
 from ...core.cframe import IDENTITY, CFrame
-from ...core.combine import turned
-from ...core.model import Model
+from ...core.gc_pause import gc_paused
+from ...core.model.combine import turned
+from ...core.model.instances import Model
 from .judging import Judge
 from .layout import Layout
 from .reading import Reading
@@ -18,7 +18,7 @@ from .space import Array
 from .stored import data_of, document_in, source_in
 
 
-@in_bulk()
+@gc_paused()
 def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
     """The reading's model with these filled in, for all parts or some.
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...core.sizes import MIN_SIDE
+from ...core.model.sizes import MIN_SIDE
 from . import evaluated, memo, surfaces
 from .evaluated import Surface
 from .space import Array

@@ -9,9 +9,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cframe import CFrame, Vector3
-from ...core.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from ...core.errors import RootPartError
-from ...core.model import Joint
+from ...core.model.instances import Joint
+from ...core.rigging.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from . import curves, driving, origins, placing, records, skeletons, space, takeover
 from .bindings import REPLACEABLE
 from .layout import Layout

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Scene
 
-from ...core import files, formats
+from ...core import files
 from ...core.checks import Finding
+from ...core.dom import roblox_files
 from ...core.errors import RootPartError
-from ...core.explain import listed
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
-from ...core.model import Model
+from ...core.model.instances import Model
+from ...core.wording import listed
 from . import (
     composing,
     details,
@@ -58,7 +59,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         package, notes = composing.package(reading, meshes.model, scope, path), []
         if suffix in ROBLOX_SUFFIXES:
             export = package.composed()
-            data = formats.serialised(meshes.marked(export, package.forest), path)
+            data = roblox_files.serialised(meshes.marked(export, package.forest), path)
             expected = scene.objects.values() if scope.objects is None else scope.objects
             proof.prove(data, export, package.forest, reading, graph, expected, left_out)
             outputs.path_for(path).write_bytes(data)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.checks import SceneFacts
-from ...core.sizes import MAX_SIDE, MIN_SIDE, NOISE
+from ...core.model.sizes import MAX_SIDE, MIN_SIDE, NOISE
 from . import influences, space
 from .plan import Plan
 from .reading import Reading

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix
 
-from ...core.formats import pictures
-from ...core.formats.saved_meshes import SavedMesh
+from ...core.mesh_files import pictures
+from ...core.mesh_files.saved_meshes import SavedMesh
 from ...core.studio import importer
 from .space import Array
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from bpy.types import Object
 
-from ...core.forest import Forest
+from ...core.assemblies.forest import Forest
 from .stored import data_of
 
 

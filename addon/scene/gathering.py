@@ -8,8 +8,8 @@ import bpy
 from bpy.types import ID, Collection, Object, Scene
 
 from ...core.cframe import IDENTITY
-from ...core.classes import PARTS
-from ...core.model import PLACE, Model
+from ...core.model.classes import PARTS
+from ...core.model.instances import PLACE, Model
 from . import names, sources
 from .stored import FORMAT_VERSION, data_of
 from .transaction import Transaction

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from ...core import formats
-from ...core.formats.mesh_children import parts_with_meshes
-from ...core.legal import made_legal
-from ...core.model import Part
+from ...core.convert.mesh_children import parts_with_meshes
+from ...core.convert.read_model import extract
+from ...core.model.instances import Part
+from ...core.model.legal import made_legal
 from . import sources
 from .stored import data_of, document_in, source_in
 
@@ -26,7 +26,7 @@ def saved_parts(objects: Iterable[Any]) -> dict[Any, Saved]:
         by_file.setdefault(document_in(data_of(obj)), []).append(obj)
     found = {}
     for number, (document, numbers) in sources.unpacked(by_file).items():
-        parts = {part.source: part for part in made_legal(formats.extract(document)).parts}
+        parts = {part.source: part for part in made_legal(extract(document)).parts}
         special = parts_with_meshes(document)
         for obj in by_file[number]:
             source = source_in(data_of(obj))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ...core.animation.channels import scale_of
-from ...core.combine import with_sources
+from ...core.assemblies.explain import name_of
+from ...core.convert import survivors
+from ...core.convert.originals import Original
 from ...core.errors import RootPartError
-from ...core.explain import listed, name_of
-from ...core.exporting import survivors
-from ...core.exporting.originals import Original
-from ...core.model import Container, Model, Part
+from ...core.model.combine import with_sources
+from ...core.model.instances import Container, Model, Part
+from ...core.wording import listed
 from . import details, sources
 from .reading import Reading
 from .scope import Scope

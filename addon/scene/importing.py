@@ -8,10 +8,10 @@ from typing import NamedTuple
 import bpy
 from bpy.types import Scene
 
-from ...core import formats
+from ...core.convert.read_model import extract
+from ...core.dom import limits, roblox_files
 from ...core.errors import ReadError, RootPartError
 from ...core.files import read_bytes
-from ...core.formats import limits
 from .building import Built, build
 from .sources import Source
 
@@ -26,9 +26,9 @@ def import_file(scene: Scene, path: str) -> Imported:
     """Build the file's parts, and pack the file itself so that export can keep all else in it."""
     path = bpy.path.abspath(path)
     data = read_bytes(path, limits.FILE_BYTES)
-    with formats.blamed_on(path):
-        document = formats.parse(data)
-        model = formats.extract(document)
+    with roblox_files.blamed_on(path):
+        document = roblox_files.parse(data)
+        model = extract(document)
     clips = sum(
         len(table.instances) for table in document.tables_of({"KeyframeSequence", "CurveAnimation"})
     )

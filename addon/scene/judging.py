@@ -11,10 +11,10 @@ import bpy
 import numpy as np
 
 from ...core.cframe import IDENTITY, CFrame, Vector3
-from ...core.classes import Shape
-from ...core.model import Part, Solid
-from ...core.shaping import shaped
-from ...core.sizes import MIN_SIDE, round_size, settled_side
+from ...core.model.classes import Shape
+from ...core.model.instances import Part, Solid
+from ...core.model.shaping import shaped
+from ...core.model.sizes import MIN_SIDE, round_size, settled_side
 from . import drawings, influences, paint, shaders, space
 from .layout import Layout
 from .resting import RestShape

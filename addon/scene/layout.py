@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cframe import CFrame
-from ...core.model import Part
+from ...core.model.instances import Part
 from .bounds import Boxes
 from .offsets import Growths
 from .space import Array, Space

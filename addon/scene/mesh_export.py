@@ -16,8 +16,8 @@ from mathutils import Matrix
 
 from ...core.errors import RootPartError
 from ...core.files import suffix_of
-from ...core.formats import glb
-from ...core.formats.saved_meshes import SavedMesh
+from ...core.mesh_files import glb
+from ...core.mesh_files.saved_meshes import SavedMesh
 from . import avatars, curves, fbx, geometry, names, shaders, space, textures
 from .geometry import Patch
 from .new_meshes import NewMesh, Skeleton

@@ -13,8 +13,8 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ...core.errors import RootPartError
-from ...core.formats.saved_meshes import SavedMesh
-from ...core.model import Part
+from ...core.mesh_files.saved_meshes import SavedMesh
+from ...core.model.instances import Part
 from ...core.studio import importer
 from . import evaluated, influences, space
 from .claims import Claims, is_own_mesh

@@ -13,8 +13,8 @@ from bpy.types import Mesh
 from mathutils import Matrix
 
 from ...core.cframe import Vector3
-from ...core.model import Part
-from ...core.sizes import legal_size, round_size
+from ...core.model.instances import Part
+from ...core.model.sizes import legal_size, round_size
 from . import bounds, curves, drawings, paint, shapes, space
 from .stored import data_of, is_editable
 from .transaction import Transaction

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ...core import pose
+from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
-from ...core.model import Joint, Link
+from ...core.model.instances import Joint, Link
 from . import curves, names, timing
 from .bindings import Binding, Origin
 from .layout import Layout

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.cframe import IDENTITY, ZERO, CFrame
-from ...core.explain import listed
-from ...core.model import Model, Part
-from ...core.sizes import MIN_SIDE
+from ...core.model.instances import Model, Part
+from ...core.model.sizes import MIN_SIDE
 from ...core.studio import importer, pieces
+from ...core.wording import listed
 from . import avatars, details, geometry, influences, names, paint, space
 from .details import Drawn
 from .geometry import Patch

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.cframe import IDENTITY, CFrame
-from ...core.model import Container, Part
-from ...core.sizes import NOISE
+from ...core.model.instances import Container, Part
+from ...core.model.sizes import NOISE
 from . import space
 from .bounds import Boxes
 from .space import Array, Space

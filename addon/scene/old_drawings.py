@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.classes import PARTS
-from ...core.model import Part
+from ...core.model.classes import PARTS
+from ...core.model.instances import Part
 from . import borrowing, bounds, drawings, imported, memo, meshes, paint, resting, shaders, squaring
 from .imported import Saved
 from .stored import data_of, is_editable, source_in

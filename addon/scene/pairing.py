@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 
 from ...core.errors import RootPartError
-from ...core.explain import listed
+from ...core.wording import listed
 from . import curves, keying, names, tracks, unkeyed
 from .curves import Track
 from .transaction import Transaction, trial
@@ -40,12 +40,12 @@ class Repertoire:
     @contextmanager
     def playing_alone(self, clip: Track) -> Iterator[None]:
         """With no NLA, and with nothing left of the pose that another action gave."""
-        cast = {self._armature: clip} | {
+        rig_index = {self._armature: clip} | {
             helper: own for helper in self._choices if (own := self._partner(helper, clip))
         }
         with unkeyed.kept(self._keyed), trial() as changes:
             self._unpose(changes)
-            for obj, track in cast.items():
+            for obj, track in rig_index.items():
                 animation = obj.animation_data_create()
                 if animation.use_tweak_mode:
                     raise RootPartError("leave the NLA's tweak mode first")

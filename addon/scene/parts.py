@@ -9,9 +9,9 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.cframe import CFrame
-from ...core.classes import PARTS
-from ...core.model import Part
-from ...core.sizes import MIN_SIDE, NOISE, settled_side
+from ...core.model.classes import PARTS
+from ...core.model.instances import Part
+from ...core.model.sizes import MIN_SIDE, NOISE, settled_side
 from . import eligibility, influences, names, space
 from .bounds import Boxes
 from .space import Array, Space

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core import pose
+from ...core.assemblies import pose
 from ...core.cframe import IDENTITY
-from ...core.classes import MOTORS
+from ...core.model.classes import MOTORS
 from . import inversion, placing, space, tracks
 from .links import Carrier, Links
 from .plan import Plan

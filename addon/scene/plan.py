@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...core.classes import MOTORS
+from ...core.model.classes import MOTORS
 from . import driving, influences, inversion, space
 from .bindings import REPLACEABLE
 from .reading import Reading

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from ...core.cframe import IDENTITY
-from ...core.classes import MOTORS
-from ...core.edits import reshaped
+from ...core.model.classes import MOTORS
+from ...core.rigging.edits import reshaped
 from . import driving, editing, placing, space
 from .reading import Reading, read
 from .transaction import transaction

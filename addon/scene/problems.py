@@ -7,8 +7,8 @@ from pathlib import Path
 import bpy
 
 from ...core import checks
+from ...core.assemblies.solver import solve
 from ...core.checks import settings
-from ...core.solver import solve
 from . import facts
 from .reading import Reading
 

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from bpy.types import Collection, Object, Scene
 
-from ...core.bulk import in_bulk
-from ...core.combine import combined, transformed
-from ...core.edits import Edit, apply
-from ...core.forest import Forest
-from ...core.model import PLACE, Container, Link, Model
-from ...core.rigging.characters import Cast
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.solver import solve
+from ...core.gc_pause import gc_paused
+from ...core.model.combine import combined, transformed
+from ...core.model.instances import PLACE, Container, Link, Model
+from ...core.rigging.edits import Edit, apply
 from ...core.rigging.joining import follow
-from ...core.solver import solve
+from ...core.rigging.rig_index import RigIndex
 from . import attachments, bones, bounds, containers, natives, offsets, parts, records, space
 from .bindings import Binding
 from .layout import Layout
@@ -63,7 +63,7 @@ class Reading:
         return data_of(self.layout.objects[binding.holder]).joints[binding.slot]
 
 
-@in_bulk()
+@gc_paused()
 def read(
     scene: Scene,
     objects: Iterable[Object] | None = None,
@@ -123,8 +123,8 @@ def _read(
     reframed = [binding.joint for binding in bindings if binding.is_reframed]
     points, point_holders = attachments.read(layout) if reframed or not lean else ([], [])
     model = Model(found, [binding.joint for binding in bindings], holders.found, links, points)
-    cast = Cast(model)
-    follow_ups = [edit for joint in reframed for edit in follow(cast, joint)]
+    rig_index = RigIndex(model)
+    follow_ups = [edit for joint in reframed for edit in follow(rig_index, joint)]
     if follow_ups:
         model = apply(model, follow_ups)
     instances = _instances(survey, instanced)

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from bpy.types import Object
 
-from ...core import pose
+from ...core.assemblies import pose
+from ...core.assemblies.solver import solve
 from ...core.cframe import IDENTITY, CFrame
-from ...core.classes import JOINT_TURNS, MOTORS
-from ...core.model import Container, Joint, Link, Model
-from ...core.solver import solve
+from ...core.model.classes import JOINT_TURNS, MOTORS
+from ...core.model.instances import Container, Joint, Link, Model
 from . import curves
 from .bindings import Binding
 from .layout import Layout

@@ -9,8 +9,8 @@ import numpy as np
 from bpy.types import Scene
 from mathutils import Matrix
 
-from ...core.classes import PARTS
-from ...core.model import Part
+from ...core.model.classes import PARTS
+from ...core.model.instances import Part
 from . import bounds, drawings, imported, meshes, resting, space
 from .space import Array
 from .stored import data_of, is_editable

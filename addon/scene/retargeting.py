@@ -10,8 +10,8 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.animation.clip import Clip, Track
+from ...core.assemblies.pose import pivot_of
 from ...core.errors import ReadError, RootPartError
-from ...core.rigging.joining import pivot_of
 from . import curves, filming, foreign, space
 from .rigs import Rig
 from .space import EYE, Array, Space

@@ -9,10 +9,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.animation.channels import Channel, channels_of, reach_of
-from ...core.classes import MOTORS
 from ...core.errors import RootPartError
-from ...core.rigging.characters import ROOT_PART
-from ...core.rigging.standard import ROOT_BONES
+from ...core.model.classes import MOTORS
+from ...core.rigging.rig_index import ROOT_PART
+from ...core.rigging.standard_rigs import ROOT_BONES
 from . import bones, driving, focus, influences, skeletons, space
 from .imported_models import rig_scale
 from .reading import Reading, read

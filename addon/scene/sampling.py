@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core import pose
 from ...core.animation.channels import held
+from ...core.assemblies import pose
 from ...core.cframe import IDENTITY
-from ...core.classes import MOTORS
 from ...core.errors import RootPartError
-from ...core.rigging.characters import ROOT_PART
+from ...core.model.classes import MOTORS
+from ...core.rigging.rig_index import ROOT_PART
 from . import curves, driving, filming, influences, space, timing
 from .rigs import Rig
 from .skeletons import is_plain

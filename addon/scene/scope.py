@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from bpy.types import Collection, Object, Scene
 
-from ...core.classes import ACCESSORIES, MODELS
+from ...core.model.classes import ACCESSORIES, MODELS
 from . import driving, names
 from .containers import collections_in
 from .reading import Reading, read

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import bmesh
 import numpy as np
 
-from ...core.classes import Shape
-from ...core.formats import collision
-from ...core.model import Collision
+from ...core.convert import collision
+from ...core.model.classes import Shape
+from ...core.model.instances import Collision
 from .space import Array
 
 SEGMENTS = 24

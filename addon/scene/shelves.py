@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core import pose
+from ...core.assemblies import pose
 from ...core.cframe import CFrame
 from ...core.errors import RootPartError
 from . import bones, curves, filming, influences, keying, rigs, skeletons, timing, tracks

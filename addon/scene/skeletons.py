@@ -13,10 +13,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.animation.channels import Channel, channels_of
-from ...core.classes import MOTORS
+from ...core.assemblies.forest import Forest
 from ...core.errors import RootPartError
-from ...core.forest import Forest
-from ...core.model import Joint
+from ...core.model.classes import MOTORS
+from ...core.model.instances import Joint
 from . import (
     bone_plan,
     curves,

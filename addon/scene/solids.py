@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.cframe import IDENTITY, CFrame
-from ...core.classes import Shape
-from ...core.model import Solid
-from ...core.physics.algebra import Tensor
+from ...core.model.classes import Shape
+from ...core.model.instances import Solid
+from ...core.physics.tensors import Tensor
 from . import shapes, space
 from .drawings import LOOSEST
 from .space import Array

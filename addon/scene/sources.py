@@ -16,13 +16,14 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import ID, Collection, Scene
 
-from ...core import formats
+from ...core.convert.read_model import extract
+from ...core.dom import dialects, roblox_files, shares
+from ...core.dom.document import Document
+from ...core.dom.types import NIL
 from ...core.errors import FormatError
 from ...core.files import suffix_of
-from ...core.formats import Document, dialects, shares
-from ...core.formats.kinds import NIL
-from ...core.model import Model
-from ...core.sizes import legal_size
+from ...core.model.instances import Model
+from ...core.model.sizes import legal_size
 from . import names
 from .containers import collections_in
 from .stored import data_of, document_in, is_editable
@@ -97,8 +98,8 @@ def migrate() -> None:
             continue
         content = data_of(text).source_file
         try:
-            source = Source(names.stem(text.name), content, formats.parse(content))
-            model = formats.extract(source.document)
+            source = Source(names.stem(text.name), content, roblox_files.parse(content))
+            model = extract(source.document)
         except FormatError:
             continue
         numbered = [(data_of(block).source, block) for block in users]
@@ -171,13 +172,13 @@ def _whole(number: int) -> Unpacked | None:
 
 
 def _parsed(name: str, content: bytes) -> Unpacked:
-    with formats.blamed_on(name):
-        return Unpacked(replace(formats.parse(content), suffix=suffix_of(name)))
+    with roblox_files.blamed_on(name):
+        return Unpacked(replace(roblox_files.parse(content), suffix=suffix_of(name)))
 
 
 def _from_shares(number: int) -> Unpacked | None:
     blocks = [block for block in _blocks() if data_of(block).file == number]
     if not blocks:
         return None
-    with formats.blamed_on(blocks[0].name):
+    with roblox_files.blamed_on(blocks[0].name):
         return Unpacked(*shares.joined(data_of(block).share for block in blocks))

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene
 
-from ...core.classes import MOTORS
-from ...core.edits import Edit, SetAttachment, SetContainer
+from ...core.model.classes import MOTORS
+from ...core.rigging.edits import Edit, SetAttachment, SetContainer
 from . import attachments, eligibility, influences, origins, records, space
 from .bindings import REPLACEABLE, Binding
 from .layout import Layout

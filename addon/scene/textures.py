@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.formats import pictures
+from ...core.mesh_files import pictures
 from . import shaders
 from .transaction import Transaction
 

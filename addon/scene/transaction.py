@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import bpy
 from bpy.types import ID, Object, bpy_prop_array
 
-from ...core.bulk import in_bulk
+from ...core.gc_pause import gc_paused
 from . import sightings
 from .stored import data_of
 
@@ -145,7 +145,7 @@ def transaction() -> Iterator[Transaction]:
     if _open:
         yield _open[0]
         return
-    with in_bulk():
+    with gc_paused():
         _open.append(changes := Transaction())
         try:
             yield changes
@@ -164,7 +164,7 @@ def trial() -> Iterator[Transaction]:
     """A transaction that is rolled back when the block ends, whatever happens in it."""
     _open.insert(0, changes := Transaction())
     try:
-        with in_bulk():
+        with gc_paused():
             yield changes
     finally:
         try:

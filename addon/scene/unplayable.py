@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.explain import listed
+from ...core.wording import listed
 from . import curves, influences, motion, sampling, stepping, timing
 from .rigs import Rig
 from .space import Array

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ...core.explain import counted, listed
-from ...core.exporting import Export
+from ...core.assemblies.forest import Forest
+from ...core.convert.write_model import Export
+from ...core.dom import attributes
+from ...core.dom.document import Document
 from ...core.files import Outputs, side_file, suffix_of
-from ...core.forest import Forest
-from ...core.formats import Document, attributes
-from ...core.model import Model
+from ...core.model.instances import Model
 from ...core.studio import rig
+from ...core.wording import counted, listed
 from . import details, mesh_export, mesh_proof, new_meshes, space, textures
 from .new_meshes import NewMesh, Skeleton
 from .reading import Reading

@@ -9,10 +9,10 @@ from bpy.props import FloatVectorProperty, PointerProperty
 from bpy.types import PropertyGroup
 
 from ...core.cframe import IDENTITY, CFrame
-from ...core.edits import Edit, SetContainer
 from ...core.errors import RootPartError
-from ...core.rigging import gear, joining
-from ...core.sizes import MAX_SIDE, MIN_SIDE
+from ...core.model.sizes import MAX_SIDE, MIN_SIDE
+from ...core.rigging import equipping, joining
+from ...core.rigging.edits import Edit, SetContainer
 from .. import live
 from ..scene import editing, focus
 from ..scene.reading import Reading, read
@@ -121,7 +121,7 @@ def _put_grip(group: Any, change: Callable[[CFrame], CFrame]) -> None:
             return []
         tool = reading.collections.index(group.id_data)
         grip = change(reading.model.containers[tool].grip)
-        return [SetContainer(tool, "grip", grip), *gear.regripped(reading.forest, tool, grip)]
+        return [SetContainer(tool, "grip", grip), *equipping.regripped(reading.forest, tool, grip)]
 
     _edit(edits)
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import PropertyGroup, UIList
 
+from ...core.assemblies.explain import name_of
 from ...core.checks import Finding
-from ...core.classes import MOTORS
 from ...core.errors import RootPartError
-from ...core.explain import counted, name_of
+from ...core.model.classes import MOTORS
 from ...core.reports.tree import held_by
+from ...core.wording import counted
 from .. import live
 from ..live import Analysis
 from ..scene import focus, problems

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...core.classes import MOTORS
+from ...core.model.classes import MOTORS
 from .. import live
 from ..scene.stored import data_of
 from . import views

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...core.classes import PARTS
-from ...core.explain import counted
+from ...core.model.classes import PARTS
+from ...core.wording import counted
 from ..scene import eligibility, focus
 from ..scene.stored import data_of, is_editable
 from . import views

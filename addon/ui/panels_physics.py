@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ...core.explain import counted
-from ...core.reports.words import number, vector
+from ...core.wording import counted, number, vector
 from .. import live
 from ..scene import focus
 from ..scene.stored import data_of

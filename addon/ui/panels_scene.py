@@ -4,7 +4,7 @@ from typing import Any
 
 from bpy.types import Panel
 
-from ...core.classes import ACCESSORIES, MODELS, TOOLS
+from ...core.model.classes import ACCESSORIES, MODELS, TOOLS
 from ..scene.stored import data_of
 from . import lists, views
 from .widgets import Sidebar, paragraph

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core import physics
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.pose import pivot_of
 from ...core.cframe import Vector3
-from ...core.forest import Forest
 from ...core.physics.mass import adds_mass
-from ...core.rigging.joining import pivot_of
 from ..live import Analysis
 from ..scene import focus, space
 from ..scene.space import Array

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ...core import explain, physics, pose
+from ...core import physics
+from ...core.assemblies import explain, pose
+from ...core.assemblies.explain import name_of
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.ranking import Standing
 from ...core.cframe import CFrame, Vector3
 from ...core.errors import RootPartError
-from ...core.explain import name_of
-from ...core.forest import Forest
 from ...core.physics.mass import adds_mass
-from ...core.ranking import Standing
-from ...core.rigging import gear
+from ...core.rigging import equipping
 from .. import live
 from ..live import Analysis
 from ..scene import details, focus, skeletons
@@ -157,13 +158,13 @@ def struck(analysis: Analysis, uid: int, impulse: Vector3, cursor: Vector3) -> p
 
 
 def preview(
-    analysis: Analysis, uid: int, situation: gear.Situation, item: int
-) -> gear.Preview | str:
+    analysis: Analysis, uid: int, situation: equipping.Situation, item: int
+) -> equipping.Preview | str:
     """What would happen, or why that cannot be said."""
     if uid not in analysis.part_of:
         return "Select a part of the character"
     try:
-        return gear.what_if(
+        return equipping.what_if(
             analysis.forest, analysis.part_of[uid], situation, analysis.part_of.get(item)
         )
     except RootPartError as error:

@@ -6,11 +6,11 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .. import pose
-from ..classes import MOTORS
-from ..forest import Forest
-from ..model import Joint
-from ..rigging.joining import pivot_of
+from ..assemblies import pose
+from ..assemblies.forest import Forest
+from ..assemblies.pose import pivot_of
+from ..model.classes import MOTORS
+from ..model.instances import Joint
 from .clip import Clip
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..bulk import in_bulk
+from ..gc_pause import gc_paused
 from . import joints, rigs, roots, scene, tools  # noqa: F401 (importing them registers their rules)
 from .registry import RULES, Finding, SceneFacts, Severity, Subject
 
@@ -11,7 +11,7 @@ __all__ = ["RULES", "Finding", "SceneFacts", "Severity", "Subject", "check"]
 _GRAVEST_FIRST = ("error", "warning", "note")
 
 
-@in_bulk()
+@gc_paused()
 def check(subject: Subject) -> list[Finding]:
     """Every finding, the gravest first."""
     return ordered([finding for rule in RULES.values() for finding in rule.run(subject)])

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from .. import explain, pose
-from ..classes import MOTORS
-from ..edits import Edit, RemoveJoint, SetJoint, SetPart
-from ..model import Joint
+from ..assemblies import explain, pose
+from ..model.classes import MOTORS
+from ..model.instances import Joint
+from ..rigging.edits import Edit, RemoveJoint, SetJoint, SetPart
 from ..rigging.rooting import Remedy
 from .registry import Problem, Severity, Subject, rule
 

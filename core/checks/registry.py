@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from ..classes import MOTORS
-from ..edits import Edit
-from ..explain import counted, name_of
-from ..forest import Assembly, Forest, Reason
-from ..model import Joint, Link, Part
-from ..ranking import NAME_MULTIPLIERS
-from ..rigging.characters import Cast
+from ..assemblies.explain import name_of
+from ..assemblies.forest import Assembly, Forest, Reason
+from ..assemblies.ranking import NAME_MULTIPLIERS
+from ..model.classes import MOTORS
+from ..model.instances import Joint, Link, Part
+from ..rigging.edits import Edit
+from ..rigging.rig_index import RigIndex
 from ..rigging.rooting import Remedy
+from ..wording import counted
 
 T = TypeVar("T")
 Severity = Literal["error", "warning", "note"]
@@ -73,7 +74,7 @@ class Subject:
 
     def __post_init__(self) -> None:
         self.model = self.forest.model
-        self.cast = Cast(self.model)
+        self.rig_index = RigIndex(self.model)
         self._shared: dict[object, list[Any]] = {}
 
     def shared(self, find: Callable[[Subject], Iterable[T]]) -> list[T]:
@@ -106,7 +107,7 @@ class Subject:
         root = self.forest.root
         pinned = [index for index, part in enumerate(self.model.parts) if part.pinned]
         settled = {root[part] for part in pinned}
-        return pinned + [part for part in self.cast.root_parts if root[part] not in settled]
+        return pinned + [part for part in self.rig_index.root_parts if root[part] not in settled]
 
     @cached_property
     def statues(self) -> list[list[int]]:
@@ -135,10 +136,10 @@ class Subject:
         return ((index, self.model.joints[index]) for index in indices)
 
     def rig_at(self, part: int | None) -> int | None:
-        return None if part is None else self.cast.rig_of.get(self.model.parts[part].container)
+        return None if part is None else self.rig_index.rig_of.get(self.model.parts[part].container)
 
     def is_gear(self, part: int) -> bool:
-        return self.model.parts[part].container in self.cast.gear_of
+        return self.model.parts[part].container in self.rig_index.gear_of
 
     @cached_property
     def _by_reason(self) -> dict[Reason | None, list[int]]:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import explain, pose
-from ..classes import ACCESSORIES
-from ..edits import AddJoint, Edit, SetAttachment, SetJoint, SetPart
+from .. import wording
+from ..assemblies import explain, pose
 from ..errors import RootPartError
-from ..model import Joint
+from ..model.classes import ACCESSORIES
+from ..model.instances import Joint
 from ..physics.mechanisms import mechanisms
 from ..rigging import joining
+from ..rigging.block_rigs import LIMBS
+from ..rigging.edits import AddJoint, Edit, SetAttachment, SetJoint, SetPart
 from ..rigging.rooting import Remedy, make_root
-from ..rigging.stock import LIMBS
 from .registry import Problem, Subject, rule
 from .roots import usurped
 
@@ -57,7 +58,7 @@ def _misplaced_root(subject: Subject, root: int, reversed_: list[int]) -> Proble
         remedy = make_root(forest, start, firmly=True)
     except RootPartError:
         return None
-    names = explain.listed(explain.name_of(model.joints[index]) for index in reversed_)
+    names = wording.listed(explain.name_of(model.joints[index]) for index in reversed_)
     message = (
         f"The motors lead away from {subject.name(start)}, but {subject.name(root)} is the root: "
         f"{explain.why_beaten(forest, root, start)}. So {names} will move Part0, not Part1."
@@ -71,15 +72,15 @@ def _clips_affected(subject: Subject, index: int) -> str:
     clips = [clip.name for clip in subject.model.clips if {pair, pair[::-1]} & clip.pairs]
     if not clips:
         return ""
-    return f"; that changes how {explain.listed(dict.fromkeys(clips))} will play"
+    return f"; that changes how {wording.listed(dict.fromkeys(clips))} will play"
 
 
 def _strays(subject: Subject) -> Iterator[tuple[int, int]]:
     """The root of each loose piece of a rig, and the root of the rig's body."""
     forest, parts = subject.forest, subject.model.parts
-    linked = mechanisms(forest) if subject.cast.rigs else {}
+    linked = mechanisms(forest) if subject.rig_index.rigs else {}
     expected = set(subject.expected_roots)
-    for members in subject.cast.rigs.values():
+    for members in subject.rig_index.rigs.values():
         roots = list(dict.fromkeys(forest.root[part] for part in members))
         body = max(roots, key=lambda root: (len(forest.members[root]), root in expected))
         if body in forest.children:
@@ -128,7 +129,7 @@ def unwelded_accessory(subject: Subject) -> Iterator[Problem]:
     """An accessory in a rig has no weld yet. The Humanoid makes one when the game runs."""
     model = subject.model
     for root, _ in subject.shared(_strays):
-        gear = subject.cast.gear_of.get(model.parts[root].container)
+        gear = subject.rig_index.gear_of.get(model.parts[root].container)
         if gear is not None and model.containers[gear].class_name in ACCESSORIES:
             yield Problem(
                 model.parts[root],
@@ -187,7 +188,7 @@ def rig_attachment(subject: Subject) -> Iterator[Problem]:
     for root, motors in subject.motors.items():
         for index in motors:
             joint = model.joints[index]
-            first, second = subject.cast.rig_attachments(joint)
+            first, second = subject.rig_index.rig_attachments(joint)
             rig = subject.rig_at(joint.part1)
             if first is None or second is None or rig is None or model.containers[rig].rig != "R15":
                 continue

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import explain
-from ..classes import SEATS
-from ..edits import SetContainer, SetPart
+from .. import wording
+from ..assemblies import explain
+from ..assemblies.forest import Assembly
+from ..assemblies.ranking import MAX_PRIORITY, legal_priority
 from ..errors import RootPartError
-from ..forest import Assembly
-from ..model import Part
-from ..ranking import MAX_PRIORITY, legal_priority
+from ..model.classes import SEATS
+from ..model.instances import Part
+from ..rigging.edits import SetContainer, SetPart
 from ..rigging.rooting import Remedy, make_root
 from .registry import Problem, Severity, Subject, rule
 
@@ -64,7 +65,7 @@ def wrong_root(subject: Subject) -> Iterator[Problem]:
 def missing_root(subject: Subject) -> Iterator[Problem]:
     """A path under ``[roots]`` in rootpart.toml names no part."""
     for path in subject.missing_roots:
-        hint = explain.hint(path, map(subject.model.path, subject.model.parts))
+        hint = wording.hint(path, map(subject.model.path, subject.model.parts))
         message = f"rootpart.toml expects a root here, but there is no such part.{hint}"
         yield Problem(Part(label=path), message, Remedy("Correct the path"))
 

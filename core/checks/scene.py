@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..model.sizes import MAX_SIDE, MIN_SIDE
 from ..rigging.rooting import Remedy
-from ..sizes import MAX_SIDE, MIN_SIDE
 from .registry import Problem, Subject, rule
 
 

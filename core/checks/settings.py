@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ..errors import ReadError
-from ..explain import hint
-from ..model import Model
+from ..model.instances import Model
+from ..wording import hint
 from . import RULES, ordered
 from .registry import Finding, Severity
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ..classes import TOOLS
-from ..edits import SetPart
-from ..model import Model
-from ..ranking import size_scores, standings
+from ..assemblies.ranking import size_scores, standings
+from ..model.classes import TOOLS
+from ..model.instances import Model
+from ..rigging.block_rigs import root_part
+from ..rigging.edits import SetPart
 from ..rigging.rooting import Remedy
-from ..rigging.stock import root_part
 from .registry import Finding, Problem, Subject, rule
 
 _ID = "tool-root"
@@ -42,9 +42,9 @@ def tools_in(subject: Subject) -> dict[int, Contender]:
     """The root of each tool that nobody holds yet."""
     roots = [
         subject.forest.root[handle]
-        for gear in subject.cast.gear
+        for gear in subject.rig_index.gear
         if subject.model.containers[gear].class_name in TOOLS
-        and (handle := subject.cast.handle_of(gear)) is not None
+        and (handle := subject.rig_index.handle_of(gear)) is not None
         and subject.rig_at(handle) is None
     ]
     return {root: _contender(subject, root) for root in roots if subject.is_gear(root)}
@@ -55,7 +55,7 @@ def characters_in(subject: Subject) -> list[Contender]:
     parts, forest = subject.model.parts, subject.forest
     return [
         _contender(subject, part)
-        for part in subject.cast.root_parts
+        for part in subject.rig_index.root_parts
         if forest.root[part] == part and part in forest.children and not parts[part].anchored
     ]
 
@@ -96,7 +96,7 @@ def tool_root(subject: Subject) -> Iterator[Problem]:
             elif clash[1].startswith("Make"):
                 edits = [SetPart(part, "massless", True) for part in subject.forest.members[root]]
             else:
-                light = (p for p in subject.cast.root_parts if parts[p].massless)
+                light = (p for p in subject.rig_index.root_parts if parts[p].massless)
                 edits = [SetPart(part, "massless", False) for part in light]
             yield Problem(parts[root], clash[0], Remedy(clash[1], tuple(edits)), parts=(root,))
 

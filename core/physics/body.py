@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 from operator import mul
 from typing import NamedTuple
 
-from ..cframe import IDENTITY, ZERO, CFrame, Vector3
-from ..forest import Forest
-from .algebra import Tensor, add, cross, subtract, times
+from ..assemblies.forest import Forest
+from ..cframe import IDENTITY, ZERO, CFrame, Vector3, add, cross, subtract, times
 from .mass import adds_mass, part_mass
+from .tensors import Tensor
 
 #: Workspace's default, in studs a second squared.
 GRAVITY = 196.2

@@ -6,13 +6,13 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..assemblies.forest import Forest
 from ..cframe import ZERO, Vector3
-from ..classes import Shape
-from ..forest import Forest
-from ..materials import MATERIALS
-from ..model import Part, Solid
-from ..sizes import legal_size, round_size
-from .algebra import Tensor
+from ..model.classes import Shape
+from ..model.instances import Part, Solid
+from ..model.materials import MATERIALS
+from ..model.sizes import legal_size, round_size
+from .tensors import Tensor
 
 #: Physics counts a thinner side as this thick.
 THINNEST = 0.05

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from ..explain import counted
-from ..forest import Forest
-from ..worlds import STORAGE, WORKSPACE, container_worlds
+from ..assemblies.forest import Forest
+from ..assemblies.worlds import STORAGE, WORKSPACE, container_worlds
+from ..wording import counted
 
 
 class Ownership(NamedTuple):

@@ -6,10 +6,11 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from .. import explain, physics
-from ..classes import MOTORS
-from ..forest import Forest
-from .words import number
+from .. import physics, wording
+from ..assemblies import explain
+from ..assemblies.forest import Forest
+from ..model.classes import MOTORS
+from ..wording import number
 
 #: Mass that changes by less than this share of itself has only been rounded differently.
 _MASS_NOISE = 1e-4
@@ -73,12 +74,12 @@ def _assemblies(old: _Version, new: _Version) -> Iterator[str]:
 
     for was, pieces in into.items():
         if len(pieces) > 1:
-            roots = explain.listed(new.paths[root] for root in pieces)
+            roots = wording.listed(new.paths[root] for root in pieces)
             yield f"split: {old.paths[was]} into {roots}"
     for now, sources in out_of.items():
         was = next(iter(sources))
         if len(sources) > 1:
-            roots = explain.listed(old.paths[root] for root in sources)
+            roots = wording.listed(old.paths[root] for root in sources)
             yield f"merged: {roots} into {new.paths[now]}"
         elif len(into[was]) == 1:
             if old.paths[was] != new.paths[now]:

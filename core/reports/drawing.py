@@ -7,12 +7,12 @@ import math
 from collections.abc import Sequence
 from html import escape
 
+from ..assemblies.explain import name_of
+from ..assemblies.forest import Assembly, Forest
 from ..cframe import CFrame
-from ..classes import MOTORS
-from ..explain import name_of
-from ..forest import Assembly, Forest
-from ..sizes import legal_size
-from .words import plain
+from ..model.classes import MOTORS
+from ..model.sizes import legal_size
+from ..wording import plain
 
 _Point = tuple[float, float]
 _CORNERS = list(itertools.product((-0.5, 0.5), repeat=3))

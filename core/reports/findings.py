@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 
 from ..checks.registry import Finding
 from ..checks.tools import Contender
-from ..explain import counted
-from .words import as_json, lines, plain
+from ..wording import as_json, counted, lines, plain
 
 
 @dataclass

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from importlib import resources
 from itertools import islice
 
-from .. import explain
-from ..forest import Assembly, Forest
+from .. import wording
+from ..assemblies import explain
+from ..assemblies.forest import Assembly, Forest
+from ..wording import plain
 from . import drawing, tree
 from .findings import FileReport, Run
-from .words import plain
 
 #: A page past these is too slow to open. What is left out is counted on it.
 _MOST_ASSEMBLIES = 100
@@ -64,7 +65,7 @@ def _file(report: FileReport) -> str:
         for found in report.findings
     ]
     is_grave = report.error or any(found.severity != "note" for found in report.findings)
-    count = "unreadable" if report.error else explain.counted(len(report.findings), "finding")
+    count = "unreadable" if report.error else wording.counted(len(report.findings), "finding")
     return (
         f"<details{' open' if is_grave else ''}><summary>{_text(report.file)} "
         f'<span class="quiet">{count}</span></summary>{"".join(rows)}{report.drawing}</details>\n'

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import explain, physics
+from .. import physics, wording
+from ..assemblies import explain
+from ..assemblies.explain import name_of
+from ..assemblies.forest import Forest
 from ..errors import RootPartError
-from ..explain import counted, name_of
-from ..forest import Forest
-from ..model import Model
+from ..model.instances import Model
 from ..physics.mass import density_of
 from ..rigging.rooting import make_root
+from ..wording import counted, lines, number, vector
 from . import tree
-from .words import lines, number, vector
 
 _MOST_RANKED = 10
 _MOST_JOINTS = 30
@@ -38,8 +39,8 @@ def find(model: Model, wanted: str) -> int:
         return found[0]
     if not found:
         known = [*paths, *(part.name for part in model.parts)]
-        raise RootPartError(f"no part is called {wanted!r}.{explain.hint(wanted, known)}")
-    choices = explain.listed(paths[index] for index in found)
+        raise RootPartError(f"no part is called {wanted!r}.{wording.hint(wanted, known)}")
+    choices = wording.listed(paths[index] for index in found)
     raise RootPartError(
         f"{len(found):,} parts match {wanted!r}: {choices}. Give more of the path, or add #1, #2..."
     )

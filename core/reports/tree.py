@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from .. import explain, physics
-from ..bulk import in_bulk
-from ..classes import MOTORS
-from ..explain import counted, name_of
-from ..forest import Assembly, Forest
-from .words import as_json, finite, lines, number, plain
+from .. import physics
+from ..assemblies import explain
+from ..assemblies.explain import name_of
+from ..assemblies.forest import Assembly, Forest
+from ..gc_pause import gc_paused
+from ..model.classes import MOTORS
+from ..wording import as_json, counted, finite, lines, number, plain
 
 #: Lists of lone parts and idle joints are cut here in text. JSON has them all.
 _MOST_LISTED = 20
@@ -110,7 +111,7 @@ def _branches(forest: Forest, root: int) -> Iterator[str]:
         rails.append("   " if is_last else "│  ")
 
 
-@in_bulk()
+@gc_paused()
 def json(forest: Forest, title: str) -> str:
     model, owners = forest.model, physics.Owners(forest)
     parts = [

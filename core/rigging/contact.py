@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ..cframe import Vector3
-from ..model import Part
+from ..model.instances import Part
 
 _Bounds = list[tuple[float, float]]
 

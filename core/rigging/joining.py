@@ -6,10 +6,14 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from .. import pose
+from ..assemblies import pose
+from ..assemblies.forest import Forest
+from ..assemblies.pose import pivot_of
 from ..cframe import IDENTITY, CFrame, Vector3
-from ..classes import MOTORS
-from ..edits import (
+from ..model.classes import MOTORS
+from ..model.instances import Joint, Model
+from . import contact
+from .edits import (
     AddJoint,
     Edit,
     RemoveJoint,
@@ -19,10 +23,7 @@ from ..edits import (
     SetPart,
     reshaped,
 )
-from ..forest import Forest
-from ..model import Joint, Model
-from . import contact
-from .characters import RIGHT_GRIP, Cast
+from .rig_index import RIGHT_GRIP, RigIndex
 
 _SIDES = re.compile(r"Left|Right|left|right|LEFT|RIGHT|(?<=[._ -])[LRlr]$|^[LR](?=[._ -])")
 _OTHER_SIDE = {"left": "right", "right": "left", "l": "r", "r": "l"}
@@ -93,31 +94,26 @@ def weld_touching(
     return edits
 
 
-def pivot_of(model: Model, joint: Joint) -> CFrame:
-    """Where a joint's C0 is in the world."""
-    return model.parts[joint.part0 or 0].cframe @ joint.c0
-
-
 def with_pivot(model: Model, index: int, pivot: CFrame) -> list[Edit]:
     """Put a joint's C0 at a place in the world, keeping both parts and the pose's rotation."""
     joint = model.joints[index]
     part0, part1 = model.parts[joint.part0 or 0].cframe, model.parts[joint.part1 or 0].cframe
     joint = pose.fitted(joint._replace(c0=part0.inverse() @ pivot), part0, part1, side=1)
-    return [SetJoint(index, joint), *follow(Cast(model), joint)]
+    return [SetJoint(index, joint), *follow(RigIndex(model), joint)]
 
 
 def reframed(forest: Forest, index: int, joint: Joint) -> list[Edit]:
     """Give a joint another C0 or C1, which moves the side away from the root."""
-    return [*reshaped(forest, {index: joint}), *follow(Cast(forest.model), joint)]
+    return [*reshaped(forest, {index: joint}), *follow(RigIndex(forest.model), joint)]
 
 
-def follow(cast: Cast, joint: Joint) -> Iterator[Edit]:
+def follow(rig_index: RigIndex, joint: Joint) -> Iterator[Edit]:
     """Update what the engine rebuilds a joint from, a Grip or RigAttachments, to match it."""
-    tool = cast.gear_of.get(cast.model.parts[joint.part1 or 0].container)
-    if joint.name == RIGHT_GRIP and tool is not None and cast.handle_of(tool) == joint.part1:
+    tool = rig_index.gear_of.get(rig_index.model.parts[joint.part1 or 0].container)
+    if joint.name == RIGHT_GRIP and tool is not None and rig_index.handle_of(tool) == joint.part1:
         yield SetContainer(tool, "grip", joint.c1)
-    for point, cframe in zip(cast.rig_attachments(joint), (joint.c0, joint.c1), strict=True):
-        if point is not None and cast.model.attachments[point].cframe != cframe:
+    for point, cframe in zip(rig_index.rig_attachments(joint), (joint.c0, joint.c1), strict=True):
+        if point is not None and rig_index.model.attachments[point].cframe != cframe:
             yield SetAttachment(point, cframe)
 
 
@@ -147,9 +143,11 @@ def pointed_outwards(forest: Forest, roots: Iterable[int]) -> list[Edit]:
 
 def resized(forest: Forest, index: int, size: Vector3) -> list[Edit]:
     """Give a part a new Size. No part moves, so its joints and RigAttachments stay together."""
-    cast, joints = Cast(forest.model), forest.model.joints
+    rig_index, joints = RigIndex(forest.model), forest.model.joints
     edits: list[Edit] = [SetPart(index, "size", size)]
-    return edits + [e for at in forest.joints_at.get(index, ()) for e in follow(cast, joints[at])]
+    return edits + [
+        e for at in forest.joints_at.get(index, ()) for e in follow(rig_index, joints[at])
+    ]
 
 
 def other_side(name: str) -> str:
@@ -166,7 +164,7 @@ def other_side(name: str) -> str:
 
 def mirrored(forest: Forest, parts: Iterable[int]) -> list[Edit]:
     """Give the parts on the other side the joints that these parts have, reflected."""
-    model, cast = forest.model, Cast(forest.model)
+    model, rig_index = forest.model, RigIndex(forest.model)
     by_name: dict[tuple[int | None, str], list[int]] = {}
     for index, part in enumerate(model.parts):
         by_name.setdefault((part.container, part.name), []).append(index)
@@ -194,7 +192,7 @@ def mirrored(forest: Forest, parts: Iterable[int]) -> list[Edit]:
         new = new_joint(model, joint.class_name, part0, part1, pivot)
         new = new._replace(name=other_side(joint.name), enabled=joint.enabled)
         old = _between(forest, part0, part1)
-        edits += [SetJoint(old[0], new) if old else AddJoint(new), *follow(cast, new)]
+        edits += [SetJoint(old[0], new) if old else AddJoint(new), *follow(rig_index, new)]
     return edits
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..edits import Edit, SetPart
+from ..assemblies.explain import name_of
+from ..assemblies.forest import Forest
+from ..assemblies.ranking import MAX_PRIORITY, legal_priority
 from ..errors import RootPartError
-from ..explain import listed, name_of
-from ..forest import Forest
-from ..ranking import MAX_PRIORITY, legal_priority
+from ..wording import listed
+from .edits import Edit, SetPart
 
 
 class Remedy(NamedTuple):

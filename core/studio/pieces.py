@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from ..assemblies.ranking import legal_priority
+from ..assemblies.solver import solve
 from ..cframe import CFrame, Vector3
-from ..classes import PARTS, SEATS
-from ..edits import apply
-from ..model import Model, Part
+from ..model.classes import PARTS, SEATS
+from ..model.instances import Model, Part
 from ..physics.mass import part_mass
-from ..ranking import legal_priority
-from ..rigging.characters import Cast
+from ..rigging.edits import apply
 from ..rigging.joining import new_joint
+from ..rigging.rig_index import RigIndex
 from ..rigging.rooting import make_root
-from ..solver import solve
 
 #: Classes that do something which a MeshPart cannot.
 _WORKING = SEATS | {"SpawnLocation", "FlagStand", "Platform", "SkateboardPlatform"}
@@ -67,13 +67,17 @@ def reframed(model: Model, boxes: Mapping[int, Box]) -> Model:
     """Some parts with a new CFrame and Size. No joint, attachment or grip moves in the world."""
     if not boxes:
         return model
-    parts, containers, cast = list(model.parts), list(model.containers), Cast(model)
+    parts, containers, rig_index = list(model.parts), list(model.containers), RigIndex(model)
     shifts: dict[int | None, CFrame] = {}
     for index, (cframe, size) in boxes.items():
         shifts[index] = cframe.inverse() @ parts[index].cframe
         parts[index] = parts[index]._replace(cframe=cframe, size=size)
         gear = parts[index].container
-        if gear is not None and cast.gear_of.get(gear) == gear and cast.handle_of(gear) == index:
+        if (
+            gear is not None
+            and rig_index.gear_of.get(gear) == gear
+            and rig_index.handle_of(gear) == index
+        ):
             containers[gear] = containers[gear]._replace(grip=shifts[index] @ containers[gear].grip)
 
     def moved(part: int | None, frame: CFrame) -> CFrame:

@@ -6,15 +6,19 @@ import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from .. import physics, pose
+from .. import physics
+from ..assemblies import pose
+from ..assemblies.forest import Forest
+from ..assemblies.solver import solve
 from ..cframe import CFrame, Vector3
-from ..exporting import compose
-from ..forest import Forest
-from ..formats import Document, binary_writer, extract, kinds
-from ..formats.draft import Draft
-from ..model import Joint, Model, Part
+from ..convert.read_model import extract
+from ..convert.write_model import compose
+from ..dom import types
+from ..dom.binary import binary_writer
+from ..dom.document import Document
+from ..dom.draft import Draft
+from ..model.instances import Joint, Model, Part
 from ..rigging.joining import new_joint
-from ..solver import solve
 from . import luau
 from .rows import Row, joint_row, part_row
 
@@ -140,13 +144,13 @@ def _unmigrated_mesh() -> Document:
     draft = Draft()
     mesh = draft.add("MeshPart", "Mesh")
     for name in ("size", "InitialSize"):
-        draft.set(mesh, kinds.VECTOR3, name, (2, 2, 2))
-    draft.set(mesh, kinds.SHARED, "PhysicalConfigData", b"CSGPHS\0\0\0\0BLOCK")
-    draft.set(mesh, kinds.BOOL, "InertiaMigrated", False)
-    draft.set(mesh, kinds.FLOAT, "UnscaledVolume", 4)
-    draft.set(mesh, kinds.VECTOR3, "UnscaledVolInertiaDiags", (2, 2, 2))
+        draft.set(mesh, types.VECTOR3, name, (2, 2, 2))
+    draft.set(mesh, types.SHARED, "PhysicalConfigData", b"CSGPHS\0\0\0\0BLOCK")
+    draft.set(mesh, types.BOOL, "InertiaMigrated", False)
+    draft.set(mesh, types.FLOAT, "UnscaledVolume", 4)
+    draft.set(mesh, types.VECTOR3, "UnscaledVolInertiaDiags", (2, 2, 2))
     for name in ("UnscaledCofm", "UnscaledVolInertiaOffDiags"):
-        draft.set(mesh, kinds.VECTOR3, name, (0, 0, 0))
+        draft.set(mesh, types.VECTOR3, name, (0, 0, 0))
     return draft.finish()[0]
 
 

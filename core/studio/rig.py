@@ -13,16 +13,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ..assemblies.forest import Forest
+from ..assemblies.solver import solve
 from ..cframe import Vector3
-from ..classes import ACCESSORIES, TOOLS
-from ..exporting.placement import saved_class
-from ..forest import Forest
-from ..model import Model
-from ..rigging.characters import Cast
-from ..rigging.homes import home_of
+from ..convert.placement import saved_class
+from ..model.classes import ACCESSORIES, TOOLS
+from ..model.instances import Model
+from ..model.sizes import legal_size
 from ..rigging.joining import new_joint
-from ..sizes import legal_size
-from ..solver import solve
+from ..rigging.joint_parents import home_of
+from ..rigging.rig_index import RigIndex
 from . import importer, luau
 from .rows import Row, counted_from_one, joint_row, part_row
 
@@ -143,8 +143,8 @@ def _container_row(model: Model, index: int) -> Row:
 
 def _holders(model: Model, skeletons: Iterable[Skeleton]) -> Iterator[int | None]:
     """For each skeleton, the part of its model that should hold its Bones, if it has one."""
-    cast = Cast(model)
-    of_model = {model.parts[at].container: at for at in cast.root_parts}
+    rig_index = RigIndex(model)
+    of_model = {model.parts[at].container: at for at in rig_index.root_parts}
     of_model |= {p.container: at for at, p in enumerate(model.parts) if p.name == "RootPart"}
     return (of_model.get(model.parts[own.parts[0]].container) for own in skeletons)
 

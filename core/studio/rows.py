@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..classes import JOINT_INSTANCES, PARTS, SURFACE_LINKS
-from ..model import Joint, Link, Part
-from ..ranking import legal_priority
-from ..sizes import legal_size
+from ..assemblies.ranking import legal_priority
+from ..model.classes import JOINT_INSTANCES, PARTS, SURFACE_LINKS
+from ..model.instances import Joint, Link, Part
+from ..model.sizes import legal_size
 
 Row = dict[str, Any]
 

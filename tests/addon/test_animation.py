@@ -10,12 +10,14 @@ from scenes import box, key, named, select
 
 from rootpart.addon.scene import foreign, rigs
 from rootpart.cli import main
-from rootpart.core import CFrame, formats, pose
+from rootpart.core import CFrame
 from rootpart.core.animation import playback
 from rootpart.core.animation.channels import bind, channels_of, scale_of
 from rootpart.core.animation.clip import CONSTANT, OUT
-from rootpart.core.formats import keyframes
-from rootpart.core.formats.draft import Draft
+from rootpart.core.assemblies import pose
+from rootpart.core.convert import keyframes
+from rootpart.core.dom import roblox_files
+from rootpart.core.dom.draft import Draft
 
 ops = bpy.ops.rootpart
 
@@ -24,7 +26,7 @@ ops = bpy.ops.rootpart
 def export(scene, tmp_path):
     def write(**options):
         ops.export_animation(filepath=str(tmp_path / "clip.rbxm"), **options)
-        clips = keyframes.read_clips(formats.read_document(tmp_path / "clip.rbxm"))
+        clips = keyframes.read_clips(roblox_files.read_document(tmp_path / "clip.rbxm"))
         return clips if options.get("all_actions") else clips[0]
 
     return write
@@ -106,7 +108,7 @@ def waving(kind="R15"):
     "gun_*",
 )
 def test_real_clips_play_as_in_the_core_also_after_export_and_import(path, export, tmp_path):
-    clips = keyframes.read_clips(formats.read_document(path))
+    clips = keyframes.read_clips(roblox_files.read_document(path))
     ops.import_file(filepath=str(path))
     found = scenes.reading()
     offers = {found.objects[root]: channels_of(found.forest, root) for root in found.forest.members}
@@ -117,7 +119,7 @@ def test_real_clips_play_as_in_the_core_also_after_export_and_import(path, expor
             continue
         played += 1
         select(part)
-        formats.write(scenes.clip_alone(path, clip), one := tmp_path / "one.rbxmx")
+        roblox_files.write(scenes.clip_alone(path, clip), one := tmp_path / "one.rbxmx")
         ops.import_file(filepath=str(one))
         assert worst_gap(clip, part) < 1e-3, clip.name
         back = export()
@@ -137,7 +139,7 @@ def test_clips_saved_in_a_rig_become_actions(scene):
     ops.import_file(filepath=str(path := corpus.FILES / "anim_r6_boss.rbxm"))
     select(named("Torso"))
     ops.load_animations()
-    assert len(bpy.data.actions) == len(keyframes.read_clips(formats.read_document(path)))
+    assert len(bpy.data.actions) == len(keyframes.read_clips(roblox_files.read_document(path)))
 
 
 @corpus.needed
@@ -426,7 +428,7 @@ def test_action_of_a_standard_skeleton_applies_by_bone_name(export):
 def test_curve_animation_is_named(scene, tmp_path):
     draft = Draft()
     draft.add("CurveAnimation", "Dance")
-    formats.write(draft.finish()[0], tmp_path / "dance.rbxm")
+    roblox_files.write(draft.finish()[0], tmp_path / "dance.rbxm")
     ops.add_rig(kind="R6")
     before = scenes.state()
     with pytest.raises(RuntimeError, match="A CurveAnimation cannot be read yet: Dance"):

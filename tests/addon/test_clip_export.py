@@ -13,10 +13,11 @@ from playing import exported, gap, shelve, swing
 from scenes import box, key, named, select
 
 from rootpart.addon.scene import clip_export, sampling, stepping
-from rootpart.core import CFrame, formats
+from rootpart.core import CFrame
 from rootpart.core.animation import playback, rotations
 from rootpart.core.animation.clip import Clip, Track
-from rootpart.core.formats import keyframes
+from rootpart.core.convert import keyframes
+from rootpart.core.dom import roblox_files
 
 ops = bpy.ops.rootpart
 
@@ -218,7 +219,7 @@ def nod(name, times, turn=1.0):
 
 def test_keyframe_before_the_start_counts_towards_the_first_pose(model, tmp_path):
     clips = [nod("Early", [-1 / 60, 0.25]), nod("Sound", [0, 0.25])]
-    formats.write(keyframes.document_of(clips), path := tmp_path / "in.rbxm")
+    roblox_files.write(keyframes.document_of(clips), path := tmp_path / "in.rbxm")
     ops.import_animation(filepath=str(path))
     assert bpy.data.actions.keys() == ["Early", "Sound"]
     assert gap(model, engine.Clip(path, "Early")) < 1e-3
@@ -226,14 +227,16 @@ def test_keyframe_before_the_start_counts_towards_the_first_pose(model, tmp_path
 
 @pytest.mark.parametrize("bad", [nod("Bad", [0, math.inf]), nod("Bad", [0, 1e6])])
 def test_one_clip_that_cannot_play_leaves_the_others(bad, model, tmp_path, capfd):
-    formats.write(keyframes.document_of([bad, nod("Sound", [0, 1])]), path := tmp_path / "in.rbxm")
+    roblox_files.write(
+        keyframes.document_of([bad, nod("Sound", [0, 1])]), path := tmp_path / "in.rbxm"
+    )
     ops.import_animation(filepath=str(path))
     assert bpy.data.actions.keys() == ["Sound"] and "Bad" in "".join(capfd.readouterr())
 
 
 def test_keys_either_side_of_half_a_turn_are_previewed_the_short_way(model, scene, tmp_path):
     clip = nod("Swing", [0, 0.25, 1.0], turn=2.0)
-    formats.write(keyframes.document_of([clip]), path := tmp_path / "in.rbxm")
+    roblox_files.write(keyframes.document_of([clip]), path := tmp_path / "in.rbxm")
     scene.render.frame_map_new = 200
     select(named("Head"))
     ops.import_animation(filepath=str(path))

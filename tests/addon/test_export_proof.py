@@ -13,11 +13,10 @@ from blender_edits import bevel, double, in_edit_mode, other_mesh, text
 from scenes import box, named, select
 
 from rootpart.addon.scene import composing, details, eligibility, judging, memo
-from rootpart.core import formats
 from rootpart.core.cframe import CFrame
-from rootpart.core.combine import turned
-from rootpart.core.formats import kinds
-from rootpart.core.formats.draft import Draft
+from rootpart.core.dom import roblox_files, types
+from rootpart.core.dom.draft import Draft
+from rootpart.core.model.combine import turned
 
 ops = bpy.ops.rootpart
 
@@ -60,7 +59,7 @@ def miswrite(monkeypatch):
     """Have export change its document as it turns that into bytes."""
 
     def patch(change):
-        serialised = formats.serialised
+        serialised = roblox_files.serialised
 
         def changed(document, path):
             draft = Draft()
@@ -69,7 +68,7 @@ def miswrite(monkeypatch):
             change(draft, names)
             return serialised(draft.finish()[0], path)
 
-        monkeypatch.setattr(formats, "serialised", changed)
+        monkeypatch.setattr(roblox_files, "serialised", changed)
 
     return patch
 
@@ -133,7 +132,7 @@ def test_old_mesh_id_on_another_mesh_is_refused(refuses, monkeypatch):
 def test_new_mesh_with_a_mesh_id_is_refused(refuses, miswrite):
     bpy.ops.mesh.primitive_monkey_add()
     miswrite(
-        lambda draft, own: draft.set(own["Suzanne"], kinds.STRING, "MeshId", b"rbxassetid://1")
+        lambda draft, own: draft.set(own["Suzanne"], types.STRING, "MeshId", b"rbxassetid://1")
     )
     refuses("Suzanne has a new mesh, but would keep its old one")
 
@@ -174,7 +173,7 @@ def test_piece_that_is_out_of_place_is_refused(refuses, miswrite):
     for name in ("Wood", "Iron"):
         crate.data.materials.append(bpy.data.materials.new(name))
     crate.data.polygons[0].material_index = 1
-    miswrite(lambda draft, own: draft.set(own["Crate_2"], kinds.VECTOR3, "size", (3, 3, 3)))
+    miswrite(lambda draft, own: draft.set(own["Crate_2"], types.VECTOR3, "size", (3, 3, 3)))
     refuses("the pieces of Crate do not add up")
 
 
@@ -186,7 +185,7 @@ def test_part_that_has_no_object_is_refused(refuses, miswrite):
 
 def test_another_root_is_refused(refuses, miswrite):
     ops.add_rig(kind="R6")
-    miswrite(lambda draft, own: draft.set(own["Head"], kinds.INT, "RootPriority", 127))
+    miswrite(lambda draft, own: draft.set(own["Head"], types.INT, "RootPriority", 127))
     refuses("would have Head as its root")
 
 

@@ -11,7 +11,9 @@ from models import shape
 from random_scenes import NATIVE, RECORDS, build, layouts
 from scenes import assert_as_previewed, box, named, select
 
-from rootpart.core import formats, load, solve
+from rootpart.core import load, solve
+from rootpart.core.convert.read_model import extract
+from rootpart.core.dom import roblox_files
 
 ops = bpy.ops.rootpart
 ADONIS, ANCHORED = (
@@ -163,13 +165,13 @@ def test_rig_made_in_blender_gets_a_model_a_primary_part_and_a_controller(export
 
 def test_export_writes_the_rest_pose_whatever_the_frame(export):
     ops.add_rig(kind="R15")
-    at_rest = formats.read_document(export())
+    at_rest = roblox_files.read_document(export())
     scenes.key(named("~Waist"), "rotation_euler", {1: (0.5, 0, 0), 9: (1, 1, 0)})
     bpy.context.scene.frame_set(5)
     posed = load(export())
     assert np.allclose(
         [part.cframe for part in posed.parts],
-        [part.cframe for part in formats.extract(at_rest).parts],
+        [part.cframe for part in extract(at_rest).parts],
         atol=1e-5,
     )
     assert Instance(at_rest)["Humanoid"].HipHeight == 2

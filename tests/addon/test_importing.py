@@ -11,7 +11,8 @@ from models import cube
 from scenes import named
 
 from rootpart.addon.scene import details
-from rootpart.core import CFrame, Joint, Model, Part, load, pose, solve
+from rootpart.core import CFrame, Joint, Model, Part, load, solve
+from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart

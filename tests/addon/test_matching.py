@@ -4,7 +4,7 @@ import bpy
 import pytest
 import scenes
 
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core.rigging.block_rigs import stock_rig
 
 pytestmark = pytest.mark.usefixtures("scene")
 

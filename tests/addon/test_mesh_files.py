@@ -15,8 +15,8 @@ from scenes import box, named
 from rootpart.addon.scene import details, exporting, foreign, geometry, mesh_export, new_meshes
 from rootpart.core import load, physics, solve
 from rootpart.core.errors import RootPartError
-from rootpart.core.formats import glb
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core.mesh_files import glb
+from rootpart.core.rigging.block_rigs import stock_rig
 
 pytestmark = pytest.mark.usefixtures("scene")
 either_format = pytest.mark.parametrize("suffix", [".glb", ".fbx"])

@@ -9,7 +9,7 @@ from playing import exported, gap, swing
 from scenes import box, key, named, select
 
 from rootpart.addon.scene import curves, timing
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core.rigging.block_rigs import stock_rig
 
 ops = bpy.ops.rootpart
 pytestmark = pytest.mark.usefixtures("scene")

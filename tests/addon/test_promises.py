@@ -13,7 +13,7 @@ from random_scenes import NATIVE, RECORDS, attempt, build, layouts, picks, place
 from rootpart.addon import live
 from rootpart.addon.scene import driving
 from rootpart.addon.scene.plan import Plan
-from rootpart.core import pose
+from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("addon")
 ops = bpy.ops.rootpart

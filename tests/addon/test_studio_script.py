@@ -297,13 +297,12 @@ def test_only_the_remodelled_limb_of_an_r15_is_uploaded(suffix, naming, tmp_path
 
 @pytest.mark.parametrize("suffix", [".rbxm", ".rbxmx"])
 def test_key_replaces_an_earlier_one_and_leaves_other_attributes(suffix, tmp_path):
-    from rootpart.core import formats
-    from rootpart.core.formats import attributes
+    from rootpart.core.dom import attributes, roblox_files
 
     monkey("Head")
     ops.export_file(filepath=str(path := tmp_path / f"first{suffix}"))
-    document = formats.read_document(path)
-    formats.write(attributes.with_text(document, "Owner", {1: "me"}), path)
+    document = roblox_files.read_document(path)
+    roblox_files.write(attributes.with_text(document, "Owner", {1: "me"}), path)
     scenes.empty()
     remodelled(path, "Head")
     named("Head").location.x = 5

@@ -11,7 +11,7 @@ from scenes import box, named
 
 from rootpart.addon.scene import curves
 from rootpart.addon.scene.building import build
-from rootpart.core import pose
+from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart

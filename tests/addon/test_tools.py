@@ -11,8 +11,8 @@ from scenes import box, named, select
 
 from rootpart.addon.scene import details, foreign, problems
 from rootpart.core import physics, solve
-from rootpart.core.rigging import gear
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core.rigging import equipping
+from rootpart.core.rigging.block_rigs import stock_rig
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart
@@ -130,7 +130,9 @@ def test_what_if(situation, item, wanted):
     box("Knife")
     found = scenes.reading()
     assert (
-        gear.what_if(found.forest, 3, situation, item and found.layout.part_of[named(item)]).root
+        equipping.what_if(
+            found.forest, 3, situation, item and found.layout.part_of[named(item)]
+        ).root
         == wanted
     )
 

@@ -9,13 +9,14 @@ import corpus
 import pytest
 from models import chain, cube, index, model
 
-from rootpart.core import CFrame, Container, Joint, Model, Part, checks, edits, load, solve
+from rootpart.core import CFrame, Container, Joint, Model, Part, checks, load, solve
 from rootpart.core.checks import Subject
 from rootpart.core.checks.settings import pinned
-from rootpart.core.combine import combined
-from rootpart.core.model import ClipSummary
+from rootpart.core.model.combine import combined
+from rootpart.core.model.instances import ClipSummary
+from rootpart.core.rigging import edits
+from rootpart.core.rigging.block_rigs import stock_rig
 from rootpart.core.rigging.joining import new_joint
-from rootpart.core.rigging.stock import stock_rig
 
 R6, R15 = stock_rig("R6"), stock_rig("R15")
 A, B, C = cube("A", 3), cube("B", 2), cube("C")

@@ -10,11 +10,12 @@ import pytest
 from models import chain, cube, index, model
 from pytest import approx
 
-from rootpart.core import CFrame, Container, Model, Part, formats, load, physics, solve
-from rootpart.core.formats import kinds
-from rootpart.core.formats.draft import Draft
-from rootpart.core.model import Link, Solid
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core import CFrame, Container, Model, Part, load, physics, solve
+from rootpart.core.convert.read_model import extract
+from rootpart.core.dom import roblox_files, types
+from rootpart.core.dom.draft import Draft
+from rootpart.core.model.instances import Link, Solid
+from rootpart.core.rigging.block_rigs import stock_rig
 
 
 def body(found, part=0):
@@ -77,13 +78,13 @@ def test_velocity_at_a_point():
 
 @corpus.needed
 def test_saved_mass_data_of_a_union():
-    document = formats.read_document(corpus.FORMAT_TESTS / "models/netassetref/binary.rbxm")
+    document = roblox_files.read_document(corpus.FORMAT_TESTS / "models/netassetref/binary.rbxm")
     # The file has two volumes. Until a part is marked as migrated, which one counts is not known.
-    disputed = formats.extract(document).parts[0]
+    disputed = extract(document).parts[0]
     assert (disputed.solid.volume, disputed.solid.estimated) == (approx(15.07, abs=0.005), True)
     draft = Draft()
-    draft.set(draft.graft(document)[disputed.source], kinds.BOOL, "InertiaMigrated", True)
-    union = formats.extract(draft.finish()[0]).parts[0]
+    draft.set(draft.graft(document)[disputed.source], types.BOOL, "InertiaMigrated", True)
+    union = extract(draft.finish()[0]).parts[0]
     assert union.solid.volume == approx(16)
     assert union.solid.inertia == approx((10.666667, 6.4, 0, 36.906666, 0, 36.906666), abs=1e-5)
     # Two blocks of that volume have the same moments.

@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from rootpart.core import CFrame, formats
+from rootpart.core import CFrame
 from rootpart.core.animation import clip as styles
 from rootpart.core.animation import playback, rotations
 from rootpart.core.animation.clip import IN, IN_OUT, OUT, Clip, Marker, Track
 from rootpart.core.animation.reduction import Samples, reduced
-from rootpart.core.formats import keyframes, kinds
-from rootpart.core.formats.draft import Draft
+from rootpart.core.convert import keyframes
+from rootpart.core.dom import roblox_files, types
+from rootpart.core.dom.draft import Draft
 
 
 def clip_of(keys, style=styles.LINEAR, direction=IN, times=None):
@@ -83,10 +84,10 @@ def test_top_level_and_weightless_poses_are_no_keys():
     sequence = draft.add("KeyframeSequence", "Wave")
     for time, weight in ((0, 1), (1, 0), (2, 1)):
         keyframe = draft.add("Keyframe", "Keyframe", sequence)
-        draft.set(keyframe, kinds.FLOAT, "Time", time)
+        draft.set(keyframe, types.FLOAT, "Time", time)
         draft.set(
             draft.add("Pose", "Arm", draft.add("Pose", "Torso", keyframe)),
-            kinds.FLOAT,
+            types.FLOAT,
             "Weight",
             weight,
         )
@@ -99,8 +100,8 @@ def test_clip_survives_a_file(tmp_path):
     clip = clip_of({0.0: CFrame(), 1.0: CFrame(1, 2, 3)}, styles.BOUNCE, OUT)._replace(
         markers=markers, loop=False, priority="Core"
     )
-    formats.write(keyframes.document_of([clip]), tmp_path / "clip.rbxmx")
-    (back,) = keyframes.read_clips(formats.read_document(tmp_path / "clip.rbxmx"))
+    roblox_files.write(keyframes.document_of([clip]), tmp_path / "clip.rbxmx")
+    (back,) = keyframes.read_clips(roblox_files.read_document(tmp_path / "clip.rbxmx"))
     assert back._replace(tracks=[], source=None) == clip._replace(tracks=[])
     assert all(np.array_equal(a, b) for a, b in zip(back.tracks[0], clip.tracks[0], strict=True))
 

@@ -16,8 +16,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from models import shape
 
-from rootpart.core import ReadError, formats, load, pose, solve
-from rootpart.core.formats import binary_reader, chunks, limits
+from rootpart.core import ReadError, load, solve
+from rootpart.core.assemblies import pose
+from rootpart.core.dom import limits, roblox_files
+from rootpart.core.dom.binary import binary_reader, chunks
 
 HEADER = binary_reader.HEADER.pack(
     binary_reader.MAGIC, binary_reader.SIGNATURE, 0, 2**31 - 1, 2**31 - 1
@@ -34,7 +36,7 @@ def part(name, properties="", inner=""):
 def test_real_file_loads_as_the_separate_reader_sees_it(path):
     found, theirs = load(path), corpus.second_reader().read(path)
     assert len(solve(found).root) == len(found.parts)
-    assert len(formats.read_document(path).parents) == len(theirs)
+    assert len(roblox_files.read_document(path).parents) == len(theirs)
     for own in found.parts:
         other = theirs[own.source]
         assert (own.class_name, own.name) == (other.cls, other.name)
@@ -132,7 +134,7 @@ def test_bad_file_gets_one_line_that_names_it_and_the_cause(case, tmp_path):
 
 
 def test_header_that_lies_about_its_counts_is_ignored():
-    assert formats.parse(HEADER + END).parents == []
+    assert roblox_files.parse(HEADER + END).parents == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the memory cap is Linux's")

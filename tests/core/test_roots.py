@@ -5,10 +5,11 @@ import math
 import pytest
 from models import chain, cube, model, root_name
 
-from rootpart.core import CFrame, Container, Joint, Model, Part, explain, pose, solve
+from rootpart.core import CFrame, Container, Joint, Model, Part, solve
+from rootpart.core.assemblies import explain, pose
+from rootpart.core.assemblies.ranking import size_scores
 from rootpart.core.errors import RootPartError
-from rootpart.core.ranking import size_scores
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core.rigging.block_rigs import stock_rig
 
 BAR = Part("bar", (4, 1, 1))
 ROOT_PART = Part("HumanoidRootPart", (2, 2, 1))

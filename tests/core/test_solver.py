@@ -9,10 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from models import cframes, parts, random_models
 
-from rootpart.core import edits, pose, solve
+from rootpart.core import solve
+from rootpart.core.assemblies import pose
+from rootpart.core.assemblies.incremental import with_part
 from rootpart.core.errors import RootPartError
+from rootpart.core.rigging import edits
 from rootpart.core.rigging.rooting import make_root
-from rootpart.core.updates import with_part
 
 CLASS_ORDER = [
     {"Weld", "ManualWeld"},

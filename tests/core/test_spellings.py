@@ -7,23 +7,18 @@ import corpus
 import pytest
 from documents import Instance, item, xml
 
-from rootpart.core import formats
+from rootpart.core.convert.read_model import extract
+from rootpart.core.dom import defaults, newer_properties, roblox_files, spellings, types
+from rootpart.core.dom.binary import binary_writer
+from rootpart.core.dom.draft import Draft
+from rootpart.core.dom.xml import xml_writer
 from rootpart.core.errors import FormatError
-from rootpart.core.formats import (
-    binary_writer,
-    defaults,
-    kinds,
-    newer_properties,
-    spellings,
-    xml_writer,
-)
-from rootpart.core.formats.draft import Draft
 
-KINDS = {kind.name: kind for kind in kinds.KINDS}
+KINDS = {kind.name: kind for kind in types.KINDS}
 
 
 def parse(*items):
-    return formats.parse(xml(*items).encode())
+    return roblox_files.parse(xml(*items).encode())
 
 
 def through(writer, document):
@@ -60,7 +55,7 @@ def test_an_older_spelling_converts_to_every_one_that_counts_more():
         for names in spellings.properties(class_name):
             entries = [(name, corpus.declared(class_name, name)) for name in names]
             typed = [
-                (name, KINDS.get(entry["DataType"].get("Value", "Enum"), kinds.BLOB))
+                (name, KINDS.get(entry["DataType"].get("Value", "Enum"), types.BLOB))
                 for name, entry in entries
                 if entry
             ]
@@ -176,7 +171,7 @@ def test_numbered_font_becomes_a_font_face_or_is_refused_by_name():
     def face(number):
         old = item("TextLabel", plain("token", "Font", number))
         document = parse(old, item("TextLabel", plain("Font", "FontFace", "")))
-        return Instance(formats.parse(binary_writer.write(document)), 0).FontFace
+        return Instance(roblox_files.parse(binary_writer.write(document)), 0).FontFace
 
     assert face(6) == (b"rbxasset://fonts/families/SourceSansPro.json", 400, 1, b"")
     assert face(19) == (b"rbxasset://fonts/families/GothamSSm.json", 700, 0, b"")
@@ -191,13 +186,13 @@ def test_one_corner_radius_becomes_all_four():
         item("UICorner", plain("UDim", "CornerRadius", "<S>0</S><O>3</O>")),
         item("UICorner", *[plain("UDim", own, "<S>1</S><O>0</O>") for own in corners]),
     )
-    (table,) = formats.parse(binary_writer.write(document)).tables
+    (table,) = roblox_files.parse(binary_writer.write(document)).tables
     found = {name: column.values.tolist() for name, column in table.columns.items()}
     assert found == {own: [(0, 3), (1, 0)] for own in corners}
 
 
 def frame(name, x):
-    numbers = zip(kinds.CFRAME.paths.split(), (x, *kinds.CFRAME.zero[1:]), strict=True)
+    numbers = zip(types.CFRAME.paths.split(), (x, *types.CFRAME.zero[1:]), strict=True)
     return plain("CoordinateFrame", name, "".join(f"<{tag}>{n}</{tag}>" for tag, n in numbers))
 
 
@@ -241,44 +236,44 @@ def test_weld_constraints_of_any_two_forms_keep_their_switch_and_offset():
         (
             "MeshPart",
             url("MeshContent", "a", "uri"),
-            (kinds.CONTENT_ID, "MeshId", b"b"),
+            (types.CONTENT_ID, "MeshId", b"b"),
             {"MeshContent": b"b"},
             {"MeshContent": b"a"},
         ),
         (
             "MeshPart",
             url("MeshId", "a") + url("MeshID", "a"),
-            (kinds.CONTENT, "MeshContent", None),
+            (types.CONTENT, "MeshContent", None),
             {"MeshId": b"", "MeshID": b""},
             {"MeshId": b"a", "MeshID": b"a"},
         ),
         (
             "Part",
             plain("int", "BrickColor", 21),
-            (kinds.COLOR3_UINT8, "Color3uint8", (1, 2, 3)),
+            (types.COLOR3_UINT8, "Color3uint8", (1, 2, 3)),
             {"Color3uint8": (1, 2, 3)},
             {"Color3uint8": (196, 40, 28)},
         ),
         (
             "Part",
             BLUE,
-            (kinds.COLOR3_UINT8, "Color3uint8", (255, 0, 0)),
+            (types.COLOR3_UINT8, "Color3uint8", (255, 0, 0)),
             {"Color": (1, 0, 0)},
             {"Color": (0, 0, 1)},
         ),
         (
             "WeldConstraint",
             plain("bool", "Enabled", "true"),
-            (kinds.INT, "State", 2),
+            (types.INT, "State", 2),
             {"Enabled": False},
             {"Enabled": True},
         ),
         (
             "WeldConstraint",
             plain("int", "State", 2) + frame("CFrame0", 0),
-            (kinds.BOOL, "Enabled", True),
-            {"State": 3, "CFrame0": kinds.CFRAME.zero},
-            {"State": 2, "CFrame0": kinds.CFRAME.zero},
+            (types.BOOL, "Enabled", True),
+            {"State": 3, "CFrame0": types.CFRAME.zero},
+            {"State": 2, "CFrame0": types.CFRAME.zero},
         ),
     ],
 )
@@ -294,7 +289,7 @@ def test_property_set_under_one_spelling_replaces_what_was_under_another(
 
 def test_part_that_saves_only_a_brick_color_has_that_colour():
     document = parse(item("Part", plain("int", "BrickColor", 23)))
-    assert formats.extract(document).parts[0].color == (13, 105, 172)
+    assert extract(document).parts[0].color == (13, 105, 172)
 
 
 def test_numbered_collision_group_gets_its_name_and_an_old_model_its_pivot():

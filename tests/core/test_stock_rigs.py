@@ -3,7 +3,7 @@
 import corpus
 import pytest
 
-from rootpart.core.rigging.stock import stock_rig
+from rootpart.core.rigging.block_rigs import stock_rig
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,12 @@ from documents import Instance, differences, item, values, xml
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from rootpart.core import formats
+from rootpart.core.convert.read_model import load
+from rootpart.core.dom import roblox_files, types
+from rootpart.core.dom.binary import binary_writer
+from rootpart.core.dom.draft import Draft
+from rootpart.core.dom.xml import xml_values, xml_writer
 from rootpart.core.errors import FormatError
-from rootpart.core.formats import binary_writer, kinds, xml_values, xml_writer
-from rootpart.core.formats.draft import Draft
 
 WRITERS = [binary_writer, xml_writer]
 
@@ -35,14 +37,14 @@ def named(text):
     ],
 )
 def test_decimal_references_up_to_255_are_bytes(text, name, encoding):
-    document = formats.parse(named(text).encode(encoding))
-    for copy in (document, *(formats.parse(writer.write(document)) for writer in WRITERS)):
+    document = roblox_files.parse(named(text).encode(encoding))
+    for copy in (document, *(roblox_files.parse(writer.write(document)) for writer in WRITERS)):
         assert Instance(copy, 0).Name == name
 
 
 def test_declared_encoding_is_followed_beside_references():
     text = '<?xml version="1.0" encoding="windows-1252"?>' + named("é€&#226;&#157;&#140;")
-    assert formats.parse(text.encode("cp1252")).name_of(0) == "é€❌"
+    assert roblox_files.parse(text.encode("cp1252")).name_of(0) == "é€❌"
 
 
 def test_references_in_attributes_are_bytes():
@@ -51,8 +53,8 @@ def test_references_in_attributes_are_bytes():
         item("T&#195;&#170;te", '<Ref name="&#195;&#169;">é</Ref>', referent="&#195;&#169;"),
     )
     for writer in WRITERS:
-        document = formats.parse(writer.write(formats.parse(text.encode())))
-        assert (document.class_of(0), document.get(0, kinds.REF, "é")) == ("Tête", 0)
+        document = roblox_files.parse(writer.write(roblox_files.parse(text.encode())))
+        assert (document.class_of(0), document.get(0, types.REF, "é")) == ("Tête", 0)
         assert document.meta == {"é\n".encode(): b"\xff"}
 
 
@@ -60,10 +62,12 @@ def test_references_in_attributes_are_bytes():
 @example("\ufffe\U0010ffff]]>\r\n&#1;".encode())
 def test_any_bytes_go_from_binary_to_xml_and_back_as_a_string(name):
     draft = Draft()
-    draft.set(draft.add("Folder", ""), kinds.STRING, "Name", name)
-    text = xml_writer.write(formats.parse(binary_writer.write(draft.finish()[0])))
+    draft.set(draft.add("Folder", ""), types.STRING, "Name", name)
+    text = xml_writer.write(roblox_files.parse(binary_writer.write(draft.finish()[0])))
     assert b'<string name="Name">' in text
-    assert Instance(formats.parse(binary_writer.write(formats.parse(text))), 0).Name == name
+    assert (
+        Instance(roblox_files.parse(binary_writer.write(roblox_files.parse(text))), 0).Name == name
+    )
     assert corpus.second_reader().read_bytes(text)[0].props["Name"] == name
 
 
@@ -72,7 +76,7 @@ def outline(element):
 
     def word(text):
         try:
-            return repr(kinds.FLOAT.array([float(text)]).item())
+            return repr(types.FLOAT.array([float(text)]).item())
         except ValueError:
             return text
 
@@ -83,20 +87,20 @@ def outline(element):
 def test_every_type_has_the_elements_and_order_that_studio_gives_it():
     seen = set()
     for path in corpus.FORMAT_TESTS.glob("[mp]*/*/xml.rbx?x"):
-        document = formats.read_document(path)
+        document = roblox_files.read_document(path)
         for number, instance in enumerate(ElementTree.parse(path).iter("Item")):
             for studios in instance.find("Properties"):
                 kind = document.table_of(number).columns[studios.get("name")].kind
                 value = xml_values.decode(kind, studios)
-                if kind.numbers and kind is not kinds.REF:
+                if kind.numbers and kind is not types.REF:
                     value = kind.array([value]).item()
                 ours = f"<{kind.tag}>{xml_values.encode(kind, value)}</{kind.tag}>"
-                if kind is kinds.BLOB:
+                if kind is types.BLOB:
                     studios.text = "".join((studios.text or "").split())
                 assert outline(ElementTree.fromstring(ours)) == outline(studios), path
                 seen.add(kind)
     # XML has no tag of its own for a BrickColor.
-    assert set(kinds.KINDS) - seen == {kinds.BRICK_COLOR}
+    assert set(types.KINDS) - seen == {types.BRICK_COLOR}
 
 
 SOURCE = '</ProtectedString></Properties><Item class="Part"/><ProtectedString name="X">'
@@ -126,9 +130,9 @@ PLAIN = xml(
     ],
 )
 def test_markup_that_means_the_same_reads_the_same(old, new):
-    plain = formats.parse(PLAIN.encode())
+    plain = roblox_files.parse(PLAIN.encode())
     assert old in PLAIN and Instance(plain, 0).Source == SOURCE.encode()
-    assert values(formats.parse(PLAIN.replace(old, new).encode())) == values(plain)
+    assert values(roblox_files.parse(PLAIN.replace(old, new).encode())) == values(plain)
 
 
 def test_untouched_property_keeps_its_text_even_through_two_drafts():
@@ -137,7 +141,7 @@ def test_untouched_property_keeps_its_text_even_through_two_drafts():
         '<Content name="B"><binary xmime:contentType="a">AA==</binary></Content>',
         '<ProtectedString name="Source"><![CDATA[a < b]]></ProtectedString>',
     ]
-    document = formats.parse(xml(item("Script", *kept), item("Script", *kept)).encode())
+    document = roblox_files.parse(xml(item("Script", *kept), item("Script", *kept)).encode())
     for _ in range(2):
         draft = Draft()
         draft.remove(draft.graft(document)[0])
@@ -151,18 +155,18 @@ def test_untouched_property_keeps_its_text_even_through_two_drafts():
 @pytest.mark.parametrize("text", ["&#;", "&#99999999;", "&#1114112;", "&#xD800;"])
 def test_reference_to_no_character_is_refused_by_name(text):
     with pytest.raises(FormatError, match=r"Folder\.Name"):
-        formats.parse(named(text).encode()).name_of(0)
+        roblox_files.parse(named(text).encode()).name_of(0)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_reading_takes_under_three_times_the_size_of_the_file(encoding, samples):
-    draft, document = Draft(), formats.read_document(samples / "r15.rbxm")
+    draft, document = Draft(), roblox_files.read_document(samples / "r15.rbxm")
     for _ in range(100):
         draft.graft(document)
     data = xml_writer.write(draft.finish()[0]).decode().encode(encoding)
     tracemalloc.start()
     try:
-        formats.parse(data)
+        roblox_files.parse(data)
         assert tracemalloc.get_traced_memory()[1] < 3 * len(data)
     finally:
         tracemalloc.stop()
@@ -173,6 +177,6 @@ def test_models_nested_to_the_limit_go_to_every_format(tmp_path):
     inmost = item("Part", inner=item("Weld"))
     source.write_text(xml('<Item class="Model">' * 1000, inmost, "</Item>" * 1000))
     for suffix in (".rbxm", ".rbxmx", ".rbxl", ".rbxlx"):
-        formats.write(formats.read_document(source), copy := tmp_path / f"copy{suffix}")
-        assert len(formats.read_model(copy).parts) == 1
+        roblox_files.write(roblox_files.read_document(source), copy := tmp_path / f"copy{suffix}")
+        assert len(load(copy).parts) == 1
         assert "l" in suffix or not differences(source, copy)

@@ -12,18 +12,17 @@ from scenes import box, named
 
 import rootpart
 from rootpart.addon.scene.stored import FORMAT_VERSION
-from rootpart.core import formats
-from rootpart.core.formats import kinds
-from rootpart.core.formats.draft import Draft
+from rootpart.core.dom import roblox_files, types
+from rootpart.core.dom.draft import Draft
 
 
 def fill(folder):
     ops = bpy.ops.rootpart
     # An imported file, with a script in it, and edits.
     draft = Draft()
-    draft.graft(formats.read_document(Path(__file__).parents[2] / "samples" / "car.rbxm"))
-    draft.set(draft.add("Script", "Kept", 0), kinds.SOURCE, "Source", b"print('kept')")
-    formats.write(draft.finish()[0], folder / "car.rbxm")
+    draft.graft(roblox_files.read_document(Path(__file__).parents[2] / "samples" / "car.rbxm"))
+    draft.set(draft.add("Script", "Kept", 0), types.SOURCE, "Source", b"print('kept')")
+    roblox_files.write(draft.finish()[0], folder / "car.rbxm")
     ops.import_file(filepath=str(folder / "car.rbxm"))
     chassis = named("Chassis").rootpart
     chassis.material, chassis.has_density, chassis.density = "Wood", True, 2

@@ -11,18 +11,15 @@ from random import Random
 import corpus
 import numpy as np
 
-from rootpart.core import checks, formats, solve
+from rootpart.core import checks, dom, solve
 from rootpart.core.animation import playback
 from rootpart.core.animation.clip import Clip, Marker, Track
+from rootpart.core.convert import collision, keyframes
+from rootpart.core.convert.read_model import extract
+from rootpart.core.dom import roblox_files
+from rootpart.core.dom.binary import binary_reader, binary_writer, chunks
+from rootpart.core.dom.xml import xml_writer
 from rootpart.core.errors import FormatError
-from rootpart.core.formats import (
-    binary_reader,
-    binary_writer,
-    chunks,
-    collision,
-    keyframes,
-    xml_writer,
-)
 from rootpart.core.reports import page, tree
 
 WORDS = [
@@ -53,12 +50,12 @@ def seeds():
     track = Track(
         ("A", "B"),
         np.arange(2.0),
-        np.tile(formats.kinds.CFRAME.zero, (2, 1)),
+        np.tile(dom.types.CFRAME.zero, (2, 1)),
         *np.ones((2, 2), int),
     )
     documents = [keyframes.document_of([Clip("Clip", [track], [0.0, 1.0], (Marker(0.0, "Step"),))])]
     documents += map(
-        formats.read_document, sorted((Path(__file__).parents[2] / "samples").glob("*.rbxm"))
+        roblox_files.read_document, sorted((Path(__file__).parents[2] / "samples").glob("*.rbxm"))
     )
     found = [
         writer.write(document) for document in documents for writer in (binary_writer, xml_writer)
@@ -100,8 +97,8 @@ def damaged(random, data):
 def exercise(data):
     """Do all that can be done with a file. Any error but `FormatError` is a bug."""
     try:
-        document = formats.parse(data)
-        forest = solve(formats.extract(document))
+        document = roblox_files.parse(data)
+        forest = solve(extract(document))
         checks.check(checks.Subject(forest))
         for report in (tree.text, tree.json, tree.dot, page.tree_page):
             report(forest, "file")

@@ -2,7 +2,8 @@
 
 import corpus
 
-from rootpart.core import formats
+from rootpart.core.dom import roblox_files
+from rootpart.core.dom.document import Document
 
 
 def xml(*items):
@@ -16,9 +17,7 @@ def item(class_name, *properties, referent="", inner=""):
 
 def values(document):
     """Every value that a document has, as text that tells NaN from NaN and zero from minus zero."""
-    document = (
-        document if isinstance(document, formats.Document) else formats.read_document(document)
-    )
+    document = document if isinstance(document, Document) else roblox_files.read_document(document)
     found = {(at, "parent"): repr(parent) for at, parent in enumerate(document.parents)}
     for table in document.tables:
         found |= {(at, "class"): table.class_name for at in table.instances}
@@ -64,7 +63,7 @@ class Instance:
 
     def __init__(self, document, number=-1):
         self.document = (
-            document if isinstance(document, formats.Document) else formats.read_document(document)
+            document if isinstance(document, Document) else roblox_files.read_document(document)
         )
         self.number = number
 
@@ -104,7 +103,7 @@ class Instance:
 def assert_as_roblox_declares(path):
     """Every property has a name and a type that Roblox's class has."""
     alike = {"String": {"BinaryString", "ContentId", "ProtectedString"}}
-    for table in formats.read_document(path).tables:
+    for table in roblox_files.read_document(path).tables:
         for name, column in table.columns.items():
             entry = corpus.declared(table.class_name, name)
             assert entry, f"{column} does not exist"

@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from rootpart.core import CFrame, Container, Joint, Model, Part, solve
-from rootpart.core.classes import JOINT_TURNS
+from rootpart.core.model.classes import JOINT_TURNS
 from rootpart.core.rigging.joining import new_joint
 
 

@@ -7,9 +7,11 @@ import numpy as np
 
 from rootpart.addon.scene import curves
 from rootpart.addon.scene.reading import read
-from rootpart.core import formats, load, pose, solve
-from rootpart.core.exporting import compose
-from rootpart.core.formats.draft import Draft
+from rootpart.core import load, solve
+from rootpart.core.assemblies import pose
+from rootpart.core.convert.write_model import compose
+from rootpart.core.dom import roblox_files
+from rootpart.core.dom.draft import Draft
 
 CORNERS = list(itertools.product((-0.5, 0.5), repeat=3))
 FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -254,7 +256,7 @@ def reopen(folder):
 
 
 def import_model(model, folder):
-    formats.write(compose(solve(model)).document, path := folder / "model.rbxm")
+    roblox_files.write(compose(solve(model)).document, path := folder / "model.rbxm")
     bpy.ops.rootpart.import_file(filepath=str(path))
     update()
 
@@ -262,7 +264,7 @@ def import_model(model, folder):
 def clip_alone(path, clip):
     """A document with just that KeyframeSequence of a file."""
     draft = Draft()
-    draft.graft(formats.read_document(path), clip.source)
+    draft.graft(roblox_files.read_document(path), clip.source)
     return draft.finish()[0]
 
 

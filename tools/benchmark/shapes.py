@@ -4,9 +4,9 @@ from dataclasses import replace
 from random import Random
 
 from rootpart.core import CFrame, Container, Model, Part
-from rootpart.core.combine import combined, transformed
+from rootpart.core.model.combine import combined, transformed
+from rootpart.core.rigging.block_rigs import stock_rig
 from rootpart.core.rigging.joining import new_joint
-from rootpart.core.rigging.stock import stock_rig
 
 #: Blender cannot parent much deeper, so a longer chain is cut into lengths of this.
 CHAIN = 1_000

@@ -16,8 +16,9 @@ from rootpart.addon import live
 from rootpart.addon.scene import problems, proof
 from rootpart.addon.scene.reading import read
 from rootpart.addon.ui import lists, overlay, views
-from rootpart.core import formats, solve
-from rootpart.core.exporting import compose
+from rootpart.core import solve
+from rootpart.core.convert.write_model import compose
+from rootpart.core.dom import roblox_files
 
 ops = bpy.ops.rootpart
 
@@ -226,7 +227,7 @@ def interface_rows(leaf):
 
 
 def rows(shape: str, size: int, folder: Path):
-    formats.write(compose(solve(SHAPES[shape](size))).document, path := folder / "model.rbxm")
+    roblox_files.write(compose(solve(SHAPES[shape](size))).document, path := folder / "model.rbxm")
     with add_on():
         yield import_row("Operator: import", path)
         yield sync_row("Operator: sync", path)

@@ -5,10 +5,10 @@ from pathlib import Path
 from shapes import SHAPES
 from timing import command, process, row, second_reader, timed
 
-from rootpart.core import Model, checks, formats, load, physics, solve
-from rootpart.core.exporting import compose
-from rootpart.core.formats import kinds
-from rootpart.core.formats.draft import Draft
+from rootpart.core import Model, checks, load, physics, solve
+from rootpart.core.convert.write_model import compose
+from rootpart.core.dom import roblox_files, types
+from rootpart.core.dom.draft import Draft
 
 
 def networkx_time(model: Model):
@@ -29,10 +29,10 @@ def check(path: Path):
 
 
 def rewrite(path: Path, target: Path) -> None:
-    document, draft = formats.read_document(path), Draft()
+    document, draft = roblox_files.read_document(path), Draft()
     part = draft.graft(document)[document.tables_of({"Part"})[0].instances[0]]
-    draft.set(part, kinds.INT, "RootPriority", 1)
-    formats.write(draft.finish()[0], target)
+    draft.set(part, types.INT, "RootPriority", 1)
+    roblox_files.write(draft.finish()[0], target)
 
 
 def rows(shape: str, size: int, folder: Path):
@@ -45,7 +45,7 @@ def rows(shape: str, size: int, folder: Path):
         "solve",
         solving,
     )
-    writing = timed(lambda: formats.write(compose(forest).document, path))
+    writing = timed(lambda: roblox_files.write(compose(forest).document, path))
 
     read = second_reader().read
     parsing = timed(lambda: read(path))

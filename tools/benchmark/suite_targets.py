@@ -11,7 +11,7 @@ from timing import SHARED, command, process, row, second_reader, timed
 
 from rootpart.addon.scene import curves, editing
 from rootpart.addon.scene.reading import read
-from rootpart.core.edits import AddJoint
+from rootpart.core.rigging.edits import AddJoint
 from rootpart.core.rigging.joining import new_joint
 
 PLACE = SHARED / "corpus" / "files" / "place_big_eg_halloween.rbxl"

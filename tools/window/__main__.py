@@ -19,8 +19,9 @@ from pathlib import Path
 
 from PIL import Image
 
-from rootpart.core import formats, solve
-from rootpart.core.exporting import compose
+from rootpart.core import solve
+from rootpart.core.convert.write_model import compose
+from rootpart.core.dom import roblox_files
 
 ROOT = Path(__file__).resolve().parents[2]
 SCREEN = (1500, 950)
@@ -77,7 +78,7 @@ def main() -> None:
         shutil.copy(Path(__file__).with_name("drive.py"), folder)
         shutil.copytree(ROOT / "samples", folder / "samples")
         star = runpy.run_path(ROOT / "tools/benchmark/shapes.py")["star"](10_000)
-        formats.write(compose(solve(star)).document, folder / "large.rbxm")
+        roblox_files.write(compose(solve(star)).document, folder / "large.rbxm")
         run(
             "blender",
             "-c",

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import Any
 
+from ....core.assemblies.forest import Forest
+from ....core.convert.write_model import Export
 from ....core.errors import RootPartError
-from ....core.exporting import Export
-from ....core.forest import Forest
 from .. import details
 from ..reading import Reading
 from . import differences, readback, sighting

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ....core import pose
-from ....core.classes import MOTORS
-from ....core.forest import Forest
-from ....core.sizes import MAX_SIDE, legal_size, round_size
+from ....core.assemblies import pose
+from ....core.assemblies.forest import Forest
+from ....core.model.classes import MOTORS
+from ....core.model.sizes import MAX_SIDE, legal_size, round_size
 from .. import paint, shaders, space
 from ..evaluated import Array
 from ..space import Space

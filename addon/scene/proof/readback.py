@@ -5,15 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from ....core import formats, pose
+from ....core.assemblies import pose
+from ....core.assemblies.forest import Forest
+from ....core.assemblies.solver import solve
 from ....core.cframe import IDENTITY, CFrame
-from ....core.classes import ATTACHMENT_JOINTS, LINKS, PARTS
+from ....core.convert.read_model import extract
+from ....core.convert.write_model import Export
+from ....core.dom import roblox_files
+from ....core.dom.document import Document, Table
 from ....core.errors import RootPartError
-from ....core.exporting import Export
-from ....core.forest import Forest
-from ....core.formats.document import Document, Table
-from ....core.legal import made_legal
-from ....core.solver import solve
+from ....core.model.classes import ATTACHMENT_JOINTS, LINKS, PARTS
+from ....core.model.legal import made_legal
 
 _PHYSICAL = frozenset({
     "CanCollide", "CustomPhysicalProperties", "InertiaMigrated", "Material", "RotVelocity",
@@ -33,8 +35,8 @@ class File(NamedTuple):
 
 
 def read(data: bytes, export: Export, intended: Forest) -> File:
-    document = formats.parse(data)
-    model = made_legal(formats.extract(_lean(document)))
+    document = roblox_files.parse(data)
+    model = made_legal(extract(_lean(document)))
     forest = solve(model, as_saved=intended.as_saved)
     unposed = {at: IDENTITY for at, joint in enumerate(model.joints) if joint.transform != IDENTITY}
 

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ....core.classes import Shape
-from ....core.formats import collision
-from ....core.model import Collision
+from ....core.convert import collision
+from ....core.model.classes import Shape
+from ....core.model.instances import Collision
 from .. import shapes, space
 from ..evaluated import Array, Surface
 from ..surfaces import gap

@@ -1,0 +1,1 @@
+"""The solver: which joints act, which part is each root, and why."""

@@ -1,0 +1,1 @@
+"""The XML format, of .rbxmx and .rbxlx."""

@@ -1,0 +1,1 @@
+"""The mesh and picture files that go to Studio's importer."""

@@ -1,0 +1,132 @@
+"""A character with a tool, an accessory or a seat: what would happen, and making it so."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+from ..assemblies import explain
+from ..assemblies.forest import Forest
+from ..assemblies.solver import solve
+from ..cframe import IDENTITY, CFrame
+from ..errors import RootPartError
+from ..model.classes import SEATS
+from ..model.combine import combined, excerpt
+from ..model.instances import Joint, Model, Part
+from .block_rigs import GRIP_TURN, R6_GRIP
+from .edits import AddJoint, Edit, MoveParts, RemoveJoint, reshaped
+from .rig_index import HANDLE, RIGHT_GRIP, ROOT_PART, RigIndex
+
+Situation = Literal["TOOL", "ACCESSORY", "SEAT"]
+
+_STOCK_SEAT = Part("A stock seat", (4, 1, 2), class_name="Seat")
+
+
+class Preview(NamedTuple):
+    root: str
+    #: Whether the character keeps its root.
+    is_kept: bool
+    text: str
+
+
+def what_if(forest: Forest, character: int, situation: Situation, item: int | None) -> Preview:
+    """The root once the assembly of ``item`` is welded to that of ``character``.
+
+    Only a seat can do without an ``item``.
+    """
+    if item is not None and forest.root[item] == forest.root[character]:
+        raise RootPartError("That is attached to the character already")
+    if item is None and situation != "SEAT":
+        raise RootPartError(f"Choose a part of the {situation.lower()}")
+    own = sorted(forest.members[forest.root[character]])
+    other = Model([_STOCK_SEAT])
+    if item is not None:
+        other = excerpt(forest.model, sorted(forest.members[forest.root[item]]))
+    if situation == "ACCESSORY":
+        other = replace(other, parts=[part._replace(massless=True) for part in other.parts])
+    elif situation == "SEAT" and not any(part.class_name in SEATS for part in other.parts):
+        raise RootPartError("That assembly has no Seat or VehicleSeat")
+
+    # The root of an assembly does not depend on which two of its parts the weld is between.
+    model = combined([excerpt(forest.model, own), other])
+    model = replace(model, joints=[*model.joints, Joint("Weld", 0, len(own))])
+    after = solve(
+        replace(
+            model,
+            containers=[c._replace(class_name=_plain(c.class_name)) for c in model.containers],
+        )
+    )
+    before = own.index(forest.root[character])
+    assembly = after.assembly_of(before)
+    text = explain.why_root(after, assembly)
+    if after.root[len(own)] != assembly.root:
+        text = "Both are anchored, so the weld does nothing and each keeps its root."
+    return Preview(explain.name_of(model.parts[assembly.root]), assembly.root == before, text)
+
+
+def _plain(class_name: str) -> str:
+    """Once together, the two are in the same world."""
+    return "Model" if class_name == "WorldModel" else class_name
+
+
+def named_in(forest: Forest, part: int, *names: str) -> int | None:
+    """A part of the same assembly with one of these names."""
+    parts = forest.model.parts
+    return next((at for at in forest.members[forest.root[part]] if parts[at].name in names), None)
+
+
+def hand_of(forest: Forest, character: int) -> tuple[int, CFrame]:
+    """The part that holds a tool, and where."""
+    hand = named_in(forest, character, "RightHand", "Right Arm")
+    if hand is None or named_in(forest, character, ROOT_PART, "Torso") is None:
+        raise RootPartError("The character needs a RightHand or a Right Arm, joined to its body")
+    part = forest.model.parts[hand]
+    if part.name == "Right Arm":
+        return hand, R6_GRIP
+    point = RigIndex(forest.model).attachments.get((hand, "RightGripAttachment"))
+    if point is None:
+        return hand, GRIP_TURN.at((0, -part.size[1] / 2, 0))
+    return hand, forest.model.attachments[point].cframe
+
+
+def equipped(forest: Forest, character: int, item: int, class_name: str) -> list[Edit]:
+    """Put the tool that has the part ``item`` in a character's right hand, as the engine does."""
+    model = forest.model
+    hand, c0 = hand_of(forest, character)
+    held = [
+        index
+        for index in forest.joints_at.get(hand, ())
+        if model.joints[index].name == RIGHT_GRIP and model.joints[index].part0 == hand
+    ]
+    loose = solve(
+        replace(
+            model,
+            joints=[
+                j._replace(enabled=j.enabled and i not in held) for i, j in enumerate(model.joints)
+            ],
+        )
+    )
+    if loose.root[item] == loose.root[hand]:
+        raise RootPartError(f"{explain.name_of(model.parts[item])} is part of the character")
+    handle = named_in(loose, item, HANDLE)
+    handle = loose.root[item] if handle is None else handle
+    tool = RigIndex(model).gear_of.get(model.parts[handle].container)
+    grip = IDENTITY if tool is None else model.containers[tool].grip
+    motion = model.parts[hand].cframe @ c0 @ grip.inverse() @ model.parts[handle].cframe.inverse()
+    joint = Joint(
+        class_name, hand, handle, c0, grip, name=RIGHT_GRIP, container=model.parts[hand].container
+    )
+    moved = {part: motion @ model.parts[part].cframe for part in loose.members[loose.root[handle]]}
+    return [*map(RemoveJoint, held), AddJoint(joint), MoveParts(moved)]
+
+
+def regripped(forest: Forest, tool: int, grip: CFrame) -> list[Edit]:
+    """Move a tool that is in a hand to where a new Grip puts it."""
+    handle, joints = RigIndex(forest.model).handle_of(tool), forest.model.joints
+    holding = (
+        at
+        for at in forest.joints_at.get(-1 if handle is None else handle, ())
+        if joints[at].name == RIGHT_GRIP
+    )
+    grips = {at: joints[at]._replace(c1=grip) for at in holding if joints[at].part1 == handle}
+    return reshaped(forest, grips) if grips else []
