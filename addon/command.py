@@ -10,7 +10,7 @@ _handles: list[Any] = []
 
 
 def _run(arguments: list[str]) -> int:
-    from ..cli import main
+    from ..cli.commands import main
 
     return main(arguments, worker_command=[bpy.app.binary_path, "--command", "rootpart"])
 

@@ -14,9 +14,9 @@ import pytest
 from documents import differences, item, xml
 from models import chain, cube
 
-from rootpart.batch import jobs
-from rootpart.batch.runner import Runner
-from rootpart.cli import main
+from rootpart.cli import jobs
+from rootpart.cli.commands import main
+from rootpart.cli.runner import Runner
 from rootpart.core import Container, Model, Part, solve
 from rootpart.core.convert.write_model import compose
 from rootpart.core.dom import roblox_files
@@ -155,7 +155,7 @@ def test_one_bad_file_is_reported_and_the_rest_go_on(run, samples, tmp_path):
 
 def test_file_that_hangs_or_crashes_its_reader_costs_only_itself(samples):
     worker = (
-        "import os, time; from rootpart.batch import jobs, workers; load = jobs.load\n"
+        "import os, time; from rootpart.cli import jobs, workers; load = jobs.load\n"
         "jobs.load = lambda f: os._exit(9) if 'r6.' in f else "
         "time.sleep(99) if 'r15.' in f else load(f)\n"
         "workers.serve()"
@@ -245,7 +245,7 @@ def test_every_command_takes_models_nested_to_the_limit(run, tmp_path):
 
 
 def test_running_out_of_memory_after_reading_gives_exit_code_2(run, samples, monkeypatch):
-    monkeypatch.setattr("rootpart.cli.solve", lambda *_, **__: bytearray(2**62))
+    monkeypatch.setattr("rootpart.cli.commands.solve", lambda *_, **__: bytearray(2**62))
     code, _, error = run("tree", samples / "r6.rbxm")
     assert code == 2 and "not enough memory" in error
 

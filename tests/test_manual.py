@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from rootpart.cli import main
+from rootpart.cli.commands import main
 from rootpart.core.checks.settings import Settings
 
 ROOT = Path(__file__).parents[1]

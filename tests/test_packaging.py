@@ -92,7 +92,7 @@ def test_installed_command_runs_outside_the_checkout(route, source, samples, tmp
     shipped = {path.relative_to(target / "rootpart") for path in (target / "rootpart").rglob("*.*")}
     assert shipped >= {
         path.relative_to(source)
-        for name in ("addon", "batch", "core")
+        for name in ("addon", "cli", "core")
         for path in (source / name).rglob("*.*")
     }
     environment = os.environ | {"PYTHONPATH": str(target)}

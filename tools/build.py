@@ -13,7 +13,7 @@ CONTENT = (
     "README.md",
     "*.py",
     "addon/**/*.*",
-    "batch/*.*",
+    "cli/*.*",
     "core/**/*.*",
 )
 

@@ -97,7 +97,7 @@ def lint() -> None:
     # mypy takes a package's name from its folder, which a checkout need not have.
     package = ROOT / ".typecheck" / "rootpart"
     package.mkdir(parents=True, exist_ok=True)
-    for name in ("__init__.py", "cli.py", "addon", "batch", "core"):
+    for name in ("__init__.py", "addon", "cli", "core"):
         if not (package / name).exists():
             (package / name).symlink_to(Path("..", "..", name))
     call(programs / "ruff", "check", cwd=ROOT)

@@ -9,7 +9,7 @@ from documents import Instance, assert_as_roblox_declares
 from scenes import box, key, named, select
 
 from rootpart.addon.scene import foreign, rigs
-from rootpart.cli import main
+from rootpart.cli.commands import main
 from rootpart.core import CFrame
 from rootpart.core.animation import playback
 from rootpart.core.animation.channels import bind, channels_of, scale_of

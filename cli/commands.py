@@ -11,13 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
-from .batch import jobs
-from .batch.runner import Runner
-from .core import solve, wording
-from .core.assemblies.forest import Forest
-from .core.errors import ReadError, RootPartError
-from .core.gc_pause import gc_paused
-from .core.reports import findings
+from ..core import solve, wording
+from ..core.assemblies.forest import Forest
+from ..core.errors import ReadError, RootPartError
+from ..core.gc_pause import gc_paused
+from ..core.reports import findings
+from . import jobs
+from .runner import Runner
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 _INTERRUPTED = 130
@@ -59,7 +59,7 @@ def _forest(file: str, arguments: _Arguments, runner: Runner) -> Forest:
 
 
 def _tree(arguments: _Arguments, runner: Runner) -> int:
-    from .core.reports import page, tree
+    from ..core.reports import page, tree
 
     forest = _forest(arguments.file, arguments, runner)
     write = page.tree_page if arguments.format == "html" else getattr(tree, arguments.format)
@@ -70,7 +70,7 @@ def _tree(arguments: _Arguments, runner: Runner) -> int:
 
 
 def _explain(arguments: _Arguments, runner: Runner) -> int:
-    from .core.reports import part
+    from ..core.reports import part
 
     forest = _forest(arguments.file, arguments, runner)
     if not forest.model.parts:
@@ -84,8 +84,8 @@ def _explain(arguments: _Arguments, runner: Runner) -> int:
 
 
 def _check(arguments: _Arguments, runner: Runner) -> int:
-    from .batch.checking import check
-    from .core.checks.settings import Settings
+    from ..core.checks.settings import Settings
+    from .checking import check
 
     run = check(
         arguments.paths,
@@ -97,7 +97,7 @@ def _check(arguments: _Arguments, runner: Runner) -> int:
     )
     run.strict = arguments.strict
     if arguments.format == "html":
-        from .core.reports import page
+        from ..core.reports import page
 
         sys.stdout.write(page.check_page(run))
     else:
@@ -109,7 +109,7 @@ def _check(arguments: _Arguments, runner: Runner) -> int:
 
 
 def _diff(arguments: _Arguments, runner: Runner) -> int:
-    from .core.reports import difference
+    from ..core.reports import difference
 
     old, new = (_forest(file, arguments, runner) for file in (arguments.old, arguments.new))
     changes = difference.changes(old, new)
@@ -124,14 +124,14 @@ def _convert(arguments: _Arguments, runner: Runner) -> int:
 
 
 def _probe(arguments: _Arguments, runner: Runner) -> int:
-    from .core.studio import probe
+    from ..core.studio import probe
 
     sys.stdout.write(probe.script())
     return CLEAN
 
 
 def _worker(arguments: _Arguments, runner: Runner) -> NoReturn:
-    from .batch import workers
+    from . import workers
 
     workers.serve()
 
@@ -197,7 +197,3 @@ def _parser() -> argparse.ArgumentParser:
     command(_probe, "print a Studio script that tests our guesses against the engine")
     commands.add_parser("worker").set_defaults(run=_worker)
     return parser
-
-
-if __name__ == "__main__":
-    sys.exit(main())

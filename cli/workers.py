@@ -34,7 +34,7 @@ _MARK = b"rootpart-result:"
 
 def python_command() -> list[str]:
     """How to start a worker with this interpreter. -P keeps the current folder off its path."""
-    return [sys.executable, "-P", "-m", f"{__package__.rpartition('.')[0]}.cli"]
+    return [sys.executable, "-P", "-m", __package__]
 
 
 def run_all(

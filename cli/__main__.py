@@ -1,0 +1,7 @@
+"""`python -m rootpart.cli`, by which workers start."""
+
+import sys
+
+from .commands import main
+
+sys.exit(main())
