@@ -12,29 +12,33 @@ from ..core.errors import ReadError, RootPartError
 from ..core.files import suffix_of
 from ..core.model.instances import Model
 from . import properties
-from .scene import details, facts, foreign, memo, upkeep
-from .scene.reading import read
-from .scene.stored import check_versions
+from .data import importers, mesh_cache
+from .data.stored import check_versions
+from .read import part_details
+from .read.reading import read
+from .sync import scene_facts
+from .upkeep import follow_edits
 
 
 def read_model(file: str) -> Model:
-    return details.detailed(read(open_file(file)))
+    return part_details.detailed(read(open_file(file)))
 
 
 def read_for_checks(file: str, *, detailed: bool) -> tuple[Model, SceneFacts]:
     reading = read(open_file(file))
-    found = facts.of(reading, with_hierarchy=suffix_of(file) == ".blend")
-    return (details.detailed(reading) if detailed else reading.model), found
+    found = scene_facts.of(reading, with_hierarchy=suffix_of(file) == ".blend")
+    return (part_details.detailed(reading) if detailed else reading.model), found
 
 
 def convert(file: str, target: str, *, animations: bool) -> list[str]:
-    from .scene import clip_export, exporting
+    from .animation import export_clips
+    from .exporting import export_model
 
     scene = open_file(file)
     try:
         if animations:
-            return clip_export.export_all(scene, target)
-        errors, notes = exporting.export(scene, target)
+            return export_clips.export_all(scene, target)
+        errors, notes = export_model.export(scene, target)
         return [f"error[{found.rule}] {found.path}: {found.message}" for found in errors] + notes
     except RootPartError as error:
         raise ReadError(file, str(error)) from error
@@ -44,16 +48,16 @@ def open_file(file: str) -> Scene:
     """Open a file with its scripts and Python drivers off."""
     if not hasattr(bpy.types.Object, "rootpart"):
         properties.register()
-    memo.forget()
+    mesh_cache.forget()
     path = os.path.abspath(file)
     try:
         if suffix_of(path) == ".blend":
             bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-            foreign.import_scene(path)
+            importers.import_scene(path)
     except RuntimeError as error:
-        raise ReadError(file, foreign.cause_of(error, path)) from error
+        raise ReadError(file, importers.cause_of(error, path)) from error
     scene, layer = bpy.context.scene, bpy.context.view_layer
     assert scene is not None and layer is not None
     layer.update()
@@ -61,6 +65,6 @@ def open_file(file: str) -> Scene:
         check_versions([scene, *scene.objects, *bpy.data.collections])
     except RootPartError as error:
         raise ReadError(file, str(error)) from error
-    upkeep.catch_up(scene)
+    follow_edits.catch_up(scene)
     layer.update()
     return scene

@@ -19,10 +19,14 @@ from bpy.types import Depsgraph, Object, Scene
 from ..core.assemblies.forest import Forest
 from ..core.assemblies.incremental import with_part
 from ..core.errors import RootPartError
-from .scene import memo, parts, sources, staging, takeover, transaction, upkeep, vicinity
-from .scene.reading import Reading, read
-from .scene.stored import check_versions, data_of
-from .scene.sync import is_behind, resync
+from .data import mesh_cache, packed_files, transaction
+from .data.stored import check_versions, data_of
+from .meshes import staging
+from .read import parts, vicinity
+from .read.reading import Reading, read
+from .sync import store_records
+from .sync.synchronise import is_behind, resync
+from .upkeep import follow_edits
 
 T = TypeVar("T")
 
@@ -127,7 +131,7 @@ def refresh() -> float | None:
         _resync(context.scene)
         context.view_layer.update()  # Now, or what Sync leaves alone would be tried for ever.
         analysis = current(context.scene)
-    elif analysis.reading.layout.growths:
+    elif analysis.reading.part_index.growths:
         settle(context.scene)
         analysis = current(context.scene)
     for key in wanted:
@@ -151,7 +155,7 @@ def settle(scene: Scene) -> None:
     """Store what scaling has done to offsets, so that the fields which show them are right."""
     with suppress(RootPartError), transaction.transaction() as changes:
         check_versions(scene.objects)
-        takeover.settle(changes, read(scene, lean=True))
+        store_records.settle(changes, read(scene, lean=True))
     invalidate()
 
 
@@ -221,7 +225,7 @@ def redraw() -> None:
 
 
 def _keep(scene: Scene, reading: Reading, started: float) -> Analysis:
-    part_of = {obj.session_uid: part for obj, part in reading.layout.part_of.items()}
+    part_of = {obj.session_uid: part for obj, part in reading.part_index.part_of.items()}
     _ = reading.forest.joints_at  # Solved now, so that the cost is known.
     _state.analysis = Analysis(scene.session_uid, reading, part_of, time.perf_counter() - started)
     return _state.analysis
@@ -229,7 +233,7 @@ def _keep(scene: Scene, reading: Reading, started: float) -> Analysis:
 
 def _keep_up(scene: Scene, objects: list[Object] | None = None) -> None:
     objects, _state.is_behind = None if _state.is_behind else objects, False
-    upkeep.catch_up(scene, objects)
+    follow_edits.catch_up(scene, objects)
 
 
 def _resync(scene: Scene) -> None:
@@ -273,7 +277,7 @@ def _on_update(scene: Scene, graph: Depsgraph) -> None:
     staging.notice(updates)
     for update in updates if changed & _SHAPES else ():
         if not isinstance(update.id, Object):
-            memo.forget(update.id.original)
+            mesh_cache.forget(update.id.original)
     if not changed:
         for function in _view_dependent:
             expire(function)
@@ -307,7 +311,7 @@ def _on_frame(scene: Scene, _: Depsgraph) -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _on_new_data(*_: object) -> None:
     forget()
-    memo.forget()
+    mesh_cache.forget()
     _state.is_behind = True
 
 
@@ -319,7 +323,7 @@ def _on_load(*_: object) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _on_save(*_: object) -> None:
-    sources.drop_unused()
+    packed_files.drop_unused()
 
 
 def _handlers() -> list[tuple[Any, Any]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 import rootpart
-from rootpart.addon.scene.building import build
+from rootpart.addon.rigging.add_model import build
 from rootpart.core import CFrame, Container, Model, Part
 from rootpart.core.model.instances import Link
 from rootpart.core.rigging.block_rigs import stock_rig

@@ -3,31 +3,31 @@
 import bpy
 
 from . import (
+    add_joints,
     animation,
     characters,
+    edit_joints,
     export_file,
-    hierarchy,
+    fix,
     import_file,
-    join,
-    joints,
     parts,
     pivots,
-    problems,
     select,
+    sync,
 )
 
 _MODULES = (
     animation,
-    hierarchy,
+    sync,
     export_file,
     import_file,
-    join,
-    joints,
+    add_joints,
+    edit_joints,
     pivots,
     parts,
     select,
     characters,
-    problems,
+    fix,
 )
 
 register, unregister = bpy.utils.register_classes_factory(

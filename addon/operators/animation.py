@@ -7,14 +7,17 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from ...core.animation.reduction import DEFAULT_TOLERANCE
 from ...core.errors import RootPartError
 from ...core.wording import counted
-from ..scene import armatures, clip_export, clip_import, focus, sync
-from ..scene.clip_import import Imported
-from ..scene.reading import Reading
-from ..scene.stored import data_of
+from ..animation import export_clips, import_clips
+from ..animation.import_clips import Imported
+from ..data.stored import data_of
+from ..objects import selection
+from ..read.reading import Reading
+from ..rigging import build_armature
+from ..sync import synchronise
 from .base import Command, FileCommand, active_object, selected_objects
 from .export_file import FileExport, format_property
 from .import_file import ROBLOX_GLOB
-from .targets import PartCommand
+from .part_commands import PartCommand
 
 
 class ROOTPART_OT_build_armature(PartCommand):
@@ -25,9 +28,9 @@ Keys on its pivots move to the bones"""
     bl_label = "Build Armature"
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
-        armature = armatures.build(context.scene, reading.objects[part])
+        armature = build_armature.build(context.scene, reading.objects[part])
         if context.mode == "OBJECT":
-            focus.select(context, [armature])
+            selection.select(context, [armature])
 
 
 class ROOTPART_OT_remove_armature(PartCommand):
@@ -38,8 +41,8 @@ class ROOTPART_OT_remove_armature(PartCommand):
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
         obj = reading.objects[part]
-        armatures.remove(context.scene, obj)
-        focus.select(context, [obj])
+        build_armature.remove(context.scene, obj)
+        selection.select(context, [obj])
         context.view_layer.objects.active = obj
 
 
@@ -65,7 +68,7 @@ class ROOTPART_OT_import_animation(_ClipImport, FileCommand):
 
     def run(self, context: Any) -> str:
         return self.tell(
-            clip_import.from_file(context.scene, active_object(context), self.filepath, self.clip)
+            import_clips.from_file(context.scene, active_object(context), self.filepath, self.clip)
         )
 
 
@@ -76,7 +79,7 @@ class ROOTPART_OT_load_animations(_ClipImport):
     bl_label = "Load Saved Animations"
 
     def run(self, context: Any) -> str:
-        return self.tell(clip_import.from_saved(context.scene, active_object(context), self.clip))
+        return self.tell(import_clips.from_saved(context.scene, active_object(context), self.clip))
 
 
 class ROOTPART_OT_apply_action(Command):
@@ -92,7 +95,7 @@ class ROOTPART_OT_apply_action(Command):
         )
 
     def run(self, context: Any) -> str:
-        (action,) = clip_import.from_armature(
+        (action,) = import_clips.from_armature(
             context.scene, active_object(context), _source(context)
         ).actions
         return f"Made {action.name}"
@@ -129,8 +132,8 @@ class ROOTPART_OT_export_animation(FileExport):
     def run(self, context: Any) -> str:
         if not self.target().lower().endswith((".rbxm", ".rbxmx")):
             raise RootPartError(f"{self.target()}: an animation's name must end in .rbxm or .rbxmx")
-        sync.follow_roots(context.scene)
-        notes = clip_export.export(
+        synchronise.follow_roots(context.scene)
+        notes = export_clips.export(
             context.scene,
             active_object(context),
             self.target(),

@@ -11,10 +11,11 @@ from bpy.types import Object, Operator
 from ...core.errors import RootPartError
 from ...core.wording import counted
 from .. import live
-from ..scene import eligibility, progress
-from ..scene.plan import Refusal
-from ..scene.stored import data_of
-from ..scene.transaction import transaction
+from ..data import progress
+from ..data.stored import data_of
+from ..data.transaction import transaction
+from ..read import eligibility
+from ..sync.plan import Refusal
 
 
 class Command(Operator):

@@ -9,12 +9,15 @@ from ...core.errors import RootPartError
 from ...core.model.combine import transformed
 from ...core.rigging.block_rigs import stock_rig
 from ...core.wording import counted, listed
-from ..scene import bodies, borrowing, characters, conversion, focus, foreign
-from ..scene.building import build
-from ..scene.reading import Reading, read
-from ..scene.space import Space
+from ..data import importers
+from ..data.roblox_axes import Units
+from ..importing import use_meshes
+from ..objects import selection
+from ..read.reading import Reading, read
+from ..rigging import convert_motion, proxies_and_tools, rig_as_standard
+from ..rigging.add_model import build
 from .base import Command, FileCommand, active_object, selected_objects
-from .targets import PartCommand
+from .part_commands import PartCommand
 
 STANDARDS = [
     ("R15", "R15", "Fifteen body parts, with elbows and knees"),
@@ -32,9 +35,9 @@ class ROOTPART_OT_add_rig(Command):
 
     def run(self, context: Any) -> None:
         scene = context.scene
-        place = IDENTITY.at(Space.of(scene).cframe(scene.cursor.matrix).position)
+        place = IDENTITY.at(Units.of(scene).cframe(scene.cursor.matrix).position)
         built = build(scene, transformed(stock_rig(self.kind), place), self.kind)
-        focus.select(context, built.objects[:1])
+        selection.select(context, built.objects[:1])
 
 
 class ROOTPART_OT_rig_as(Command):
@@ -49,9 +52,9 @@ HipHeight. Uses the selection, or else the whole scene"""
     def run(self, context: Any) -> str:
         chosen = set(selected_objects(context))
         objects = [obj for obj in context.scene.objects if not chosen or {obj, obj.parent} & chosen]
-        root, notes = bodies.rig_as(context.scene, self.kind, objects)
+        root, notes = rig_as_standard.rig_as(context.scene, self.kind, objects)
         self.warn(notes)
-        focus.select(context, [root])
+        selection.select(context, [root])
         return f"Rigged as {self.kind}"
 
 
@@ -68,10 +71,10 @@ whole animation. Smoothly skinned meshes stay on the armature"""
         return None if obj and obj.pose else "The active object must be an armature"
 
     def run(self, context: Any) -> str:
-        pieces = conversion.riders_of(context.scene, [active_object(context)])
+        pieces = convert_motion.riders_of(context.scene, [active_object(context)])
         if not pieces:
             raise RootPartError("No mesh is parented to a bone of it, or weighted to just one")
-        self.warn(conversion.convert(context.scene, pieces).notes)
+        self.warn(convert_motion.convert(context.scene, pieces).notes)
         return f"Converted {counted(len(pieces), 'piece')}"
 
 
@@ -96,7 +99,7 @@ class ROOTPART_OT_equip(PartCommand):
     )
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
-        layout, root = reading.layout, reading.forest.root
+        layout, root = reading.part_index, reading.forest.root
         others = [
             obj
             for obj in selected_objects(context)
@@ -106,7 +109,7 @@ class ROOTPART_OT_equip(PartCommand):
         if item is None:
             raise RootPartError("Choose a tool, or select a part of one before the character")
         class_name = "Weld" if self.kind == "WELD" else "Motor6D"
-        characters.equip(context.scene, reading.objects[part], item, class_name)
+        proxies_and_tools.equip(context.scene, reading.objects[part], item, class_name)
 
 
 class ROOTPART_OT_use_meshes(FileCommand):
@@ -117,13 +120,13 @@ stay. Uses the selected parts' models, or else the whole scene"""
     bl_label = "Use My Meshes"
 
     filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in foreign.SUFFIXES), options={"HIDDEN"}
+        default=";".join(f"*{suffix}" for suffix in importers.SUFFIXES), options={"HIDDEN"}
     )
 
     def run(self, context: Any) -> str:
         chosen = set(selected_objects(context))
         reading = read(context.scene)
-        layout, forest = reading.layout, reading.forest
+        layout, forest = reading.part_index, reading.forest
         parts = [layout.part_of[obj] for obj in chosen if obj in layout.part_of]
         roots, holders = {forest.root[p] for p in parts}, {layout.parts[p].container for p in parts}
         objects = {
@@ -133,7 +136,7 @@ stay. Uses the selected parts' models, or else the whole scene"""
             or forest.root[part] in roots
             or layout.parts[part].container in holders - {None}
         }
-        count, unused = borrowing.use_meshes(context.scene, self.filepath, objects)
+        count, unused = use_meshes.use_meshes(context.scene, self.filepath, objects)
         if unused:
             self.report({"WARNING"}, f"No part matches {listed(unused)}")
         return f"Gave {counted(count, 'part')} a mesh"

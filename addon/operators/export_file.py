@@ -8,8 +8,9 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 
 from ...core.errors import RootPartError
 from ...core.files import suffix_of
-from ..scene import exporting, sync
-from ..scene.scope import Scope
+from ..exporting import export_model
+from ..read.scope import Scope
+from ..sync import synchronise
 from .base import FileCommand, selected_objects
 
 FORMATS = {
@@ -98,7 +99,7 @@ class ROOTPART_OT_export_file(FileExport):
             layout.prop(self, "selected_only")
 
     def run(self, context: Any) -> str:
-        sync.follow_roots(context.scene)
+        synchronise.follow_roots(context.scene)
         scope = None
         if self.collection:
             if self.collection not in bpy.data.collections:
@@ -106,7 +107,7 @@ class ROOTPART_OT_export_file(FileExport):
             scope = Scope.of_collection(bpy.data.collections[self.collection])
         elif self.selected_only:
             scope = Scope.of_selection(context.scene, selected_objects(context))
-        errors, notes = exporting.export(context.scene, self.target(), scope)
+        errors, notes = export_model.export(context.scene, self.target(), scope)
         return self.tell(
             [f"Exported with an error in {e.path}: {e.message}" for e in errors] + notes
         )

@@ -9,8 +9,8 @@ from bpy_extras.io_utils import poll_file_object_drop
 
 from ...core.files import ROBLOX_SUFFIXES
 from ...core.wording import counted, listed
-from ..scene import clip_import
-from ..scene.importing import import_file
+from ..animation import import_clips
+from ..importing.import_model import import_file
 from .base import FileCommand, active_object
 
 ROBLOX_GLOB = ";".join(f"*{suffix}" for suffix in ROBLOX_SUFFIXES)
@@ -36,7 +36,7 @@ class ROOTPART_OT_import_file(FileCommand):
         for path in paths or [self.filepath]:
             built, clips = import_file(context.scene, path)
             if built is None:
-                imported = clip_import.from_file(context.scene, active_object(context), path)
+                imported = import_clips.from_file(context.scene, active_object(context), path)
                 actions += len(imported.actions)
                 self.warn(imported.notes)
             else:

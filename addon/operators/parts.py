@@ -7,10 +7,12 @@ from bpy.props import EnumProperty
 from ...core.rigging.edits import SetPart
 from ...core.rigging.rooting import make_root
 from ...core.wording import counted
-from ..scene import characters, focus, redrawing
-from ..scene.reading import Reading
-from ..scene.stored import data_of
-from .targets import PartCommand, selected_parts
+from ..data.stored import data_of
+from ..meshes import redraw
+from ..objects import selection
+from ..read.reading import Reading
+from ..rigging import proxies_and_tools
+from .part_commands import PartCommand, selected_parts
 
 _SHARED = [
     ("anchored", "Anchored"),
@@ -45,7 +47,9 @@ class ROOTPART_OT_add_proxy(PartCommand):
     bl_label = "Add Collision Proxy"
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
-        focus.select(context, [characters.add_proxy(context.scene, reading.objects[part])])
+        selection.select(
+            context, [proxies_and_tools.add_proxy(context.scene, reading.objects[part])]
+        )
 
 
 class ROOTPART_OT_copy_to_selected(PartCommand):
@@ -67,7 +71,7 @@ class ROOTPART_OT_copy_to_selected(PartCommand):
         others = [other for other in selected_parts(context, reading) if other != part]
         self.edit(reading, [SetPart(at, f, getattr(holder, f)) for at in others for f in fields])
         if self.field in ("class_name", "shape"):
-            redrawing.redraw(context.scene, [reading.objects[other] for other in others])
+            redraw.redraw(context.scene, [reading.objects[other] for other in others])
         return f"Copied to {counted(len(others), 'part')}"
 
 

@@ -6,12 +6,13 @@ from bpy.props import BoolProperty, EnumProperty
 
 from ...core.assemblies import pose
 from ...core.rigging import contact, joining
-from ..scene import focus, names, placing
-from ..scene.reading import Reading
-from ..scene.stored import data_of
-from ..scene.transaction import transaction
+from ..data import names
+from ..data.stored import data_of
+from ..data.transaction import transaction
+from ..objects import selection, transforms
+from ..read.reading import Reading
 from .base import active_object
-from .targets import JointCommand
+from .part_commands import JointCommand
 
 
 class ROOTPART_OT_set_pivot(JointCommand):
@@ -37,7 +38,7 @@ class ROOTPART_OT_set_pivot(JointCommand):
             joint = model.joints[index]
             part0, part1 = model.parts[joint.part0 or 0], model.parts[joint.part1 or 0]
             position = {
-                "CURSOR": reading.layout.units.cframe(context.scene.cursor.matrix).position,
+                "CURSOR": reading.part_index.units.cframe(context.scene.cursor.matrix).position,
                 "CONTACT": contact.meeting_point(part0, part1),
                 "PART0": part0.cframe.position,
                 "PART1": part1.cframe.position,
@@ -59,12 +60,12 @@ class ROOTPART_OT_edit_pivot(JointCommand):
             (handle,) = names.new_objects([f"Pivot of {joint.label}"], [None])
             changes.link(changes.made(handle), context.scene.collection)
             pivot = pose.pivot_of(reading.model, joint)
-            placing.set_basis(changes, handle, reading.layout.units.matrix(pivot))
+            transforms.set_basis(changes, handle, reading.part_index.units.matrix(pivot))
         handle.empty_display_type, handle.show_in_front = "ARROWS", True
         data = data_of(handle)
         data.handle_of = reading.objects[joint.part1 or 0]
         data.handle_joint = reading.forest.joints_at[joint.part1 or 0].index(index)
-        focus.select(context, [handle])
+        selection.select(context, [handle])
         if context.space_data and context.space_data.type == "VIEW_3D":
             context.space_data.show_gizmo_object_translate = True
             context.space_data.show_gizmo_object_rotate = True
@@ -92,9 +93,9 @@ class ROOTPART_OT_apply_pivot(JointCommand):
         self.joint = data_of(handle).handle_joint
         if not self.cancel:
             (index,) = self.whole_joints(context, reading, part)
-            pivot = reading.layout.units.cframe(handle.matrix_world)
+            pivot = reading.part_index.units.cframe(handle.matrix_world)
             self.edit(reading, joining.with_pivot(reading.model, index, pivot))
-        focus.select(context, [reading.objects[part]])
+        selection.select(context, [reading.objects[part]])
         with transaction() as changes:
             changes.remove(handle)
 

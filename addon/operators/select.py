@@ -6,11 +6,11 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...core.errors import RootPartError
 from .. import live
-from ..scene import focus
-from ..scene.reading import Reading
-from ..scene.stored import data_of
+from ..data.stored import data_of
+from ..objects import selection
+from ..read.reading import Reading
 from .base import Command, active_object
-from .targets import PartCommand
+from .part_commands import PartCommand
 
 
 class ROOTPART_OT_select(PartCommand):
@@ -37,11 +37,13 @@ class ROOTPART_OT_select(PartCommand):
         if self.what == "PIVOT":
             joints = [forest.joint[step] for step in forest.path_to_root(part)[:-1]]
             pivots = [
-                at for index in joints if (at := reading.bindings[index or 0].pivot) is not None
+                at
+                for index in joints
+                if (at := reading.joint_sources[index or 0].pivot) is not None
             ]
             if not pivots:
                 raise RootPartError("No synced motor moves this part")
-            objects = [reading.layout.survey.objects[pivots[0]]]
+            objects = [reading.part_index.hierarchy.objects[pivots[0]]]
         else:
             parts = {
                 "ASSEMBLY": [part, *forest.members[forest.root[part]]],
@@ -49,7 +51,7 @@ class ROOTPART_OT_select(PartCommand):
                 "SUBTREE": [below for below, _ in forest.subtree(part)],
             }[self.what]
             objects = [reading.objects[at] for at in parts]
-        missed = len(set(objects)) - focus.select(context, objects, extend=self.extend)
+        missed = len(set(objects)) - selection.select(context, objects, extend=self.extend)
         return f"{missed:,} of them cannot be selected while hidden" if missed else None
 
 
@@ -67,7 +69,7 @@ class ROOTPART_OT_pick(Command):
         obj = context.scene.objects.get(self.name)
         if obj is None:
             raise RootPartError(f"{self.name} is not in the scene")
-        focus.select(context, [obj])
+        selection.select(context, [obj])
 
 
 class ROOTPART_OT_pick_joint(Command):
@@ -85,10 +87,10 @@ class ROOTPART_OT_pick_joint(Command):
         return None if active_object(context) else "There is no active object"
 
     def run(self, context: Any) -> None:
-        obj = focus.part_object(active_object(context))
+        obj = selection.part_object(active_object(context))
         data_of(obj).active_joint = self.joint
         if obj != active_object(context):
-            focus.select(context, [obj])
+            selection.select(context, [obj])
         live.redraw()
 
 

@@ -1,6 +1,6 @@
 """Everything that RootPart stores in a .blend, and the properties that users set.
 
-Names and enum numbers here are a file format: see `scene.stored.FORMAT_VERSION`.
+Names and enum numbers here are a file format: see `data.stored.FORMAT_VERSION`.
 """
 
 from typing import Any

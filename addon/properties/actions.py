@@ -19,7 +19,7 @@ class BoneData(PropertyGroup):
     """A bone that Build Armature made, for a motor or for one of Roblox's Bones."""
 
     is_built: BoolProperty()
-    #: Which of `scene.space.QUARTER_TURNS` takes the joint's axes to the bone's, unless reversed.
+    #: Which of `data.matrix_math.QUARTER_TURNS` takes the joint's axes to the bone's, unless reversed.
     twist: IntProperty()
     #: Its matrix at rest and its length, as last seen.
     rest: FloatVectorProperty(size=16)

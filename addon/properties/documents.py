@@ -16,7 +16,7 @@ from .fields import STRUCTURAL, cframe_property, enum_items, pointer
 
 
 class PackedFile(PropertyGroup):
-    """An imported file, under its name. See `scene.sources`."""
+    """An imported file, under its name. See `data.packed_files`."""
 
     number: IntProperty()
     #: Compressed by zlib.

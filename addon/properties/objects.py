@@ -16,7 +16,9 @@ from bpy.types import Object, PropertyGroup
 from ...core.assemblies.ranking import MAX_PRIORITY
 from ...core.model.classes import PARTS
 from ...core.model.materials import MATERIALS
-from ..scene import parts, records, redrawing, transaction
+from ..data import transaction
+from ..meshes import redraw
+from ..read import joint_records, parts
 from .actions import BoneData
 from .documents import HoldsFiles, ImportedPart
 from .fields import (
@@ -33,7 +35,7 @@ from .fields import (
 
 def _shape_changed(data: Any, context: Any) -> None:
     if not transaction.is_open():
-        redrawing.redraw(context.scene, [data.id_data])
+        redraw.redraw(context.scene, [data.id_data])
     part_changed(data, context)
 
 
@@ -65,8 +67,8 @@ class JointRecord(PropertyGroup):
     pose: cframe_property()
     pivot: pointer(Object)
 
-    #: The joint as last seen: see `scene.records`.
-    moving_side: IntProperty(default=records.IDLE)
+    #: The joint as last seen: see `read.joint_records`.
+    moving_side: IntProperty(default=joint_records.IDLE)
     is_mirrored: BoolProperty()
     is_waiting: BoolProperty()
     has_slack: BoolProperty()
@@ -195,12 +197,12 @@ class ObjectData(ImportedPart, PropertyGroup):
     # A part, as the add-on knows it.
     order: IntProperty()
     known_size: FloatVectorProperty()
-    #: See `scene.origins`.
+    #: See `meshes.offset_space`.
     origin: FloatVectorProperty(size=12)
     landmarks: StringProperty(subtype="BYTE_STRING")
     #: How much larger its copy of a Model is than the HipHeight and Grip that the copies share.
     copy_scale: FloatProperty(default=1)
-    #: See `scene.sightings`.
+    #: See `data.last_transforms`.
     sighting: FloatVectorProperty(size=26)
     #: A `core.model.Solid`, flattened. Its volume is zero where there is none.
     solid: FloatVectorProperty(size=14)
@@ -238,7 +240,7 @@ class ObjectData(ImportedPart, PropertyGroup):
     owner: pointer(Object)
     #: It holds the inverse of the Transform, because it moves Part0.
     is_reversed: BoolProperty()
-    #: See `scene.inversion`.
+    #: See `actions.inversion`.
     kept_location: FloatVectorProperty()
     kept_rotation: FloatVectorProperty(size=4)
     has_made_locations: BoolProperty()
@@ -253,12 +255,12 @@ class MeshData(PropertyGroup):
     is_special: BoolProperty()
     #: In format 1, the colour and transparency of the mesh that a borrowed one replaced.
     look: FloatVectorProperty(size=4)
-    #: See `scene.drawings`.
+    #: See `meshes.fingerprints`.
     drawing: StringProperty()
     fingerprint: StringProperty(subtype="BYTE_STRING")
     triangle_count: IntProperty()
     triangles: StringProperty(subtype="BYTE_STRING")
-    #: See `scene.bounds.fit`.
+    #: See `meshes.bounds.fit`.
     is_fitted: BoolProperty()
     fit_shift: FloatVectorProperty()
     fit_scale: FloatVectorProperty(default=(1, 1, 1))

@@ -2,24 +2,15 @@
 
 import bpy
 
-from . import (
-    fields,
-    lists,
-    menus,
-    overlay,
-    panels_animation,
-    panels_joints,
-    panels_part,
-    panels_physics,
-    panels_scene,
-    settings,
-)
+from . import fields, lists, menus, settings
+from .overlay import draw
+from .panels import animation, joints, part, physics, scene
 
-_PANELS = (panels_part, panels_joints, panels_physics, panels_animation, panels_scene)
+_PANELS = (part, joints, physics, animation, scene)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in (lists, *_PANELS) for cls in module.CLASSES]
 )
-_MODULES = (settings, fields, menus, overlay)
+_MODULES = (settings, fields, menus, draw)
 
 
 def register() -> None:

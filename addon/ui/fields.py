@@ -14,16 +14,17 @@ from ...core.model.sizes import MAX_SIDE, MIN_SIDE
 from ...core.rigging import equipping, joining
 from ...core.rigging.edits import Edit, SetContainer
 from .. import live
-from ..scene import editing, focus
-from ..scene.reading import Reading, read
-from ..scene.stored import cframe_in, data_of
+from ..data.stored import cframe_in, data_of
+from ..objects import selection
+from ..read.reading import Reading, read
+from ..rigging import apply_edits
 from . import views
 
 
 def _view(group: Any) -> views.PartView | None:
     scene, obj = bpy.context.scene, group.id_data
     assert scene is not None
-    arguments = (focus.part_object(obj).session_uid, focus.chosen_joint(obj))
+    arguments = (selection.part_object(obj).session_uid, selection.chosen_joint(obj))
     if bpy.app.background:
         return views.part_view(live.current(scene), *arguments)
     return live.derived(scene, views.part_view, *arguments)
@@ -34,7 +35,7 @@ def _edit(make: Callable[[Reading], list[Edit]]) -> None:
     context.view_layer.update()
     reading = read(context.scene)
     try:
-        editing.apply(reading, make(reading))
+        apply_edits.apply(reading, make(reading))
     except RootPartError as error:
         # A property has no other way to report, and without a window it has only the console.
         if bpy.app.background:
@@ -55,7 +56,7 @@ def _get_size(group: Any) -> Any:
 
 def _set_size(group: Any, size: Any) -> None:
     def edits(reading: Reading) -> list[Edit]:
-        part = reading.layout.part_of.get(focus.part_object(group.id_data))
+        part = reading.part_index.part_of.get(selection.part_object(group.id_data))
         return [] if part is None else joining.resized(reading.forest, part, tuple(size))
 
     _edit(edits)
@@ -97,8 +98,8 @@ def _joint_property(field: str, *, is_turn: bool) -> Any:
 
     def put(group: Any, change: Callable[[CFrame], CFrame]) -> None:
         def edits(reading: Reading) -> list[Edit]:
-            part = reading.layout.part_of.get(focus.part_object(group.id_data), -1)
-            index = focus.joint_of(reading.forest, part, focus.chosen_joint(group.id_data))
+            part = reading.part_index.part_of.get(selection.part_object(group.id_data), -1)
+            index = selection.joint_of(reading.forest, part, selection.chosen_joint(group.id_data))
             if index is None:
                 return []
             joint: Any = reading.model.joints[index]

@@ -13,9 +13,10 @@ from ...core.model.classes import MOTORS
 from ...core.reports.tree import held_by
 from ...core.wording import counted
 from .. import live
+from ..data.stored import data_of
 from ..live import Analysis
-from ..scene import focus, problems
-from ..scene.stored import data_of
+from ..objects import selection
+from ..sync import problems
 from . import views
 
 SEVERITY_ICONS = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
@@ -67,7 +68,7 @@ class Listing:
         context: Any = bpy.context
         if 0 <= row < len(self.entries):
             self._clicked, objects = row, {obj.session_uid: obj for obj in context.scene.objects}
-            focus.select(
+            selection.select(
                 context, [objects[uid] for uid in self.entries[row].uids if uid in objects]
             )
 

@@ -16,7 +16,7 @@ from bpy.props import (
 from bpy.types import Object, PropertyGroup
 
 from .. import live
-from ..scene import eligibility
+from ..read import eligibility
 from . import lists
 
 

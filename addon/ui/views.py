@@ -14,8 +14,10 @@ from ...core.errors import RootPartError
 from ...core.physics.mass import adds_mass
 from ...core.rigging import equipping
 from .. import live
+from ..armature import built_armatures
 from ..live import Analysis
-from ..scene import details, focus, skeletons
+from ..objects import selection
+from ..read import part_details
 
 MOST_ROWS = 12
 
@@ -64,13 +66,13 @@ class MassView(NamedTuple):
 
 
 def active_uid(context: Any) -> int:
-    obj = focus.part_object(context.view_layer.objects.active)
+    obj = selection.part_object(context.view_layer.objects.active)
     return int(obj.session_uid) if obj else 0
 
 
 def active(context: Any) -> PartView | None:
     obj = context.view_layer.objects.active
-    position = focus.chosen_joint(obj) if obj else -1
+    position = selection.chosen_joint(obj) if obj else -1
     return live.derived(context.scene, part_view, active_uid(context), position)
 
 
@@ -81,7 +83,7 @@ def part_view(analysis: Analysis, uid: int, position: int) -> PartView | None:
     forest, objects = analysis.forest, analysis.reading.objects
     assembly, own = forest.assembly_of(part), forest.model.parts[part]
     joints = forest.joints_at.get(part, [])
-    shown = focus.joint_of(forest, part, position)
+    shown = selection.joint_of(forest, part, position)
     return PartView(
         own.name,
         own.size,
@@ -95,7 +97,7 @@ def part_view(analysis: Analysis, uid: int, position: int) -> PartView | None:
         [_joint_view(analysis, *numbered) for numbered in enumerate(joints[: 4 * MOST_ROWS])],
         len(joints),
         None if shown is None else _joint_view(analysis, joints.index(shown), shown),
-        assembly.root in skeletons.find(analysis.reading),
+        assembly.root in built_armatures.find(analysis.reading),
     )
 
 
@@ -121,7 +123,7 @@ def weighed(analysis: Analysis, part: int) -> Forest:
     forest = analysis.forest
     key = (weighed, forest.root[part])
     if key not in analysis.answers:
-        model = details.detailed(analysis.reading, forest.members[forest.root[part]])
+        model = part_details.detailed(analysis.reading, forest.members[forest.root[part]])
         analysis.answers[key] = forest.over(model)
     found: Forest = analysis.answers[key]
     return found
@@ -151,7 +153,7 @@ def struck(analysis: Analysis, uid: int, impulse: Vector3, cursor: Vector3) -> p
     part = analysis.part_of.get(uid)
     if part is None:
         return None
-    x, y, z = analysis.reading.layout.units.to_studs(cursor).tolist()
+    x, y, z = analysis.reading.part_index.units.to_studs(cursor).tolist()
     return physics.body_of(weighed(analysis, part), part).apply_impulse_at_position(
         impulse, (x, y, z)
     )

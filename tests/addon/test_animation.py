@@ -8,7 +8,8 @@ import scenes
 from documents import Instance, assert_as_roblox_declares
 from scenes import box, key, named, select
 
-from rootpart.addon.scene import foreign, rigs
+from rootpart.addon.armature import rig_controls
+from rootpart.addon.data import importers
 from rootpart.cli.commands import main
 from rootpart.core import CFrame
 from rootpart.core.animation import playback
@@ -35,7 +36,7 @@ def export(scene, tmp_path):
 def worst_gap(clip, part, *, keys=True, frames=True, start=1):
     """How far Blender puts any part of a rig from where the pose equation does."""
     scene, rest = bpy.context.scene, scenes.reading(at_rest=True)
-    forest, index, rate = rest.forest, rest.layout.part_of[part], scene.render.fps
+    forest, index, rate = rest.forest, rest.part_index.part_of[part], scene.render.fps
     channels, members = channels_of(forest, index), forest.members[forest.root[index]]
     times = [
         *(clip.times if keys else ()),
@@ -64,7 +65,7 @@ def worst_gap(clip, part, *, keys=True, frames=True, start=1):
                 for joint, rows in motors.items()
             },
         )
-        shown = rest.layout.units.cframes(
+        shown = rest.part_index.units.cframes(
             np.array([rest.objects[at].matrix_world for at in members])
         )
         worst = max(worst, abs(np.subtract(shown, [wanted[at] for at in members])).max())
@@ -124,7 +125,7 @@ def test_real_clips_play_as_in_the_core_also_after_export_and_import(path, expor
         assert worst_gap(clip, part) < 1e-3, clip.name
         back = export()
         assert (back.name, back.loop, back.priority) == (
-            rigs.around(bpy.context.scene, part).armature.animation_data.action.name,
+            rig_controls.around(bpy.context.scene, part).armature.animation_data.action.name,
             clip.loop,
             clip.priority,
         )
@@ -345,7 +346,7 @@ def test_what_roblox_cannot_play_is_refused_by_name(spoil, message, export, tmp_
 def test_constant_keys_hold_and_markers_carry_values(export):
     ops.add_rig(kind="R6")
     key(pivot := named("~Neck"), "rotation_euler", {1: (0, 0, 0), 5: (1, 0, 0), 9: (0, 0, 0)})
-    for curve in scenes.curves.all_curves(pivot):
+    for curve in scenes.fcurves.all_curves(pivot):
         for point in curve.keyframe_points:
             point.interpolation = "CONSTANT"
     pivot.animation_data.action.pose_markers.new("Step=left").frame = 9
@@ -405,7 +406,7 @@ def test_action_of_a_standard_skeleton_applies_by_bone_name(export):
     count = len(bpy.data.objects)
     ops.import_animation(filepath=path)
     assert len(bpy.data.objects) == count + 1 and len(export().tracks) == 15
-    skeleton = next(obj for obj in foreign.import_scene(path) if obj.pose)
+    skeleton = next(obj for obj in importers.import_scene(path) if obj.pose)
     select(skeleton, named("Head"))
     ops.apply_action()
     scene, swing = bpy.context.scene, []

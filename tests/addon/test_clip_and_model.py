@@ -14,7 +14,7 @@ from playing import exported, gap, swing
 from scenes import box, key, named, select
 from studio import Studio
 
-from rootpart.addon.scene import clip_export
+from rootpart.addon.animation import export_clips
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart
@@ -213,7 +213,7 @@ def trail(armature):
 
 def notes(armature, folder):
     swing(armature.pose.bones[ARM])
-    return " ".join(clip_export.export(bpy.context.scene, armature, str(folder / "clip.rbxm")))
+    return " ".join(export_clips.export(bpy.context.scene, armature, str(folder / "clip.rbxm")))
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ import scenes
 from playing import exported, gap, shelve, swing
 from scenes import box, key, named, select
 
-from rootpart.addon.scene import clip_export, sampling, stepping
+from rootpart.addon.actions import frame_stepping
+from rootpart.addon.animation import export_clips, sampling
 from rootpart.core import CFrame
 from rootpart.core.animation import playback, rotations
 from rootpart.core.animation.clip import Clip, Track
@@ -75,7 +76,7 @@ def sample_in_rest_position(monkeypatch):
 
     def frozen(*arguments):
         with monkeypatch.context() as patch:
-            patch.setattr(stepping, "_switches", lambda *_: ())
+            patch.setattr(frame_stepping, "_switches", lambda *_: ())
             return real(*arguments)
 
     monkeypatch.setattr(sampling, "from_blender", frozen)
@@ -188,7 +189,7 @@ def test_markers_of_the_timeline_and_of_strips_go_out(model, scene, tmp_path):
     animation.action.pose_markers.new("Blink").frame = 3
     scene.timeline_markers.new("Step=left", frame=5)
     scene.timeline_markers.new("Late", frame=300)
-    notes = clip_export.export(scene, pivot, str(tmp_path / "clip.rbxm"))
+    notes = export_clips.export(scene, pivot, str(tmp_path / "clip.rbxm"))
     assert len(notes) == 1 and "Late" in notes[0]
 
     def marks():
@@ -206,7 +207,7 @@ def test_keys_that_roblox_cannot_play_are_named(model, scene, tmp_path):
     hat.shape_key_add(name="Basis")
     key(hat.shape_key_add(name="Squash"), "value", {1: 0, 9: 1})
     key(hat, "hide_render", {1: False, 5: True})
-    (note,) = clip_export.export(scene, named("Head"), str(tmp_path / "clip.rbxm"))
+    (note,) = export_clips.export(scene, named("Head"), str(tmp_path / "clip.rbxm"))
     assert "shape key Squash of Hat" in note and "hide_render of Hat" in note
 
 

@@ -12,7 +12,9 @@ import scenes
 from blender_edits import bevel, double, in_edit_mode, other_mesh, text
 from scenes import box, named, select
 
-from rootpart.addon.scene import composing, details, eligibility, judging, memo
+from rootpart.addon.data import mesh_cache
+from rootpart.addon.exporting import roblox_document
+from rootpart.addon.read import eligibility, part_details, part_shapes
 from rootpart.core.cframe import CFrame
 from rootpart.core.dom import roblox_files, types
 from rootpart.core.dom.draft import Draft
@@ -48,8 +50,8 @@ def misread(monkeypatch):
     """Have export work from a changed model of the scene."""
 
     def patch(change):
-        detailed = details.detailed
-        monkeypatch.setattr(details, "detailed", lambda *given: change(detailed(*given)))
+        detailed = part_details.detailed
+        monkeypatch.setattr(part_details, "detailed", lambda *given: change(detailed(*given)))
 
     return patch
 
@@ -92,7 +94,7 @@ def import_file(name):
 def test_size_from_a_stale_cache_is_refused(export, refuses, monkeypatch):
     ops.add_rig(kind="R6")
     export()
-    monkeypatch.setattr(memo, "forget", lambda *_: None)
+    monkeypatch.setattr(mesh_cache, "forget", lambda *_: None)
     select(named("Torso"))
     in_edit_mode(double)()
     refuses("Torso would have the Size 2 x 2 x 1, not 4 x 4 x 2")
@@ -101,7 +103,7 @@ def test_size_from_a_stale_cache_is_refused(export, refuses, monkeypatch):
 def test_place_from_a_stale_cache_is_refused(export, refuses, monkeypatch):
     select(box("Crate", at=(0, 0, 3)))
     export()
-    monkeypatch.setattr(memo, "forget", lambda *_: None)
+    monkeypatch.setattr(mesh_cache, "forget", lambda *_: None)
     bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
     refuses("Crate would be 3 studs out of place")
 
@@ -125,7 +127,7 @@ def test_old_mesh_id_on_another_mesh_is_refused(refuses, monkeypatch):
     import_file("char_r15_anchored_root.rbxm")
     select(named("LeftHand"))
     other_mesh()
-    monkeypatch.setattr(judging.Judge, "_is_in_roblox", lambda *_, **__: True)
+    monkeypatch.setattr(part_shapes.Judge, "_is_in_roblox", lambda *_, **__: True)
     refuses("LeftHand would have another shape")
 
 
@@ -196,8 +198,8 @@ def test_motor_written_as_a_weld_is_refused(refuses, monkeypatch):
         return real(package._replace(forest=package.forest.over(replace(model, joints=joints))))
 
     ops.add_rig(kind="R6")
-    real = composing.Package.composed
-    monkeypatch.setattr(composing.Package, "composed", composed)
+    real = roblox_document.Package.composed
+    monkeypatch.setattr(roblox_document.Package, "composed", composed)
     refuses("would hang from another joint")
 
 

@@ -10,7 +10,7 @@ import scenes
 from models import cube
 from scenes import named
 
-from rootpart.addon.scene import details
+from rootpart.addon.read import part_details
 from rootpart.core import CFrame, Joint, Model, Part, load, solve
 from rootpart.core.assemblies import pose
 
@@ -53,7 +53,7 @@ def test_shapes_colours_and_collections(samples):
     assert named("Shell").active_material.diffuse_color[3] == 0.5
     # Blender's (x, y, z) is Roblox's (-x, z, y).
     assert named("FrontLeftWheel").matrix_world.translation[:] == pytest.approx((3.3, -3.5, 1.5))
-    ours, saved = details.detailed(scenes.reading()).parts, load(samples / "car.rbxm").parts
+    ours, saved = part_details.detailed(scenes.reading()).parts, load(samples / "car.rbxm").parts
     assert [(own.color, own.shape, own.material) for own in ours] == [
         (own.color, own.shape, own.material) for own in saved
     ]

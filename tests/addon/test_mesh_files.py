@@ -12,7 +12,9 @@ import scenes
 from custom_meshes import apart, material, monkey, picture, two_tone, worm
 from scenes import box, named
 
-from rootpart.addon.scene import details, exporting, foreign, geometry, mesh_export, new_meshes
+from rootpart.addon.data import importers
+from rootpart.addon.exporting import export_meshes, export_model, mesh_geometry, new_meshes
+from rootpart.addon.read import part_details
 from rootpart.core import load, physics, solve
 from rootpart.core.errors import RootPartError
 from rootpart.core.mesh_files import glb
@@ -24,7 +26,7 @@ either_format = pytest.mark.parametrize("suffix", [".glb", ".fbx"])
 
 def export(path):
     before = scenes.state(), bpy.context.scene.frame_current, len(bpy.data.images)
-    notes = exporting.export(bpy.context.scene, str(path)).notes
+    notes = export_model.export(bpy.context.scene, str(path)).notes
     assert (scenes.state(), bpy.context.scene.frame_current, len(bpy.data.images)) == before
     return " ".join(notes)
 
@@ -32,7 +34,7 @@ def export(path):
 def reopened(path):
     """The file's meshes, as Blender's own importer sees them."""
     scenes.empty()
-    found = foreign.import_scene(str(path))
+    found = importers.import_scene(str(path))
     shapes = {bone.custom_shape for obj in found if obj.pose for bone in obj.pose.bones}
     return {obj.name: obj for obj in found if obj.type == "MESH" and obj not in shapes}
 
@@ -167,7 +169,7 @@ def test_split_mesh_keeps_its_triangles_its_root_and_its_mass(make, is_massless,
     scenes.join(body, rival)
     body.rootpart.massless = rival.rootpart.massless = is_massless
     count = len(body.data.loop_triangles)
-    before = solve(details.detailed(scenes.reading()))
+    before = solve(part_details.detailed(scenes.reading()))
     assert "welded pieces: Body" in export(tmp_path / "rig.rbxm")
     meshes = gltf.File(tmp_path / "rig.meshes.glb").meshes
     assert [len(mesh.primitives) for mesh in meshes] == [1, 1]
@@ -323,14 +325,14 @@ def test_only_our_own_side_files_are_replaced(tmp_path):
 
 
 def unnamed_data(monkeypatch):
-    made = mesh_export._Stage._object
+    made = export_meshes._Stage._object
 
     def rename(stage, name, data):
         obj = made(stage, name, data)
         data.name = "Suzanne.001"
         return obj
 
-    monkeypatch.setattr(mesh_export._Stage, "_object", rename)
+    monkeypatch.setattr(export_meshes._Stage, "_object", rename)
 
 
 def left_turned(monkeypatch):
@@ -345,9 +347,9 @@ def left_turned(monkeypatch):
 
 
 def inside_out(monkeypatch):
-    cornered = geometry.Patch._with_corners
+    cornered = mesh_geometry.Patch._with_corners
     monkeypatch.setattr(
-        geometry.Patch,
+        mesh_geometry.Patch,
         "_with_corners",
         lambda patch, index: patch if isinstance(index, tuple) else cornered(patch, index),
     )
@@ -358,8 +360,8 @@ def unsplit(monkeypatch):
 
 
 def piece_lost(monkeypatch):
-    importable = geometry.importable
-    monkeypatch.setattr(geometry, "importable", lambda patches: [next(importable(patches))])
+    importable = mesh_geometry.importable
+    monkeypatch.setattr(mesh_geometry, "importable", lambda patches: [next(importable(patches))])
 
 
 def skin_lost(monkeypatch):

@@ -8,7 +8,8 @@ import scenes
 from playing import exported, gap, swing
 from scenes import box, key, named, select
 
-from rootpart.addon.scene import curves, timing
+from rootpart.addon.data import fcurves
+from rootpart.addon.objects import timing
 from rootpart.core.rigging.block_rigs import stock_rig
 
 ops = bpy.ops.rootpart
@@ -62,7 +63,7 @@ def bake_the_scene_only(monkeypatch):
 
 
 def forget_modifiers(monkeypatch):
-    monkeypatch.setattr(curves, "_negate_modifier", lambda _: None)
+    monkeypatch.setattr(fcurves, "_negate_modifier", lambda _: None)
 
 
 def generator(make_owner, run):

@@ -5,7 +5,7 @@ import pytest
 from scenes import named, select
 from small_files import exported, imported, item, part, script
 
-from rootpart.addon.scene import exporting
+from rootpart.addon.exporting import export_model
 
 pytestmark = pytest.mark.usefixtures("scene")
 TORCH = ("Handle", "Fuel", "Cap", "Ring", "Tip")
@@ -55,7 +55,7 @@ def tools(out):
 
 def message(folder):
     bpy.context.view_layer.update()
-    return " ".join(exporting.export(bpy.context.scene, str(folder / "out.rbxl")).notes)
+    return " ".join(export_model.export(bpy.context.scene, str(folder / "out.rbxl")).notes)
 
 
 @pytest.mark.parametrize("target", ["Plain", "Workspace", "Cart"])

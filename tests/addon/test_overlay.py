@@ -9,7 +9,8 @@ from mathutils import Matrix
 from scenes import box, named
 
 from rootpart.addon import live
-from rootpart.addon.ui import lists, overlay, sketch, views
+from rootpart.addon.ui import lists, views
+from rootpart.addon.ui.overlay import draw, scene_layers
 
 ops = bpy.ops.rootpart
 SIDE, SPAN = 256, 8
@@ -49,7 +50,7 @@ def picture(*, settle=True):
             buffer.clear(color=(0, 0, 0, 1), depth=1)
             gpu.matrix.load_matrix(Matrix.Rotation(-np.pi / 2, 4, "X"))
             gpu.matrix.load_projection_matrix(Matrix.Diagonal((1 / SPAN, 1 / SPAN, -0.01, 1)))
-            overlay.draw()
+            draw.draw()
             pixels = np.array(buffer.read_color(0, 0, SIDE, SIDE, 4, 0, "UBYTE").to_list())
         offscreen.free()
         if settle:
@@ -65,7 +66,7 @@ def near(pixels, x, z, reach=2):
 
 def color_at(pixels, x, z):
     brightest = max(near(pixels, x, z), key=sum) / 255
-    gaps = abs(sketch.PALETTE - brightest).max(axis=1)
+    gaps = abs(scene_layers.PALETTE - brightest).max(axis=1)
     return int(gaps.argmin()) if gaps.min() < 0.1 else None
 
 
@@ -141,7 +142,7 @@ def test_redraw_with_nothing_changed_recomputes_nothing(settings, monkeypatch):
     scenes.select(named("E"))
     before = picture()
     monkeypatch.setattr(live, "read", None)
-    monkeypatch.setattr(overlay._Chunk, "make", None)
+    monkeypatch.setattr(draw._Chunk, "make", None)
     assert np.array_equal(picture(settle=False), before) and not live._state.wanted
 
 

@@ -11,7 +11,7 @@ from documents import differences
 from scenes import box, named, select
 from small_files import Seen, exported, imported, item, part, script
 
-from rootpart.addon.scene import sources
+from rootpart.addon.data import packed_files
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart
@@ -190,7 +190,7 @@ def test_format_1_moves_out_of_its_text_and_exports_the_same(tmp_path):
     stored = shutil.copy(Path(__file__).parents[1] / "stored" / "format_1.blend", tmp_path)
     bpy.ops.wm.open_mainfile(filepath=stored)
     before = exported(tmp_path / "before.rbxm")
-    sources.migrate()
+    packed_files.migrate()
     assert not bpy.data.texts and before.paths("Script") == ["Car.Kept"]
     (tmp_path / "after").mkdir()
     assert not differences(before.path, exported(tmp_path / "after" / "before.rbxm").path)

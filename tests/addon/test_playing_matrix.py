@@ -131,7 +131,7 @@ def delta(path, values):
     """A bone has no deltas, so its pivot gets them, or else its armature."""
 
     def alter(owner):
-        driven = (obj for obj in scenes.helpers() if scenes.curves.drivers(obj))
+        driven = (obj for obj in scenes.helpers() if scenes.fcurves.drivers(obj))
         pivot = next(driven, owner.id_data)
         is_quaternion = path == "delta_rotation_euler" and pivot.rotation_mode == "QUATERNION"
         name = "delta_rotation_quaternion" if is_quaternion else path

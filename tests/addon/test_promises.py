@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from random_scenes import NATIVE, RECORDS, attempt, build, layouts, picks, places, turns
 
 from rootpart.addon import live
-from rootpart.addon.scene import driving
-from rootpart.addon.scene.plan import Plan
+from rootpart.addon.actions import bone_drivers
+from rootpart.addon.sync.plan import Plan
 from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -30,7 +30,7 @@ def check_sync():
     }
     plan = Plan(scenes.reading())
     excused = {
-        plan.layout.objects[part].name
+        plan.part_index.objects[part].name
         for part in plan.parts
         if part in plan.kept or plan.forest.root[part] in plan.refusals
     }
@@ -193,7 +193,7 @@ STILL = {
 
 def turn_pivot(a, b, vector):
     if a.parent and a.parent.rootpart.role == "PIVOT":
-        control = driving.bone_of(a.parent) or a.parent
+        control = bone_drivers.bone_of(a.parent) or a.parent
         control.rotation_euler = vector
         control.location = np.array(vector) / 8
 
@@ -204,7 +204,7 @@ def stretch(a, b, vector):
     a.scale.x *= 1.5
     plan = Plan(scenes.reading())
     if a.rootpart.is_synced and all(child.rootpart.link == a for child in a.children):
-        if not plan.survey.holds:
+        if not plan.hierarchy.holds:
             assert scenes.moved(before, scenes.vertices()) == {a.name}
 
 

@@ -12,7 +12,7 @@ from scenes import box, key, named, select
 
 import rootpart
 from rootpart.addon import live
-from rootpart.addon.scene import transaction
+from rootpart.addon.data import transaction
 from rootpart.cli.commands import main
 
 pytestmark = pytest.mark.usefixtures("scene")

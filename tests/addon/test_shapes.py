@@ -13,7 +13,7 @@ from mathutils import Euler
 from pytest import approx
 from scenes import box, named, select
 
-from rootpart.addon.scene import details
+from rootpart.addon.read import part_details
 from rootpart.core import CFrame, Model, Part
 
 pytestmark = [
@@ -237,7 +237,7 @@ def test_cube_given_to_a_mesh_part_that_was_drawn_as_a_box_is_new(stock, export,
 @pytest.mark.parametrize("class_name", ["Seat", "VehicleSeat", "SpawnLocation"])
 def test_remodelled_part_that_does_something_keeps_its_class(class_name, stock):
     bevel(stock(class_name=class_name))
-    (part,) = details.detailed(scenes.reading()).parts
+    (part,) = part_details.detailed(scenes.reading()).parts
     assert (part.class_name, part.has_new_mesh) == (class_name, True)
 
 

@@ -9,8 +9,8 @@ import scenes
 from models import chain, cube
 from scenes import box, named
 
-from rootpart.addon.scene import curves
-from rootpart.addon.scene.building import build
+from rootpart.addon.data import fcurves
+from rootpart.addon.rigging.add_model import build
 from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -143,7 +143,7 @@ def test_change_of_root_keeps_a_motors_animation_and_changing_back_restores_its_
         if mode == "XYZ"
         else {1: (1, 0, 0, 0), 9: (0.5, 0.5, 0.5, 0.5)}
     )
-    scenes.key(pivot, curves.rotation_path(pivot), turns)
+    scenes.key(pivot, fcurves.rotation_path(pivot), turns)
     scenes.key(pivot, "location", {1: (0, 0, 0), 7: (0, slides, 0)})
     bpy.context.scene.frame_set(4)
     relative, keys, now = scenes.relative(arm, body), scenes.keys(pivot), scenes.vertices()

@@ -9,7 +9,9 @@ import scenes
 from pytest import approx
 from scenes import box, named, select
 
-from rootpart.addon.scene import details, foreign, problems
+from rootpart.addon.data import importers
+from rootpart.addon.read import part_details
+from rootpart.addon.sync import problems
 from rootpart.core import physics, solve
 from rootpart.core.rigging import equipping
 from rootpart.core.rigging.block_rigs import stock_rig
@@ -131,7 +133,7 @@ def test_what_if(situation, item, wanted):
     found = scenes.reading()
     assert (
         equipping.what_if(
-            found.forest, 3, situation, item and found.layout.part_of[named(item)]
+            found.forest, 3, situation, item and found.part_index.part_of[named(item)]
         ).root
         == wanted
     )
@@ -185,7 +187,7 @@ def test_rig_as_names_what_is_missing():
 
 @corpus.needed
 def test_rig_as_on_a_real_skeleton():
-    (skeleton,) = foreign.import_scene(str(corpus.FILES / "fbx_r15_walk.fbx"))
+    (skeleton,) = importers.import_scene(str(corpus.FILES / "fbx_r15_walk.fbx"))
     for part in stock_rig("R15").parts[1:]:
         head = skeleton.matrix_world @ skeleton.data.bones[part.name].head_local
         scenes.skin(
@@ -224,7 +226,7 @@ def test_use_my_meshes_keeps_size_and_joints(suffix, samples, tmp_path):
 
 
 def mass_of_active():
-    model = details.detailed(scenes.reading())
+    model = part_details.detailed(scenes.reading())
     return physics.body_of(solve(model), 0), model.parts[0]
 
 

@@ -9,7 +9,8 @@ from exported import assert_fills, kind
 from scenes import box, named, select
 
 from rootpart.addon import live
-from rootpart.addon.scene import eligibility, staging
+from rootpart.addon.meshes import staging
+from rootpart.addon.read import eligibility
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops
@@ -179,7 +180,7 @@ def test_geometry_that_is_no_part_has_a_reason():
     box("Hat_Att")
     ops.curve.primitive_bezier_curve_add()
     select()
-    reasons = eligibility.left_out(scenes.reading().layout.survey)
+    reasons = eligibility.left_out(scenes.reading().part_index.hierarchy)
     assert {obj.name: reason.split()[-1] for obj, reason in reasons.items()} == {
         "Backdrop": "off",
         "Cutter": "shape",

@@ -11,14 +11,14 @@ from custom_meshes import material, monkey, picture
 from exported import has_upload, kind
 from scenes import box, named, select
 
-from rootpart.addon.scene import exporting
+from rootpart.addon.exporting import export_model
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops
 
 
 def notes(folder):
-    return " ".join(exporting.export(bpy.context.scene, str(folder / "out.rbxm")).notes)
+    return " ".join(export_model.export(bpy.context.scene, str(folder / "out.rbxm")).notes)
 
 
 def column(folder, name):

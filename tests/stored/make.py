@@ -11,7 +11,7 @@ import scenes
 from scenes import box, named
 
 import rootpart
-from rootpart.addon.scene.stored import FORMAT_VERSION
+from rootpart.addon.data.stored import FORMAT_VERSION
 from rootpart.core.dom import roblox_files, types
 from rootpart.core.dom.draft import Draft
 

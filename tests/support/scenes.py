@@ -5,8 +5,8 @@ import itertools
 import bpy
 import numpy as np
 
-from rootpart.addon.scene import curves
-from rootpart.addon.scene.reading import read
+from rootpart.addon.data import fcurves
+from rootpart.addon.read.reading import read
 from rootpart.core import load, solve
 from rootpart.core.assemblies import pose
 from rootpart.core.convert.write_model import compose
@@ -286,7 +286,7 @@ def keys(obj):
             (own.co[:], own.handle_left[:], own.handle_right[:], own.interpolation)
             for own in curve.keyframe_points
         ]
-        for curve in curves.all_curves(obj)
+        for curve in fcurves.all_curves(obj)
     }
 
 

@@ -13,9 +13,11 @@ from timing import Taken, row, timed
 
 import rootpart
 from rootpart.addon import live
-from rootpart.addon.scene import problems, proof
-from rootpart.addon.scene.reading import read
-from rootpart.addon.ui import lists, overlay, views
+from rootpart.addon.exporting.proof import prove_model
+from rootpart.addon.read.reading import read
+from rootpart.addon.sync import problems
+from rootpart.addon.ui import lists, views
+from rootpart.addon.ui.overlay import draw
 from rootpart.core import solve
 from rootpart.core.convert.write_model import compose
 from rootpart.core.dom import roblox_files
@@ -99,7 +101,7 @@ def proof_row(name: str, path: Path) -> tuple:
     proved, unproved = [], []
     for _ in range(2):
         proved.append(timed(export, most=10))
-        with mock.patch.object(proof, "prove", lambda *_: None):
+        with mock.patch.object(prove_model, "prove", lambda *_: None):
             unproved.append(timed(export, most=10))
     return row(name, min(proved), "without the proof", min(unproved))
 
@@ -138,7 +140,7 @@ def viewport():
 
         def settle() -> None:
             for _ in range(3):
-                overlay.draw()
+                draw.draw()
                 live.current(bpy.context.scene)
                 live.refresh()
 
@@ -149,16 +151,16 @@ def move_rows(obj):
     """Our handler, and the remaking of batches without their drawing, beside Blender's update."""
     handlers, clock, times = bpy.app.handlers.depsgraph_update_post, [], []
     handlers.insert(0, lambda *_: clock.append(time.perf_counter()))
-    chunks = [chunk for layer in overlay._chunks.values() for chunk in layer]
+    chunks = [chunk for layer in draw._chunks.values() for chunk in layer]
     for _ in range(15):
         obj.location.x += 0.01
         clock[:] = [time.perf_counter()]
         update()
         clock.append(time.perf_counter())
-        moved = overlay._places.update(frozenset())
+        moved = draw._places.update(frozenset())
         for chunk in chunks:
             if moved is None or not chunk.anchors.isdisjoint(moved):
-                chunk.make(overlay._places, overlay._shader_for(chunk.layer, 1))
+                chunk.make(draw._places, draw._shader_for(chunk.layer, 1))
         times.append(np.diff([*clock, time.perf_counter()]))
     handlers.pop(0)
     peak = timed(lambda: None, most=1).megabytes
@@ -179,7 +181,7 @@ def interface_rows(leaf):
         yield row("Overlay: first draw", timed(settle, afresh, 3), "read and solve", reading)
         asking = timed(
             lambda: (
-                list(overlay._layers(bpy.context, bpy.context.window_manager.rootpart)),
+                list(draw._layers(bpy.context, bpy.context.window_manager.rootpart)),
                 views.active(bpy.context),
             )
         )
@@ -241,7 +243,7 @@ def rows(shape: str, size: int, folder: Path):
             leaf.parent, leaf.matrix_parent_inverse = leaf.parent, leaf.matrix_parent_inverse.copy()
 
         one = timed(updated(reparent), most=3)
-        for part in reading.forest.connected([reading.layout.part_of[leaf]]):
+        for part in reading.forest.connected([reading.part_index.part_of[leaf]]):
             if reading.objects[part].rootpart.anchored:
                 reading.objects[part].rootpart.anchored = False
         for name, work in (

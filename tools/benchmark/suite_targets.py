@@ -9,8 +9,9 @@ import suite_blender as blender
 import suite_core as core
 from timing import SHARED, command, process, row, second_reader, timed
 
-from rootpart.addon.scene import curves, editing
-from rootpart.addon.scene.reading import read
+from rootpart.addon.data import fcurves
+from rootpart.addon.read.reading import read
+from rootpart.addon.rigging import apply_edits
 from rootpart.core.rigging.edits import AddJoint
 from rootpart.core.rigging.joining import new_joint
 
@@ -74,16 +75,16 @@ def animation_rows(folder: Path):
     ops.build_armature()
     scene, armature = bpy.context.scene, bpy.context.view_layer.objects.active
     track, frames = (
-        curves.new_track(armature, bpy.data.actions.new("Dance")),
+        fcurves.new_track(armature, bpy.data.actions.new("Dance")),
         np.arange(1, FRAMES + 1),
     )
     for number, bone in enumerate(armature.pose.bones):
         waves = np.sin(frames[:, None] / (5, 7, 11) + number) / 3
-        curves.write(track, bone.path_from_id("location"), frames, waves / 5)
-        curves.write(
+        fcurves.write(track, bone.path_from_id("location"), frames, waves / 5)
+        fcurves.write(
             track, bone.path_from_id("rotation_quaternion"), frames, np.insert(waves, 0, 1, axis=1)
         )
-    curves.assign(armature.animation_data_create(), track)
+    fcurves.assign(armature.animation_data_create(), track)
 
     def export():
         return timed(lambda: ops.export_animation(filepath=str(folder / "dance.rbxm")), most=20)
@@ -98,7 +99,7 @@ def animation_rows(folder: Path):
     blender.bare_objects([True] * 1000)
     blender.update()
     reading = read(scene)
-    editing.apply(
+    apply_edits.apply(
         reading,
         [AddJoint(new_joint(reading.model, "Weld", 1 + at % 15, at)) for at in range(16, 1016)],
     )

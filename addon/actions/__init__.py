@@ -1,0 +1,1 @@
+"""Actions and drivers: reading, writing, copying and inverting them."""

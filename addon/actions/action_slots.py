@@ -1,0 +1,138 @@
+"""Whose animation is whose, and copying it between pivots and bones."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..data import fcurve_copies, fcurves
+from ..data.fcurves import Channelbag
+from ..data.matrix_math import Array
+from ..data.stored import data_of
+from ..data.transaction import Transaction
+from ..objects import timing
+from . import bake, markers
+from .inversion import AXES_AT
+
+_BONE_PATH = re.compile(r'pose\.bones\[".*"\]')
+
+
+def of(obj: Object) -> list[Channelbag]:
+    """All that was made for ``obj``: what it plays, its NLA strips, and what nothing plays now."""
+    playing = filter(None, map(fcurves.track_of, fcurves.holders(obj)))
+    return list(dict.fromkeys([*playing, *_shelved(obj)]))
+
+
+def claimed(changes: Transaction, obj: Object) -> list[Channelbag]:
+    """The same, ready to be changed: each is copied first if another object plays it too.
+
+    If the transaction fails, their curves are put back.
+    """
+    own: dict[Channelbag, Channelbag] = {}
+    for holder in fcurves.holders(obj):
+        track = fcurves.track_of(holder)
+        assert track is not None
+        if track not in own:
+            own[track] = _copy(changes, track) if _is_shared(obj, track) else track
+        if own[track] != track:
+            bake.assign(changes, holder, own[track])
+    found = list(dict.fromkeys([*own.values(), *_shelved(obj)]))
+    for track in found:
+        fcurve_copies.guard(changes, track)
+    return found
+
+
+def carry(
+    changes: Transaction, source: Any, found: list[Any], target: Any, track: Channelbag, turn: Array
+) -> None:
+    """Give ``target`` the pose and curves of ``source``. ``turn`` takes one's axes to the other's.
+
+    It is a quarter turn, so each curve only changes its place and perhaps its sign.
+    """
+    axes = abs(turn).argmax(axis=0)
+    signs = turn[axes, range(3)]
+    mode, firsts = source.rotation_mode, AXES_AT | {"location": 0}
+    mode = "".join("XYZ"[axes["XYZ".index(a)]] for a in mode) if len(mode) == 3 else mode
+    bake.set_mode(changes, target, mode)
+    for name, first in firsts.items():
+        places = np.append([0] * first, axes + first).astype(int)
+        factors = np.append([1] * first, signs)
+        value = np.empty(len(places))
+        value[places] = np.array(getattr(source, name)) * factors + 0.0
+        setattr(target, name, value)
+        for curve in found:
+            if curve.data_path == fcurves.path_prefix(source) + name:
+                path, index = fcurves.path_prefix(target) + name, curve.array_index
+                _paste(curve, track, path, places[index], factors[index])
+
+
+def _paste(curve: Any, track: Channelbag, path: str, index: int, sign: int) -> None:
+    if sign > 0 or fcurves.is_negatable(curve):
+        made = fcurve_copies.paste(fcurve_copies.copy(curve), track, path, index)
+        if sign < 0:
+            fcurves.negate(made)
+    else:
+        scene: Any = bpy.context.scene
+        timeline = timing.of_curves(scene, [curve])
+        values = -np.array([[curve.evaluate(moment)] for moment in timeline.moments])
+        (made,) = fcurves.write(track, path, *timeline.keys(values), first=index)
+    made.mute = not fcurves.is_playing(curve)
+
+
+def inherit(action: Any, sources: list[Any]) -> None:
+    """Give a new action what the actions that it replaces had, besides their curves."""
+    for name in ("loop", "priority", "hip_height"):
+        setattr(data_of(action), name, getattr(data_of(sources[0]), name))
+    action.use_cyclic = sources[0].use_cyclic
+    if spans := [own.frame_range[:] for own in sources if own.use_frame_range]:
+        action.frame_range = timing.joined(spans)
+    for marker in dict.fromkeys(marker for own in sources for marker in markers.read(own)):
+        markers.add(action, marker, marker.time)
+
+
+def _shelved(obj: Object) -> Iterator[Channelbag]:
+    """An armature's are known by their bones, unless they name another that has the same."""
+    bones = {bone.path_from_id() for bone in obj.pose.bones} if obj.pose else set()
+    if not (bones or obj.animation_data):
+        return
+    others = (
+        {other.name for other in bpy.data.objects if other.pose and other != obj} if bones else ()
+    )
+    actions: Any = bpy.data.actions
+    for action in actions:
+        for slot in action.slots if fcurves.HAS_SLOTS else [None]:
+            track = Channelbag(action, slot)
+            if action.library or (slot.users() if slot else action.users > action.use_fake_user):
+                continue
+            name = slot.name_display if slot else data_of(action).armature
+            if not bones:
+                is_own = slot is not None and name == obj.name
+            else:
+                keyed = {
+                    found[0] for c in track.curves() if (found := _BONE_PATH.match(c.data_path))
+                }
+                is_own = bool(keyed & bones) and (
+                    name == obj.name or (keyed <= bones and name not in others)
+                )
+            if is_own:
+                yield track
+
+
+def _is_shared(obj: Object, track: Channelbag) -> bool:
+    if track.action.library:
+        return True
+    if track.slot is not None:
+        return any(user != obj for user in track.slot.users())
+    mine = sum(holder.action == track.action for holder in fcurves.holders(obj))
+    return bool(track.action.users - track.action.use_fake_user > mine)
+
+
+def _copy(changes: Transaction, track: Channelbag) -> Channelbag:
+    action: Any = track.action.copy()
+    changes.made(action)
+    return Channelbag(action, track.slot and action.slots[track.slot.identifier])

@@ -1,0 +1,84 @@
+"""Writing sampled transforms as keys."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..data import fcurves, matrix_math
+from ..data.fcurves import Channelbag
+from ..data.matrix_math import Array
+from ..data.transaction import Transaction
+from ..objects import timing, transforms
+from ..objects.timing import Timeline
+
+_PLACING = ("location", "rotation_euler", "rotation_quaternion")
+_DELTAS = {f"delta_{name}": fcurves.AT_REST[name] for name in _PLACING}
+
+
+def key_transforms(track: Channelbag, owner: Any, timeline: Timeline, matrices: Array) -> None:
+    """Key the location and rotation of an object or pose bone, given them at each moment."""
+    prefix, (frames, matrices, modes) = fcurves.path_prefix(owner), timeline.keys(matrices)
+    turns = transforms.rotation_values(owner.rotation_mode, matrix_math.rotations(matrices))
+    fcurves.write(track, prefix + "location", frames, matrices[:, :3, 3], modes)
+    fcurves.write(track, prefix + fcurves.rotation_path(owner), frames, turns, modes)
+
+
+def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Array) -> Channelbag:
+    """Give an object a new action that alone moves it through ``matrices``."""
+    animation = obj.animation_data_create()
+    if animation.use_tweak_mode:
+        changes.set(animation, "use_tweak_mode", False)
+    if animation.action and not animation.action.library:
+        changes.set(animation.action, "use_fake_user", True)
+    if animation.nla_tracks:
+        changes.set(animation, "use_nla", False)
+    _drop_deltas(changes, obj, np.array(obj.matrix_basis))
+    track = fcurves.new_track(obj, changes.made(bpy.data.actions.new(f"{obj.name}Action")))
+    key_transforms(track, obj, timeline, matrices)
+    assign(changes, animation, track)
+    return track
+
+
+def assign(changes: Transaction, holder: Any, track: Channelbag | None) -> None:
+    before = fcurves.track_of(holder)
+    changes.on_failure(lambda: fcurves.assign(holder, before))
+    fcurves.assign(holder, track)
+
+
+def set_mode(changes: Transaction, owner: Any, mode: str) -> None:
+    """A change of rotation mode converts the rotation, so on failure the pose goes back last."""
+    for name in ("location", *fcurves.ROTATION_PATHS):
+        changes.set(owner, name, getattr(owner, name))
+    changes.set(owner, "rotation_mode", mode)
+
+
+def fold_deltas(changes: Transaction, obj: Object, tracks: list[Channelbag]) -> None:
+    """Move an object's delta location and rotation into its own, in its pose and in ``tracks``."""
+    is_keyed = any(curve.data_path in _DELTAS for track in tracks for curve in track.playing())
+    if is_keyed or any(getattr(obj, name)[:] != rest for name, rest in _DELTAS.items()):
+        change_axes(changes, obj, tracks, matrix_math.EYE)
+
+
+def change_axes(changes: Transaction, obj: Object, tracks: list[Channelbag], into: Array) -> None:
+    """Resample an object's pose and ``tracks`` for other units. ``into`` takes the old to those."""
+    scene: Any = bpy.context.scene
+    paths, back = {"location", fcurves.rotation_path(obj), *_DELTAS}, matrix_math.inverse(into)
+    for track in tracks:
+        found = [curve for curve in track.curves() if curve.data_path in paths]
+        if playing := list(filter(fcurves.is_playing, found)):
+            timeline = timing.of_curves(scene, playing)
+            matrices = fcurves.bases(obj, playing, timeline.moments)
+            for curve in found:
+                track.curves().remove(curve)
+            key_transforms(track, obj, timeline, into @ matrices @ back)
+    _drop_deltas(changes, obj, into @ np.array(obj.matrix_basis) @ back)
+
+
+def _drop_deltas(changes: Transaction, obj: Object, basis: Array) -> None:
+    for name, rest in _DELTAS.items():
+        changes.set(obj, name, rest)
+    transforms.set_basis(changes, obj, basis)

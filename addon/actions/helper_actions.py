@@ -1,0 +1,141 @@
+"""Playing one of an armature's actions alone, with the actions of its helpers that belong to it.
+
+A helper is whatever else moves the rig, such as an IK target.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+from ...core.errors import RootPartError
+from ...core.wording import listed
+from ..data import fcurves, names
+from ..data.fcurves import Channelbag
+from ..data.transaction import Transaction, trial
+from . import action_slots, bake, unkeyed_values
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
+_UNNAMED_LAYERS = ("NlaTrack", "[Action Stash]")
+
+
+class Repertoire:
+    """The actions of an armature. ``bones`` are those that its clips pose."""
+
+    def __init__(self, armature: Any, helpers: Sequence[Any], bones: Sequence[Any]) -> None:
+        self.clips = [track for track in action_slots.of(armature) if track.playing()]
+        self._armature, self._bones = armature, bones
+        self._choices = {helper: _choices(helper) for helper in helpers}
+        owners = {armature: self.clips} | self._choices
+        self._keyed = {
+            (obj, curve.data_path)
+            for obj, found in owners.items()
+            for track in found
+            for curve in track.playing()
+        }
+
+    @contextmanager
+    def playing_alone(self, clip: Channelbag) -> Iterator[None]:
+        """With no NLA, and with nothing left of the pose that another action gave."""
+        rig_index = {self._armature: clip} | {
+            helper: own for helper in self._choices if (own := self._partner(helper, clip))
+        }
+        with unkeyed_values.kept(self._keyed), trial() as changes:
+            self._unpose(changes)
+            for obj, track in rig_index.items():
+                animation = obj.animation_data_create()
+                if animation.use_tweak_mode:
+                    raise RootPartError("leave the NLA's tweak mode first")
+                changes.set(animation, "use_nla", False)
+                bake.assign(changes, animation, track)
+            yield
+
+    def leftovers(self, clip: Channelbag) -> list[str]:
+        """Settings that only other actions key. They have no rest to go back to."""
+        own = {curve.data_path for curve in clip.playing()}
+        paths = (path for obj, path in self._keyed if obj == self._armature and path not in own)
+        return sorted(path for path in paths if path.rpartition(".")[2] not in fcurves.AT_REST)
+
+    def _unpose(self, changes: Transaction) -> None:
+        """What no action keys stays where it sets the rig up: on controls, and in IK chains."""
+        every = self._armature.pose.bones
+        solved = {
+            link
+            for bone in every
+            for own in bone.constraints
+            if own.type == "IK"
+            for link in (bone, *bone.parent_recursive)[: own.chain_count or None]
+        }
+        posed = set(self._bones) - solved
+        for bone in every:
+            for name, rest in fcurves.AT_REST.items():
+                is_keyed = (self._armature, fcurves.path_prefix(bone) + name) in self._keyed
+                if is_keyed or bone in posed:
+                    changes.set(bone, name, rest)
+
+    def _partner(self, helper: Any, clip: Channelbag) -> Channelbag | None:
+        """None if the helper is to play as it does now."""
+        choices, layers = self._choices[helper], _layers(self._armature, clip)
+        for found in (
+            [own for own in choices if own.action == clip.action],
+            [own for own in choices if layers & _layers(helper, own)],
+            [own for own in choices if _namesake(own, choices, self.clips) == clip],
+        ):
+            if len(found) == 1:
+                return found[0]
+        if len(choices) < 2 or clip == fcurves.track_of(self._armature.animation_data):
+            return None
+        raise RootPartError(
+            f"{helper.name} moves the rig, and nothing tells which of its actions goes with this "
+            f"one: {listed(own.action.name for own in choices)}. "
+            f"Put {clip.action.name} in that action's name"
+        )
+
+
+def _choices(helper: Any) -> list[Channelbag]:
+    """A slot keeps the name that its object had, so the one that plays finds the others."""
+    found, playing = action_slots.of(helper), fcurves.track_of(helper.animation_data)
+    actions: Any = bpy.data.actions
+    for action in actions if playing and playing.slot and not helper.pose else ():
+        slot = action.slots.get(playing.slot.identifier)  # type: ignore[union-attr]
+        if slot and not slot.users():
+            found.append(Channelbag(action, slot))
+    return [
+        track
+        for track in dict.fromkeys(found)
+        if any(helper.pose or not own.data_path.startswith("pose.") for own in track.playing())
+    ]
+
+
+def _layers(obj: Any, track: Channelbag) -> set[str]:
+    """The names that the user gave to the NLA tracks that hold an action."""
+    return {
+        layer.name
+        for layer in (obj.animation_data.nla_tracks if obj.animation_data else ())
+        if not layer.name.startswith(_UNNAMED_LAYERS)
+        and track in map(fcurves.track_of, layer.strips)
+    }
+
+
+def _namesake(
+    track: Channelbag, siblings: list[Channelbag], clips: list[Channelbag]
+) -> Channelbag | None:
+    """The clip whose name is in a helper's action's: Walk, or Rig_Walk, for TargetWalk."""
+
+    def words(own: Channelbag) -> frozenset[str]:
+        found = _WORD.findall(names.stem(own.action.name))
+        return frozenset(map(str.casefold, found)) - {"action"}
+
+    common, own_common = (frozenset.intersection(*map(words, all_)) for all_ in (clips, siblings))
+    fits = {
+        clip: len(words(clip))
+        for clip in clips
+        if (words(clip) and words(clip) <= words(track))
+        or (words(clip) - common and words(clip) - common == words(track) - own_common)
+    }
+    best = [clip for clip, size in fits.items() if size == max(fits.values())]
+    return best[0] if len(best) == 1 else None

@@ -1,0 +1,1 @@
+"""KeyframeSequences into actions, and back."""

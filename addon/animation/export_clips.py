@@ -1,0 +1,243 @@
+"""Actions as KeyframeSequences."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core import files
+from ...core.animation.clip import Clip
+from ...core.animation.reduction import DEFAULT_TOLERANCE, Samples, reduced
+from ...core.cframe import IDENTITY
+from ...core.convert import keyframes
+from ...core.dom import roblox_files
+from ...core.errors import RootPartError
+from ...core.wording import listed
+from ..actions import bone_drivers, markers
+from ..actions.helper_actions import Repertoire
+from ..armature import rig_controls
+from ..armature.rig_controls import Rig
+from ..data import fcurves
+from ..data.matrix_math import Array
+from ..data.stored import data_of
+from ..exporting import rest_pose
+from ..objects import motion_sources, timing
+from ..objects.timing import Timeline
+from ..read.reading import read
+from ..sync.synchronise import follow_roots
+from . import sampling, unplayable
+from .prove_clips import Seen, Witness
+
+
+class _StillError(RootPartError):
+    def __init__(self) -> None:
+        super().__init__("No motor or bone of this rig is keyed or posed")
+
+
+class _Take(NamedTuple):
+    clip: Clip
+    witness: Witness
+    seen: Seen
+
+
+def export(
+    scene: Scene,
+    obj: Object | None,
+    target: str,
+    *,
+    every_action: bool = False,
+    scene_range: bool = False,
+    tolerance: float = DEFAULT_TOLERANCE,
+) -> list[str]:
+    """Write what the rig of ``obj`` plays now, or each of its actions. Returns any warnings."""
+    with rest_pose.shown(scene):
+        recorder = _Recorder(rig_controls.around(scene, obj), scene_range, tolerance)
+    name = Path(target).stem
+    takes = list(recorder.every_take(name)) if every_action else [recorder.take(name)]
+    if not takes:
+        raise _StillError
+    _write(takes, bpy.path.abspath(target), tolerance)
+    return list(dict.fromkeys(recorder.notes))
+
+
+def export_all(scene: Scene, target: str) -> list[str]:
+    """Write every action of every rig in the scene."""
+    follow_roots(scene)
+    with rest_pose.shown(scene):
+        found = [_Recorder(rig) for rig in rig_controls.every(read(scene, at_rest=True))]
+    takes = [take for own in found if own.is_animated() for take in own.every_take("Animation")]
+    if not takes:
+        raise RootPartError("no rig in it is animated")
+    _write(takes, target, DEFAULT_TOLERANCE)
+    notes = dict.fromkeys(note for recorder in found for note in recorder.notes)
+    return [*notes, *(f"Exported {take.clip.name}" for take in takes)]
+
+
+def _write(takes: list[_Take], path: str, tolerance: float) -> None:
+    """Only if the very bytes play as Blender did."""
+    data = roblox_files.serialised(keyframes.document_of(take.clip for take in takes), path)
+    for take, clip in zip(takes, keyframes.read_clips(roblox_files.parse(data)), strict=True):
+        take.witness.prove(clip, take.seen, tolerance)
+    with files.all_or_none() as outputs:
+        outputs.path_for(path).write_bytes(data)
+
+
+class _Recorder:
+    """Makes clips of a rig. It must itself be made while the scene is at rest."""
+
+    def __init__(
+        self, rig: Rig, scene_range: bool = False, tolerance: float = DEFAULT_TOLERANCE
+    ) -> None:
+        self._rig, self._scene_range, self._tolerance = rig, scene_range, tolerance
+        self._scene, self._witness = rig.reading.part_index.hierarchy.scene, Witness(rig)
+        self.notes: list[str] = []
+
+    def is_animated(self) -> bool:
+        blocks, repertoire = sampling.animated(self._rig), self._repertoire()
+        moving = (
+            own for own in blocks if not (isinstance(own, Object) and bone_drivers.bone_of(own))
+        )
+        return any(map(fcurves.animated_paths, moving)) or bool(repertoire and repertoire.clips)
+
+    def every_take(self, fallback: str) -> Iterator[_Take]:
+        repertoire = self._repertoire()
+        if not (repertoire and repertoire.clips):
+            with suppress(_StillError):
+                yield self.take(fallback)
+            return
+        for track in repertoire.clips:
+            try:
+                with repertoire.playing_alone(track):
+                    take = self.take(track.action.name)
+            except _StillError:
+                self.notes.append(
+                    f"Left out, because it moves no motor or bone: {track.action.name}."
+                )
+                continue
+            except RootPartError as error:
+                raise RootPartError(f"In {track.action.name}: {error}") from error
+            if paths := listed(repertoire.leftovers(track)):
+                self.notes.append(
+                    f"{take.clip.name} has no keys for {paths}, so it takes what is set now."
+                )
+            yield take
+
+    def _repertoire(self) -> Repertoire | None:
+        rig, armature = self._rig, self._rig.armature
+        if armature is None:
+            return None
+        objects = (own for own in sampling.animated(rig) if isinstance(own, Object))
+        helpers = [obj for obj in objects if obj != armature and not bone_drivers.bone_of(obj)]
+        is_own = rig.root is None or data_of(armature).is_built
+        bones = [control.owner for control in rig.controls] if is_own else []
+        return Repertoire(armature, helpers, bones)
+
+    def take(self, fallback: str) -> _Take:
+        """What plays now."""
+        rig, scene, blocks = self._rig, self._scene, sampling.animated(self._rig)
+        start, end = span = self._span(blocks)
+        every_marker = markers.playing(scene, blocks)
+        found = [own for own in every_marker if start - 0.5 <= own.time <= end + 0.5]
+        active = [curve for block in blocks for curve in fcurves.active_curves(block)]
+        frames = timing.frames(scene, span, active, (marker.time for marker in found))
+        has_steps = any(
+            fcurves.has_steps(own) for block in blocks for own in fcurves.all_curves(block)
+        )
+        timeline, times = Timeline(frames, has_steps, span), (frames - start) / timing.rate(scene)
+
+        placed = (own._replace(time=float(times[abs(frames - own.time).argmin()])) for own in found)
+        blank = _blank(rig, blocks, fallback)._replace(markers=tuple(dict.fromkeys(placed)))
+        if outside := listed(dict.fromkeys(own.name for own in every_marker if own not in found)):
+            self.notes.append(f"Left out, because they are outside {blank.name}: {outside}.")
+        self.notes += unplayable.notes(rig, frames)
+
+        def clip_from(sample: Callable[[Rig, list[float]], list[Array]]) -> Clip:
+            joints = _joints(rig, timeline, sample(rig, timeline.moments))
+            return reduced(blank, times, joints, self._tolerance)
+
+        # Reading the curves is quick and exact, but only Blender knows all that can come between.
+        clip = clip_from(sampling.from_curves) if sampling.is_direct(rig) else None
+        seen = None if clip is None else self._witness.watch(frames, times)
+        if not (clip and seen) or self._witness.difference(_rounded(clip), seen, self._tolerance):
+            clip = clip_from(lambda rig, at: sampling.from_blender(rig, at, self.notes))
+        return _Take(clip, self._witness, seen or self._witness.watch(frames, times))
+
+    def _span(self, blocks: list[Any]) -> timing.Span:
+        whole, strips = timing.scene_span(self._scene), timing.strip_spans(blocks)
+        actions = [own for block in blocks if (own := block.animation_data.action)]
+        spans = [own.frame_range[:] for own in actions if own.use_frame_range] or timing.spans_of(
+            curve for block in blocks for curve in fcurves.active_curves(block)
+        )
+        objects = (own for own in sampling.sources(self._rig) if isinstance(own, Object))
+        if strips or not spans or any(map(motion_sources.is_simulated, objects)):
+            spans += [whole, *strips]
+        return whole if self._scene_range else timing.joined(spans)
+
+
+def _rounded(clip: Clip) -> Clip:
+    """With the times that a file would hold."""
+    return clip._replace(tracks=[t._replace(times=t.times.astype(np.float32)) for t in clip.tracks])
+
+
+def _blank(rig: Rig, blocks: list[Any], fallback: str) -> Clip:
+    """A clip without keys, with the name and settings of the action that leads."""
+    holders = [own for block in blocks for own in (block.animation_data, *fcurves.strips(block))]
+    actions = list(dict.fromkeys(own.action for own in holders if own.action))
+    if not actions:
+        return Clip(fallback, [], [], hip_height=_hip_height(rig, None))
+    action, data = actions[0], data_of(actions[0])
+    is_named = len(actions) == 1 or (rig.armature and fcurves.active_curves(rig.armature))
+    name = action.name if is_named else fallback
+    return Clip(name, [], [], (), data.loop, data.priority, _hip_height(rig, action))
+
+
+def _joints(rig: Rig, timeline: Timeline, paths: list[Array]) -> list[Samples]:
+    """The motion of each channel that is keyed or posed."""
+    keyed = [
+        bool(own or timing.differ(path, np.array(IDENTITY)).any())
+        for own, path in zip(sampling.own_curves(rig), paths, strict=True)
+    ]
+    _check(rig, keyed)
+    return [
+        Samples(control.channel.path, *timeline.on_frames(path), control.reach)
+        for control, path, is_keyed in zip(rig.controls, paths, keyed, strict=True)
+        if is_keyed
+    ]
+
+
+def _check(rig: Rig, keyed: list[bool]) -> None:
+    model = rig.reading.model
+    channels = [control.channel for control in rig.controls]
+    if not any(keyed):
+        raise _StillError
+    # A part that two motors name as Part1 is still one part.
+    owners = {(c.path[-1], model.joints[c.joint].part1) for c in channels if c.joint is not None}
+    counts = Counter(name for name, _ in owners)
+    for (path, joint, _), is_keyed in zip(channels, keyed, strict=True):
+        if is_keyed and joint is not None and counts[path[-1]] > 1:
+            raise RootPartError(
+                f"{counts[path[-1]]} parts that motors move are named {path[-1]}, so an animation "
+                "cannot tell them apart; give each its own Roblox name"
+            )
+        if is_keyed and joint is not None and model.joints[joint].class_name == "Motor":
+            raise RootPartError(
+                f"{model.joints[joint].label} is a Motor, which has no Transform; make it a Motor6D"
+            )
+
+
+def _hip_height(rig: Rig, action: Any) -> float:
+    if action and data_of(action).hip_height >= 0:
+        return float(data_of(action).hip_height)
+    model = rig.reading.model
+    holders = () if rig.root is None else model.ancestors(model.parts[rig.root].container)
+    return next(
+        (model.containers[at].hip_height for at in holders if model.containers[at].rig == "R15"),
+        2.0,
+    )

@@ -1,0 +1,181 @@
+"""What each Pose of a rig must be on some frames: from its curves, or as Blender evaluates it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.animation.channels import held
+from ...core.assemblies import pose
+from ...core.cframe import IDENTITY
+from ...core.errors import RootPartError
+from ...core.model.classes import MOTORS
+from ...core.rigging.rig_index import ROOT_PART
+from ..actions import bone_drivers
+from ..armature.built_armatures import is_plain
+from ..armature.rig_controls import Rig
+from ..data import fcurves, matrix_math
+from ..data.matrix_math import Array
+from ..data.roblox_axes import Units
+from ..data.stored import data_of
+from ..objects import motion_sources, timing
+from ..objects.hierarchy import NONE
+from ..read import evaluated_frames
+
+
+def movers(rig: Rig) -> list[Object]:
+    """Those of the rig's parts, its armature and their carriers that have a motion of their own."""
+    part_index, hierarchy = rig.reading.part_index, rig.reading.part_index.hierarchy
+    members = [] if rig.root is None else rig.reading.forest.members[rig.root]
+    pending = [part_index.nodes[part] for part in members] + [
+        hierarchy.nodes.get(rig.armature, NONE)
+    ]
+    seen = {NONE}
+    for node in pending:
+        if node not in seen:
+            seen.add(node)
+            pending += [int(hierarchy.parents[node]), int(hierarchy.carriers[node])]
+    objects = (hierarchy.objects[node] for node in sorted(seen - {NONE}))
+    return [obj for obj in objects if obj.constraints or motion_sources.own_motion(obj)]
+
+
+def sources(rig: Rig) -> list[Any]:
+    """The data-blocks that can move the rig: its armature, `movers`, and what they look at."""
+    return timing.sources([rig.armature, *movers(rig), *(b.id_data for b in rig.skins.values())])
+
+
+def animated(rig: Rig) -> list[Any]:
+    return [block for block in sources(rig) if block.animation_data]
+
+
+def is_direct(rig: Rig) -> bool:
+    """Whether the curves of the rig's own controls say everything."""
+    owners = {control.owner for control in rig.controls}
+    if None in owners or rig.skins or not (rig.armature is None or is_plain(rig.armature)):
+        return False
+    for obj in movers(rig):
+        is_keyed = obj in owners and not fcurves.drivers(obj) and not fcurves.has_strips(obj)
+        is_driven = bone_drivers.bone_of(obj) in owners and bone_drivers.is_sole_mover(obj)
+        if motion_sources.live_constraints(obj) or not (is_keyed or is_driven):
+            return False
+    return rig.root is not None or all(bone.parent in owners | {None} for bone in owners)
+
+
+def own_curves(rig: Rig) -> list[list[Any]]:
+    """The curves that each control's object plays for it."""
+    grouped: dict[tuple[Any, str], list[Any]] = {}
+    for obj in {control.owner.id_data for control in rig.controls if control.owner}:
+        track = fcurves.track_of(obj.animation_data)
+        for curve in track.playing() if track else ():
+            prefix, _, name = curve.data_path.rpartition(".")
+            if name in fcurves.TRANSFORM_PATHS:
+                grouped.setdefault((obj, prefix and prefix + "."), []).append(curve)
+    owners = (control.owner for control in rig.controls)
+    return [
+        grouped.get((own.id_data, fcurves.path_prefix(own)), []) if own else [] for own in owners
+    ]
+
+
+def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
+    found, hierarchy = [], rig.reading.part_index.hierarchy
+    for control, own in zip(rig.controls, own_curves(rig), strict=True):
+        bases = fcurves.bases(control.owner, own, frames)
+        node = hierarchy.nodes.get(control.owner)
+        resting = 1.0 if node is None else matrix_math.scales(hierarchy.basis[node])
+        evaluated_frames.refuse_scaling(control.owner, bases, resting)
+        found.append(control.transforms(bases))
+    return found
+
+
+def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Array]:
+    part_index, forest = rig.reading.part_index, rig.reading.forest
+    armature = rig.armature
+    if armature and data_of(armature).is_built and motion_sources.own_motion(armature):
+        raise RootPartError(
+            f"{armature.name} itself is animated, which moves no part; animate its top bone instead"
+        )
+    members = [] if rig.root is None else forest.members[rig.root]
+    bones = list(dict.fromkeys([*(armature.pose.bones if armature else ()), *rig.skins.values()]))
+    film = evaluated_frames.evaluate_frames(part_index, members, bones, frames)
+    worlds = dict(zip(bones, film.bones, strict=True))
+    for control in rig.controls:
+        if control.owner in worlds:
+            resting = matrix_math.scales(
+                part_index.hierarchy.world[part_index.hierarchy.nodes[armature]]
+            )
+            evaluated_frames.refuse_scaling(control.owner, worlds[control.owner], resting)
+    paths = dict(film.parts)
+    for part, bone in rig.skins.items():
+        moved = film.deformations[bones.index(bone)]
+        evaluated_frames.refuse_scaling(bone, moved)
+        paths[part] = moved @ paths[part]
+    transforms = {} if rig.root is None else _motors(rig, paths, notes)
+
+    found = []
+    for control in rig.controls:
+        if control.channel.joint is not None:
+            scale = part_index.units.studs_per_unit / rig.scale
+            found.append(Units(scale).rows(transforms[control.channel.joint]))
+        elif control.owner is None:
+            found.append(np.tile(IDENTITY, (len(frames), 1)))
+        else:
+            found.append(control.transforms(_local(rig, control.owner, worlds)))
+    return found
+
+
+def _local(rig: Rig, bone: Any, worlds: dict[Any, Array]) -> Array:
+    """A Bone's motion against its parent. A top one takes on all that moves above it."""
+    hierarchy, rest = rig.reading.part_index.hierarchy, np.array(bone.bone.matrix_local)
+    frame = hierarchy.world[hierarchy.nodes[rig.armature]] @ rest
+    if bone.parent and (
+        rig.root is not None or any(own.owner == bone.parent for own in rig.controls)
+    ):
+        frame = (
+            worlds[bone.parent]
+            @ matrix_math.inverse(np.array(bone.parent.bone.matrix_local))
+            @ rest
+        )
+    local: Array = matrix_math.inverse(frame) @ worlds[bone]
+    return local
+
+
+def _motors(rig: Rig, paths: dict[int, Array], notes: list[str]) -> dict[int, Array]:
+    """Each motor's Transform, after refusing what Roblox has no way to play."""
+    part_index, forest, model = rig.reading.part_index, rig.reading.forest, rig.reading.model
+    units, root = part_index.units, rig.root or 0
+
+    def moves(matrices: Array) -> bool:
+        return bool(abs(units.rows(matrices) - IDENTITY).max() > pose.HOLD_DISTANCE / 10)
+
+    # The root's motion can be given to its motors, if nothing is seen to stay behind.
+    start = units.matrix(model.parts[root].cframe)
+    if moves(matrix_math.inverse(start) @ paths[root]):
+        joints = (model.joints[forest.joint[child] or 0] for child in forest.children.get(root, ()))
+        name = part_index.objects[root].name
+        if model.parts[root].name not in (ROOT_PART, "RootPart") or any(
+            j.class_name not in MOTORS for j in joints
+        ):
+            raise RootPartError(
+                f"{name} moves, but it is the root, and an animation cannot move that; "
+                f"hang the rig from a still {ROOT_PART} by a Motor6D"
+            )
+        notes.append(
+            f"An animation cannot move the root, so the motion of {name} went into its motors."
+        )
+        paths = paths | {root: np.broadcast_to(start, paths[root].shape)}
+
+    found = {}
+    for part in forest.members[root][1:]:
+        index = forest.joint[part] or 0
+        joint = held(forest, index)
+        seat = paths[joint.part0 or 0] @ units.matrix(joint.c0)
+        found[index] = matrix_math.inverse(seat) @ paths[joint.part1 or 0] @ units.matrix(joint.c1)
+        if joint.class_name not in MOTORS and moves(found[index]):
+            raise RootPartError(
+                f"{part_index.objects[part].name} moves against its {joint.class_name}. "
+                "That needs a Motor6D; select it and use Convert Motion"
+            )
+    return found

@@ -1,0 +1,1 @@
+"""Built armatures, and the pivot or bone that stands for each joint."""

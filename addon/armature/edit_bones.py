@@ -1,0 +1,147 @@
+"""Where the bones of a built armature go, and putting them there."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...core.animation.channels import Channel
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.pose import pivot_of
+from ...core.cframe import ZERO, CFrame, Vector3
+from ...core.errors import RootPartError
+from ..data import matrix_math, roblox_axes
+from ..data.matrix_math import Array
+from ..data.roblox_axes import Units
+
+#: Studs.
+_SHORTEST = 0.25
+
+
+class RestBone(NamedTuple):
+    """A channel's place at rest."""
+
+    frame: CFrame
+    #: The channel that carries it.
+    parent: int | None
+    #: From its pivot to the end of Part1, or to the next Bone, in its own frame.
+    forwards: Vector3
+    #: The same for the side that it really moves.
+    outwards: Vector3
+
+
+def spots(forest: Forest, channels: list[Channel]) -> list[RestBone]:
+    model = forest.model
+    motors = {channel.joint: at for at, channel in enumerate(channels) if channel.joint is not None}
+    bones = {c.attachment: at for at, c in enumerate(channels) if c.attachment is not None}
+    first = channels[0]
+    start = (
+        model.attachments[first.attachment or 0].part
+        if first.joint is None
+        else model.joints[first.joint].part0
+    )
+    carriers: dict[int | None, int | None] = {None: None}
+    for part in forest.members[forest.root[start or 0]]:
+        carriers[part] = motors.get(forest.joint[part], carriers[forest.parent[part]])  # type: ignore[arg-type]
+    heirs = {model.attachments[at].parent: at for at in reversed(bones)}
+
+    def end_of(part: int, joint: int, frame: CFrame) -> Vector3:
+        """The next joint if there is just one, or else as far past the middle as this is before."""
+        others = [at for at in forest.joints_at[part] if at in motors and at != joint]
+        if len(others) == 1:
+            return (frame.inverse() @ pivot_of(model, model.joints[others[0]])).position
+        x, y, z = (frame.inverse() @ model.parts[part].cframe).position
+        return (2 * x, 2 * y, 2 * z)
+
+    found = []
+    for _, index, attachment in channels:
+        if index is None:
+            point = model.attachments[attachment or 0]
+            heir = heirs.get(attachment)
+            way = (
+                ZERO
+                if heir is None
+                else (point.cframe.inverse() @ model.attachments[heir].cframe).position
+            )
+            parent = carriers[point.part] if point.parent not in bones else bones[point.parent or 0]
+            found.append(RestBone(model.parts[point.part].cframe @ point.cframe, parent, way, way))
+        else:
+            joint, moved = model.joints[index], forest.moving_side(index) or 0
+            frame = pivot_of(model, joint)
+            ways = (end_of(part, index, frame) for part in (joint.part1 or 0, moved))
+            found.append(RestBone(frame, carriers[forest.parent[moved]], *ways))
+    return found
+
+
+def twist_for(spot: RestBone) -> int:
+    """The quarter turn that points a bone along its limb, or else up, and best keeps its X."""
+    way = np.array(spot.forwards)
+    if np.linalg.norm(way) < 1e-3:
+        way = np.array(spot.frame.inverse().vector_to_world((0, 1, 0)))
+    along = matrix_math.QUARTER_TURNS[:, :, 1] @ roblox_axes.swap(way / np.linalg.norm(way))
+    return int((along.round(3) + 1e-5 * matrix_math.QUARTER_TURNS[:, 0, 0]).argmax())
+
+
+def lay_out(
+    armature: Any, units: Units, bones: Mapping[str, tuple[RestBone, Array]], base: Array
+) -> None:
+    """Make or move each bone, given its spot and twist. ``base`` is the armature's world matrix."""
+    names, size = list(bones), matrix_math.unit_of(base)
+    with _editing(armature):
+        edit_bones = armature.data.edit_bones
+        made = [edit_bones.get(name) or edit_bones.new(name) for name in names]
+        for bone in made:
+            bone.use_connect, bone.parent = False, None
+        for bone, (spot, twist) in zip(made, bones.values(), strict=True):
+            along = float(abs(twist[:, 1] @ roblox_axes.swap(spot.outwards)))
+            length = max(along, _SHORTEST) / units.studs_per_unit / size[2, 2]
+            bone.head, bone.tail = (0, 0, 0), (0, length, 0)
+            frame = units.matrix(spot.frame) @ size @ matrix_math.rigid(twist)
+            bone.matrix = Matrix((matrix_math.inverse(base) @ frame).tolist())
+            bone.parent = None if spot.parent is None else made[spot.parent]
+
+
+@contextmanager
+def _editing(armature: Any) -> Iterator[None]:
+    """Blender makes bones only in edit mode, which takes in every selected armature."""
+    layer: Any = bpy.context.view_layer
+    layer.update()
+    if layer.objects.get(armature.name) != armature:
+        raise RootPartError(
+            f"{armature.name} is in an excluded collection, so its bones cannot be changed"
+        )
+    active, selected = layer.objects.active, list(layer.objects.selected)
+    mode: Any = active.mode if active else "OBJECT"
+    hidden = (armature.hide_viewport, armature.hide_get())
+    if mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        for obj in selected:
+            obj.select_set(False)
+        armature.hide_viewport = False
+        armature.hide_set(False)
+        layer.objects.active = armature
+        try:
+            bpy.ops.object.mode_set(mode="EDIT")
+        except RuntimeError as error:
+            raise RootPartError(
+                f"{armature.name} is in a hidden collection, so its bones cannot be changed"
+            ) from error
+        try:
+            yield
+        finally:
+            bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        armature.select_set(False)
+        armature.hide_viewport = hidden[0]
+        armature.hide_set(hidden[1])
+        for obj in selected:
+            obj.select_set(True)
+        layer.objects.active = active
+        if mode != "OBJECT":
+            bpy.ops.object.mode_set(mode=mode)

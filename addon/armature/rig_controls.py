@@ -1,0 +1,210 @@
+"""A rig as animation sees it: each channel, and the pivot or bone that stands for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.animation.channels import Channel, channels_of, reach_of
+from ...core.errors import RootPartError
+from ...core.model.classes import MOTORS
+from ...core.rigging.rig_index import ROOT_PART
+from ...core.rigging.standard_rigs import ROOT_BONES
+from ..actions import bone_drivers
+from ..data import matrix_math
+from ..data.matrix_math import Array
+from ..data.roblox_axes import Units
+from ..data.stored import data_of
+from ..objects import motion_sources, selection
+from ..objects.hierarchy import NONE
+from ..read import bone_joints
+from ..read.imported_models import rig_scale
+from ..read.reading import Reading, read
+from . import built_armatures
+
+#: Studio's importer is taken to turn each bone's own axes half about Y, as it turns the file's.
+_IMPORTED_TWIST = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+
+
+class Control(NamedTuple):
+    channel: Channel
+    #: The pivot or pose bone. None for a motor that Sync has left alone.
+    owner: Any
+    #: From the owner's axes to the joint's, and whether it holds the inverse of the Transform.
+    twist: Array
+    is_reversed: bool
+    #: The size in studs, as the Animator counts them, of one unit of the owner's location.
+    unit: float
+    reach: float
+
+    def transforms(self, bases: Array) -> Array:
+        """The CFrames that the Pose must have, for these local transforms of the owner."""
+        turn = matrix_math.rigid(self.twist)
+        matrices = turn @ bases @ turn.T
+        return Units(self.unit).rows(np.linalg.inv(matrices) if self.is_reversed else matrices)
+
+    def bases(self, cframes: Array) -> Array:
+        """The reverse of `transforms`."""
+        turn, matrices = matrix_math.rigid(self.twist), Units(self.unit).matrices(cframes)
+        found: Array = turn.T @ (np.linalg.inv(matrices) if self.is_reversed else matrices) @ turn
+        return found
+
+
+@dataclass(eq=False)
+class Rig:
+    reading: Reading
+    #: None for an armature that only bends meshes.
+    root: int | None
+    armature: Any
+    controls: list[Control]
+    #: The pose bone of each body part that Rig As left skinned, and of what is welded to it.
+    skins: dict[int, Any] = field(default_factory=dict)
+    #: What the Animator multiplies a clip's translations by.
+    scale: float = 1.0
+
+
+def around(scene: Scene, obj: Object | None) -> Rig:
+    """The rig of a part, pivot or armature. Without one, the scene's only rig."""
+    obj = selection.part_object(obj)
+    reading = read(scene, _relevant(scene, obj), at_rest=True)
+    part_index = reading.part_index
+    node = part_index.hierarchy.nodes.get(obj, NONE)
+    part = NONE if node == NONE else int(part_index.part_at[node])
+    if obj is not None and obj.pose:
+        riders = (at for at in range(len(part_index.nodes)) if _is_rider(reading, at, obj))
+        part = part_index.part_above[node] if data_of(obj).is_built else next(riders, NONE)
+    if part != NONE and (rig := of_assembly(reading, part)).controls:
+        return rig
+    skin = motion_sources.skinning(obj) if obj is not None else None
+    if skin or (obj is not None and obj.pose):
+        return _of_armature(reading, skin.object if skin else obj)
+    rigs = every(reading)
+    if len(rigs) != 1:
+        raise RootPartError(
+            "Select a part or the armature of a rig"
+            if rigs
+            else "The scene has no motor or bone to animate"
+        )
+    return rigs[0]
+
+
+def _is_rider(reading: Reading, part: int, armature: Object) -> bool:
+    obj, seat = reading.objects[part], bone_joints.seat(reading.part_index, part)
+    skin = data_of(obj).is_off_bones and motion_sources.skinning(obj)
+    return armature in (seat and seat[0], skin and skin.object)
+
+
+def every(reading: Reading) -> list[Rig]:
+    forest, objects = reading.forest, reading.part_index.objects
+    holders = {point.part for point in reading.model.attachments if point.is_bone}
+    roots = sorted(
+        {forest.root[part] for part in (*forest.children, *holders) if part < len(objects)}
+    )
+    rigs = [rig for root in roots if (rig := of_assembly(reading, root)).controls]
+    skins = (skin.object for obj in objects if (skin := motion_sources.skinning(obj)))
+    taken = {rig.armature for rig in rigs}
+    return rigs + [_of_armature(reading, own) for own in dict.fromkeys(skins) if own not in taken]
+
+
+def _relevant(scene: Scene, active: Object | None) -> list[Object]:
+    """The scene without the still, synced parts that hang from a rig and hold no motor."""
+    objects: list[Any] = scene.objects.values()
+    wanted: set[Any] = {active}
+    for obj in objects:
+        data = data_of(obj)
+        if obj.type != "MESH":
+            if data.role != "SPACER":
+                wanted.add(obj)
+            if data.owner:
+                wanted.update(
+                    (data.owner, *(record.part0 for record in data_of(data.owner).joints))
+                )
+        elif (
+            obj.animation_data
+            or obj.constraints
+            or obj.modifiers
+            or obj.rigid_body
+            or data.attachments
+        ) or ((obj.parent or data.is_jointed) and not (data.is_synced and data.link == obj.parent)):
+            wanted.add(obj)
+    pending = list(wanted - {None})
+    for obj in pending:
+        if obj.parent is not None and obj.parent not in wanted:
+            wanted.add(obj.parent)
+            pending.append(obj.parent)
+    return [obj for obj in objects if obj in wanted]
+
+
+def of_assembly(reading: Reading, part: int) -> Rig:
+    part_index, forest = reading.part_index, reading.forest
+    root, channels = forest.root[part], channels_of(forest, part)
+    skeleton = built_armatures.find(reading).get(root) if channels else None
+    built = (
+        built_armatures.bones_of(reading, skeleton, channels)
+        if skeleton
+        else [None] * len(channels)
+    )
+    scale = rig_scale(reading, root)
+    unit = part_index.units.studs_per_unit / scale
+    controls = []
+    for channel, bone in zip(channels, built, strict=True):
+        node = None if channel.joint is None else reading.joint_sources[channel.joint].pivot
+        owner = bone or (None if node is None else part_index.hierarchy.objects[node])
+        # A rig that was scaled or mirrored as a whole has its keys in its own units.
+        frame = matrix_math.EYE if node is None else part_index.hierarchy.frame[node]
+        if bone and node is None:
+            frame = part_index.hierarchy.world[part_index.hierarchy.nodes[bone.id_data]]
+        factors = matrix_math.scales(frame)
+        size = float(abs(factors).mean())
+        twist = np.diag(np.sign(factors)) @ (bone_drivers.twist_of(bone) if bone else np.eye(3))
+        is_reversed = bool(owner and data_of(owner).is_reversed)
+        controls.append(
+            Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))
+        )
+    skins = _skins(reading, root)
+    seats = (bone_joints.seat(part_index, member) for member in forest.members[root])
+    carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
+    armature = skeleton.armature if skeleton else next(iter(carriers), None)
+    return Rig(reading, root, armature, controls, skins, scale)
+
+
+def _skins(reading: Reading, root: int) -> dict[int, Any]:
+    forest, model = reading.forest, reading.model
+    found: dict[Any, Any] = {}
+    for part in forest.members[root]:
+        obj, joint = reading.objects[part], forest.joint[part]
+        if data_of(obj).is_off_bones and (skin := motion_sources.skinning(obj)):
+            name = motion_sources.sole_bone(obj, skin.object) or model.parts[part].name
+            if bone := skin.object.pose.bones.get(name):
+                found[part] = bone
+        elif forest.parent[part] in found and model.joints[joint or 0].class_name not in MOTORS:
+            found[part] = found[forest.parent[part]]
+    return found
+
+
+def _of_armature(reading: Reading, armature: Any) -> Rig:
+    """The Bones that Studio's importer makes of a skinned mesh's own armature."""
+    world, units = np.array(armature.matrix_world), reading.part_index.units
+    unit = units.studs_per_unit * float(abs(matrix_math.scales(world)).mean())
+    skins = enumerate(map(motion_sources.skinning, reading.part_index.objects))
+    bent = next((part for part, skin in skins if skin and skin.object == armature), None)
+    scale = 1.0 if bent is None else rig_scale(reading, bent)
+    every_bone = armature.data.bones
+    top = next((every_bone[name] for name in ROOT_BONES if name in every_bone), None)
+    skipped = {top, *top.parent_recursive} if top else set()
+    kept = {own for bone in every_bone if bone.use_deform for own in (bone, *bone.parent_recursive)}
+    reach = unit * max((bone.tail_local.length for bone in every_bone), default=0) * 2
+    controls = []
+    for bone in (bone for bone in every_bone if bone in kept - skipped):
+        names = [own.name for own in (*bone.parent_recursive[::-1], bone) if own not in skipped]
+        # An R15 skeleton becomes motors, and those are upright whatever the bones were.
+        upright = matrix_math.rotations((world @ np.array(bone.matrix_local))[None])[0]
+        channel = Channel((ROOT_PART if top else "RootPart", *names))
+        owner = armature.pose.bones[bone.name]
+        # The mesh file has the bones of a mirrored armature with their X turned round.
+        twist = (upright if top else _IMPORTED_TWIST) * np.sign(matrix_math.scales(world))
+        controls.append(Control(channel, owner, twist, False, unit / scale, reach))
+    return Rig(reading, None, armature, controls, scale=scale)

@@ -1,0 +1,186 @@
+"""All or nothing: changes to the file that can be taken back if the work fails halfway.
+
+Blender's undo does not help here. It is off in background mode, and a failed operator keeps
+whatever it had already done.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import bpy
+from bpy.types import ID, Object, bpy_prop_array
+
+from ...core.gc_pause import gc_paused
+from . import last_transforms
+from .stored import data_of
+
+Block = TypeVar("Block", bound=ID)
+
+_PARENTING = ("parent", "parent_type", "parent_bone", "matrix_parent_inverse")
+
+_open: list[Transaction] = []
+
+
+class Transaction:
+    def __init__(self) -> None:
+        self._undo: list[Callable[[], object]] = []
+        self._data: dict[ID, dict[str, Any]] = {}
+        #: Block, slot among its joints or None, field, and value before.
+        self._fields: list[tuple[ID, int | None, str, Any]] = []
+        self._parenting: dict[Object, tuple[Any, ...]] = {}
+        self._made: set[ID] = set()
+        self._doomed: set[ID] = set()
+        self._touched: set[Any] = set()
+
+    def made(self, block: Block) -> Block:
+        """Note a new data-block. Nothing else that is done to it needs noting."""
+        self._made.add(block)
+        return block
+
+    def made_all(self, blocks: Iterable[ID]) -> None:
+        self._made.update(blocks)
+
+    def touch(self, objects: Iterable[Object]) -> None:
+        """Have the transforms that these end up with noted as meant. See `last_transforms`."""
+        self._touched.update(objects)
+
+    def remove(self, block: ID) -> None:
+        """Delete a data-block once everything else has succeeded."""
+        self._doomed.add(block)
+
+    def data(self, block: ID) -> Any:
+        """The stored data of ``block``, ready to be changed."""
+        data = data_of(block)
+        if block not in self._data and block not in self._made:
+            self._data[block] = {key: _plain(value) for key, value in data.items()}
+        return data
+
+    def store(self, block: ID, data: Any, name: str, value: Any, slot: int | None = None) -> None:
+        """Set one field of a block's stored data, or of its joint in ``slot``.
+
+        It does what `data` does, but copies nothing else.
+        """
+        if block not in self._made and block not in self._data:
+            old: Any = getattr(data, name)
+            is_array = type(old) is bpy_prop_array
+            self._fields.append((block, slot, name, old[:] if is_array else old))
+        setattr(data, name, value)
+
+    def set(self, owner: Any, name: str, value: Any) -> None:
+        """Set a property of Blender's own."""
+        old = getattr(owner, name)
+        if hasattr(old, "__len__") and not isinstance(old, str):
+            old = old.copy() if hasattr(old, "copy") else old[:]
+        self._undo.append(lambda: setattr(owner, name, old))
+        self._touched.add(getattr(owner, "id_data", None))
+        setattr(owner, name, value)
+
+    def parent(self, obj: Object, parent: Object | None, inverse: Any = None) -> None:
+        """Give ``obj`` a plain parent and a parent inverse, or no parent."""
+        if obj not in self._parenting and obj not in self._made:
+            self._parenting[obj] = (
+                (old, obj.parent_type, obj.parent_bone, obj.matrix_parent_inverse.copy())
+                if (old := obj.parent)
+                else (None,)
+            )
+        obj.parent = parent  # This resets the parent inverse, so that comes second.
+        if obj.parent_type != "OBJECT":
+            obj.parent_type = "OBJECT"
+        if inverse is not None:
+            obj.matrix_parent_inverse = inverse
+
+    def link(self, obj: Object, collection: Any) -> None:
+        collection.objects.link(obj)
+        if obj not in self._made:
+            self._undo.append(lambda: collection.objects.unlink(obj))
+
+    def unlink(self, obj: Object) -> None:
+        """Take ``obj`` out of every collection."""
+        for collection in obj.users_collection:
+            collection.objects.unlink(obj)
+            self._undo.append(lambda collection=collection: collection.objects.link(obj))  # type: ignore[misc]
+
+    def on_failure(self, undo: Callable[[], object]) -> None:
+        self._undo.append(undo)
+
+    def _commit(self) -> None:
+        for block in self._touched.union(self._parenting, self._made) - self._doomed:
+            if isinstance(block, Object):
+                last_transforms.note(block)
+        if self._doomed:
+            bpy.data.batch_remove(self._doomed)
+
+    def _roll_back(self) -> None:
+        for undo in reversed(self._undo):
+            undo()
+        for obj in self._parenting:
+            obj.parent = None  # Blender ignores a parent that would make a cycle.
+        for obj, values in self._parenting.items():
+            for name, value in zip(_PARENTING, values, strict=False):
+                setattr(obj, name, value)
+        for block, fields in self._data.items():
+            data = data_of(block)
+            for key in list(data.keys()):
+                del data[key]
+            for key, value in fields.items():
+                if value != []:
+                    data[key] = value
+        for block, slot, name, value in reversed(self._fields):
+            setattr(data_of(block) if slot is None else data_of(block).joints[slot], name, value)
+        if self._made:
+            bpy.data.batch_remove(self._made)
+
+
+def is_open() -> bool:
+    """Whether the add-on is in the middle of changing the file."""
+    return bool(_open)
+
+
+@contextmanager
+def transaction() -> Iterator[Transaction]:
+    """The open transaction, or else a new one that ends with the block."""
+    if _open:
+        yield _open[0]
+        return
+    with gc_paused():
+        _open.append(changes := Transaction())
+        try:
+            yield changes
+        except BaseException:
+            changes._roll_back()
+            raise
+        else:
+            changes._commit()
+        finally:
+            _open.clear()
+            vars(changes).clear()  # Or the collector's next pass would walk all of its notes.
+
+
+@contextmanager
+def trial() -> Iterator[Transaction]:
+    """A transaction that is rolled back when the block ends, whatever happens in it."""
+    _open.insert(0, changes := Transaction())
+    try:
+        with gc_paused():
+            yield changes
+    finally:
+        try:
+            changes._roll_back()
+            layer: Any = bpy.context.view_layer
+            layer.update()
+        finally:
+            _open.remove(changes)
+
+
+def _plain(value: Any) -> Any:
+    """An ID property as Python values, which outlive it."""
+    if value is None or isinstance(value, int | float | str):
+        return value
+    if isinstance(value, list):
+        return [entry.to_dict() for entry in value]
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    return value.to_list() if hasattr(value, "to_list") else value

@@ -1,0 +1,1 @@
+"""Holding what export is about to write against what Blender evaluates."""

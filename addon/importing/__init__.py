@@ -1,0 +1,1 @@
+"""Roblox files, and the meshes that go with them, into a scene."""

@@ -1,0 +1,1 @@
+"""Geometry and materials: measuring them, telling their shape, and making stock ones."""

@@ -1,0 +1,1 @@
+"""Blender's objects: their parents, their transforms, and what moves them."""

@@ -1,0 +1,1 @@
+"""From a scene to a `Model`. Reading changes nothing."""

@@ -1,0 +1,66 @@
+"""A scene's model with the Models that its imported files had, wherever their parts are now."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...core.animation.channels import scale_of
+from ...core.assemblies.explain import name_of
+from ...core.convert import survivors
+from ...core.convert.originals import Original
+from ...core.errors import RootPartError
+from ...core.model.combine import with_sources
+from ...core.model.instances import Container, Model, Part
+from ...core.wording import listed
+from ..data import packed_files
+from ..data.stored import data_of, source_in
+from . import part_details
+from .reading import Reading
+from .scope import Scope
+
+
+class Regrouped(NamedTuple):
+    model: Model
+    #: The files that it came from, by number, and those of them that go out whole.
+    originals: dict[int, Original]
+    whole: list[int]
+
+
+def regrouped(reading: Reading, model: Model, scope: Scope, *, as_place: bool) -> Regrouped:
+    """``model`` is that of ``reading``, in detail. Its parts keep their indices."""
+    picked = packed_files.whole_in(scope.tops)
+    model, originals = _with_originals(model, picked)
+    imported = packed_files.imported_into(reading.part_index.hierarchy.scene)
+    dissolved = imported if scope.objects is None else []
+    whole = survivors.whole_files(model, originals, picked, dissolved, as_place=as_place)
+    model = survivors.surviving(model, originals, whole, scope.surroundings(reading))
+    return Regrouped(model, originals, whole)
+
+
+def rig_scale(reading: Reading, part: int) -> float:
+    """The scale of the Model that export puts the assembly of ``part`` in."""
+    root = reading.forest.root[part]
+    obj, holder = reading.objects[root], reading.model.parts[root].container
+    is_in_rig = holder is not None and reading.model.containers[holder].rig
+    if is_in_rig or source_in(data_of(obj)) is None:
+        return scale_of(reading.forest, root)
+    scene = reading.part_index.hierarchy.scene
+    scope = Scope([scene.collection])
+    whole = scope.read_at_rest(scene)
+    model = regrouped(whole, part_details.detailed(whole), scope, as_place=False).model
+    return scale_of(whole.forest.over(model), whole.part_index.part_of[obj])
+
+
+def _with_originals(model: Model, picked: list[int]) -> tuple[Model, dict[int, Original]]:
+    """The files that the model came from, and the model with the numbers that they use."""
+    items: list[Part | Container] = [*model.parts, *model.containers]
+    found = packed_files.unpacked([*picked, *(item.document for item in items)])
+    bereft = [own for own in model.parts if own.source is not None and own.document not in found]
+    if bereft:
+        raise RootPartError(
+            f"This .blend has lost the imported data of {listed(map(name_of, bereft))}, "
+            "with any scripts and mesh ids; import the file again"
+        )
+    numbers = {key: own.numbers for key, own in found.items() if own.numbers is not None}
+    originals = {key: Original(own.document) for key, own in found.items()}
+    return with_sources(model, numbers) if numbers else model, originals

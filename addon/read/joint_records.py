@@ -1,0 +1,297 @@
+"""Joint records: what is stored on each Part1 object, squared with what the user has done since.
+
+A record notes which side it was last seen to move, and where that side stood if it did not fit.
+If the side stands elsewhere now, a hand moved it, and the joint is rewritten to match.
+A joint that is enabled but inactive is waiting. It follows in the same way, by its Part1 at rest.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from bpy.types import Object
+
+from ...core.assemblies import pose
+from ...core.assemblies.solver import solve
+from ...core.cframe import IDENTITY, CFrame
+from ...core.model.classes import JOINT_TURNS, MOTORS
+from ...core.model.instances import Container, Joint, Link, Model
+from ..data import fcurves
+from ..data.stored import cframe_in, data_of, source_in
+from ..objects.hierarchy import NONE
+from .joint_source import JointSource
+from .part_index import PartIndex
+from .scaled_offsets import grown
+
+#: The value of a record's `moving_side` while it is inactive.
+IDLE = -1
+#: The parts of a waiting joint can be far apart in the hierarchy, where float32 errors add up.
+_WAITING_MARGIN = 20
+
+
+class Records(NamedTuple):
+    joint_sources: list[JointSource]
+    links: list[Link]
+    #: Records, by part and slot, whose other part was deleted or that Ctrl-P replaced.
+    stale: list[tuple[int, int]]
+
+
+def read(part_index: PartIndex, storage: int) -> Records:
+    """Every record. ``storage`` is the container for joints that are kept outside Workspace."""
+    found = Records([], [], [])
+    for part, node in enumerate(part_index.nodes):
+        for slot, record in enumerate(part_index.hierarchy.data[node].joints.values()):
+            other = record.part0
+            part0 = part_index.part_of.get(other)
+            container = storage if record.in_storage else part_index.parts[part].container
+            if part0 is None and not (other and other.users_collection):
+                found.stale.append((part, slot))
+            elif record.is_link:
+                link = Link(record.class_name, part0, part, record.enabled, record.name, container)
+                c0, c1 = _ends(part_index, record, part0, part)
+                found.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
+            elif joint_source := _binding(part_index, record, part0, part, slot, container):
+                found.joint_sources.append(joint_source)
+            else:
+                found.stale.append((part, slot))
+    return found
+
+
+def as_standing(
+    part_index: PartIndex, joint_sources: list[JointSource], containers: list[Container]
+) -> list[JointSource]:
+    """Fit each joint that became active with its offset unmet, or the engine would move a part."""
+    unmet = [
+        at for at, joint_source in enumerate(joint_sources) if _is_unmet(part_index, joint_source)
+    ]
+    if not unmet:
+        return joint_sources
+    model = Model(
+        part_index.parts, [joint_source.joint for joint_source in joint_sources], containers
+    )
+    forest, found = (
+        solve(model, as_saved=data_of(part_index.hierarchy.scene).as_saved),
+        list(joint_sources),
+    )
+    for index in unmet:
+        if (child := forest.moving_side(index)) is not None:
+            joint = model.joints[index]
+            ends = (part_index.parts[part or 0].cframe for part in (joint.part0, joint.part1))
+            joint = pose.fitted(joint, *ends, side=int(child == joint.part1))
+            found[index] = found[index]._replace(joint=joint, is_outdated=True, is_reframed=True)
+    return found
+
+
+def _is_unmet(part_index: PartIndex, joint_source: JointSource) -> bool:
+    joint = joint_source.joint
+    if joint_source.origin != "RECORD" or not can_wait(joint):
+        return False
+    record = part_index.hierarchy.data[part_index.nodes[joint_source.holder]].joints[
+        joint_source.slot
+    ]
+    if not record.has_slack and (record.is_waiting or record.moving_side != IDLE):
+        return False
+    part0, part1 = (part_index.parts[part or 0].cframe for part in (joint.part0, joint.part1))
+    return not pose.is_small(pose.apart(part0 @ pose.offset(joint), part1))
+
+
+def linked_pairs(part_index: PartIndex) -> Iterator[tuple[int, int]]:
+    """The two parts of each link."""
+    for part, node in enumerate(part_index.nodes):
+        for record in part_index.hierarchy.data[node].joints:
+            if record.is_link and (other := part_index.part_of.get(record.part0)) is not None:
+                yield other, part
+
+
+def regrow(part_index: PartIndex, record: Any, part0: int | None, part1: int) -> None:
+    """Store a record's frames as a reading takes them, now that one of its parts has grown."""
+    if record.has_slack:
+        record.slack = _slack(part_index, record, part0, part1)
+    record.c0, record.c1 = _ends(part_index, record, part0, part1)
+
+
+def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
+    """Store all that a joint says of itself."""
+    record.class_name = joint.class_name
+    record.name = joint.name
+    record.part0 = part0
+    # By key, so that the property's update callback does not run.
+    if record.enabled != joint.enabled:
+        record["enabled"] = joint.enabled
+    # Blender copies every field that was ever set on each update, so defaults stay unset.
+    if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_TURNS):
+        record.is_link = not record.is_link
+    motion = pose.motion(joint) if isinstance(joint, Joint) else IDENTITY
+    for name, frame in (("c0", joint.c0), ("c1", joint.c1), ("pose", motion)):
+        if frame == IDENTITY:
+            record.property_unset(name)
+        else:
+            setattr(record, name, frame)
+
+
+def note_side(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
+    """Store which side an active joint moves, and where that side stands."""
+    record.moving_side = side
+    record.property_unset("is_waiting")
+    _note_slack(record, joint, side, part0, part1)
+
+
+def note_idle(part_index: PartIndex, record: Any, joint: Joint) -> None:
+    """Store that a joint moves nothing, and where its Part1 stands if it is waiting."""
+    record.moving_side = IDLE
+    record.is_waiting = can_wait(joint)
+    if record.is_waiting:
+        ends = (part_index.rest_cframes[part or 0] for part in (joint.part0, joint.part1))
+        _note_slack(record, joint, 1, *ends)
+
+
+def can_wait(joint: Joint) -> bool:
+    return joint.enabled and joint.part0 not in (None, joint.part1)
+
+
+def _note_slack(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
+    actual = pose.fitting(joint, part0, part1, side)
+    if _differ(actual, _frame(joint, side), part1, margin=0.5):
+        record.has_slack, record.slack = True, actual
+    elif record.has_slack:
+        record.has_slack = False
+    if joint.class_name in MOTORS:
+        record.part1_position = part1.position
+
+
+def _binding(
+    part_index: PartIndex,
+    record: Any,
+    part0: int | None,
+    part1: int,
+    slot: int,
+    container: int | None,
+) -> JointSource | None:
+    """None if the user has replaced the joint."""
+    class_name, side, name = record.class_name, record.moving_side, record.name
+    label = f"{part_index.parts[part1].label}.{name or class_name}"
+    stored = joint = Joint(
+        class_name, part0, part1, *_ends(part_index, record, part0, part1), record.enabled, name,
+        IDENTITY, 0.0, container, label, source_in(record),
+    )  # fmt: skip
+    pivot = None
+    if part0 is None:
+        side = IDLE
+    elif record.is_mirrored and not part_index.is_hung[child := (part0, part1)[side]]:
+        node = part_index.nodes[child]
+        if part_index.part_above[node] != NONE:
+            return None
+        # Alt-P disables the joint. If instead its pivot was destroyed, the stored link went too.
+        if part_index.hierarchy.data[node].link is not None:
+            joint = joint._replace(enabled=False)
+        side = IDLE
+
+    if class_name in MOTORS:
+        pivot = part_index.hierarchy.nodes.get(record.pivot) if side != IDLE else None
+        if pivot not in part_index.pivot_frames or not record.is_mirrored:
+            pivot = None
+        if (last := cframe_in(record.pose)) != IDENTITY:
+            stored, joint = _posed(stored, last), _posed(joint, last)
+        if pivot is not None:
+            joint = _as_pivot_stands(part_index, joint, pivot, side)
+    if side != IDLE and part0 is not None:
+        joint = _as_parts_stand(part_index, joint, record, side)
+    elif record.is_waiting and can_wait(joint):
+        joint = _as_parts_stand(part_index, joint, record, IDLE)
+    if part_index.hierarchy.at_rest and pivot is not None:
+        joint = _posed(joint, IDENTITY)
+    reframed = joint.c0 is not stored.c0 or joint.c1 is not stored.c1
+    outdated = reframed or joint.enabled != stored.enabled
+    outdated |= pivot is not None and _differ(pose.motion(joint), pose.motion(stored), IDENTITY)
+    return JointSource(
+        joint,
+        "RECORD",
+        record.order,
+        part1,
+        slot,
+        None,
+        pivot,
+        outdated,
+        reframed,
+        record.made_from,
+    )
+
+
+def _as_pivot_stands(part_index: PartIndex, joint: Joint, pivot: int, side: int) -> Joint:
+    """The pivot gives the pose, and its unposed place gives the frame on the side that stays."""
+    still = (joint.part1, joint.part0)[side]
+    assert still is not None
+    rest, now = part_index.pivot_frames[pivot]
+    holder = part_index.parts[still].cframe
+    expected = holder @ _frame(joint, 1 - side)
+    # A copy of a part can still hang from the original's pivot, which says nothing of its frame.
+    if part_index.part_above[pivot] == still and _differ(rest, expected, holder):
+        frame = holder.inverse() @ rest
+        joint = joint._replace(c0=frame) if side else joint._replace(c1=frame)
+    turn = rest.inverse() @ now
+    return _posed(joint, turn if side else turn.inverse())
+
+
+def _as_parts_stand(part_index: PartIndex, joint: Joint, record: Any, side: int) -> Joint:
+    """A part moved by hand rewrites its side."""
+    assert joint.part0 is not None and joint.part1 is not None
+    part0, part1 = part_index.parts[joint.part0].cframe, part_index.parts[joint.part1].cframe
+    margin = 1
+    if side == IDLE:
+        side, margin = 1, _WAITING_MARGIN
+        part0, part1 = part_index.rest_cframes[joint.part0], part_index.rest_cframes[joint.part1]
+    expected = _frame(joint, side)
+    if record.has_slack:
+        expected = _slack(part_index, record, joint.part0, joint.part1)
+    if not _differ(pose.fitting(joint, part0, part1, side), expected, part1, margin):
+        return joint
+    if joint.class_name in MOTORS and not record.is_mirrored:
+        part1_stayed = not _differ(part1.at(record.part1_position[:]), part1, part1)
+        return pose.fitted(joint, part0, part1, side=0 if part1_stayed else 1)
+    return pose.fitted(joint, part0, part1, side=side)
+
+
+def parked_pose(part_index: PartIndex, joint: Joint, pivot: Object) -> Joint:
+    """The joint in the pose that the keys of its idle pivot give at the current frame."""
+    turn = part_index.units.cframe(
+        fcurves.basis_at(pivot, part_index.hierarchy.scene.frame_current_final)
+    )
+    return _posed(joint, turn.inverse() if data_of(pivot).is_reversed else turn)
+
+
+def _posed(joint: Joint, motion: CFrame) -> Joint:
+    # A Motor only turns about Z. Any other pose of its pivot counts as moving the part by hand.
+    if joint.class_name == "Motor":
+        return joint._replace(current_angle=math.atan2(motion.r10, motion.r00))
+    return joint._replace(transform=motion)
+
+
+def _ends(
+    part_index: PartIndex, record: Any, part0: int | None, part1: int
+) -> tuple[CFrame, CFrame]:
+    c0, c1 = cframe_in(record.c0), cframe_in(record.c1)
+    if not part_index.growths:
+        return c0, c1
+    return grown(part_index.growths, part0, c0), grown(part_index.growths, part1, c1)
+
+
+def _slack(part_index: PartIndex, record: Any, part0: int | None, part1: int) -> CFrame:
+    part = part0 if record.moving_side == 0 else part1
+    return grown(part_index.growths, part, cframe_in(record.slack))
+
+
+def _frame(joint: Joint, side: int) -> CFrame:
+    return joint.c1 if side else joint.c0
+
+
+def _differ(a: CFrame, b: CFrame, near: CFrame, margin: float = 1.0) -> bool:
+    """Whether two frames differ by more than float32 loses at the position of ``near``."""
+    if math.dist(a, b) <= margin * 2e-5:
+        return False
+    reach = max(abs(near[0]), abs(near[1]), abs(near[2]), abs(a[0]), abs(a[1]), abs(a[2]))
+    return (
+        math.dist(a[:3], b[:3]) > margin * (2e-5 + 2e-6 * reach)
+        or math.dist(a[3:], b[3:]) > margin * 2e-5
+    )

@@ -1,0 +1,73 @@
+"""The properties that the solver does not need: shape, mass data, colour, velocity, origin."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from ...core.cframe import IDENTITY, CFrame
+from ...core.gc_pause import gc_paused
+from ...core.model.combine import turned
+from ...core.model.instances import Model
+from ..data.matrix_math import Array
+from ..data.stored import data_of, document_in, source_in
+from .part_index import PartIndex
+from .part_shapes import Judge
+from .reading import Reading
+
+
+@gc_paused()
+def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
+    """The reading's model with these filled in, for all parts or some.
+
+    A primitive that lies otherwise than Roblox's, such as Blender's upright cylinder, has its
+    part's frame turned to match.
+    """
+    parts, homes, judge = list(reading.model.parts), _homes(reading), cache(Judge)
+    turns: dict[int, CFrame] = {}
+    for index in range(len(parts)) if only is None else only:
+        part_index, own = homes[index]
+        data = data_of(part_index.objects[own])
+        fields, turn = judge(part_index).judged(own, parts[index])
+        parts[index] = parts[index]._replace(
+            material=data.material,
+            density=data.density if data.has_density else None,
+            can_collide=data.can_collide,
+            velocity=data.velocity[:],
+            angular_velocity=data.angular_velocity[:],
+            document=document_in(data),
+            source=source_in(data),
+            **fields,
+        )
+        if turn != IDENTITY:
+            turns[index] = turn
+    return turned(replace(reading.model, parts=parts), turns)
+
+
+class Drawn(NamedTuple):
+    """What shows a part."""
+
+    obj: Any
+    #: Where the object's own space is in the world.
+    world: Array
+    #: The object of the scene that shows it: itself, or else a collection instance.
+    shown_by: Any
+
+
+def drawn(reading: Reading) -> list[Drawn]:
+    """For each part, also those in collection instances."""
+    part_index = reading.part_index
+    worlds = part_index.hierarchy.world[part_index.nodes]
+    return list(map(Drawn, part_index.objects, worlds, part_index.objects)) + [
+        Drawn(obj, matrix @ world, instancer)
+        for instancer, inner, matrix in reading.instances
+        for obj, world, _ in drawn(inner)
+    ]
+
+
+def _homes(reading: Reading) -> list[tuple[PartIndex, int]]:
+    """The layout of each part and its number there, also of those in collection instances."""
+    own = [(reading.part_index, part) for part in range(len(reading.part_index.nodes))]
+    return own + [home for _, shown, _ in reading.instances for home in _homes(shown)]

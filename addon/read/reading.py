@@ -1,0 +1,220 @@
+"""A scene as a `Model`, with the way back from each part and joint to its object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from bpy.types import Collection, Object, Scene
+
+from ...core.assemblies.forest import Forest
+from ...core.assemblies.solver import solve
+from ...core.gc_pause import gc_paused
+from ...core.model.combine import combined, transformed
+from ...core.model.instances import PLACE, Container, Link, Model
+from ...core.rigging.edits import Edit, apply
+from ...core.rigging.joining import follow
+from ...core.rigging.rig_index import RigIndex
+from ..data import matrix_math
+from ..data.matrix_math import Array
+from ..data.roblox_axes import Units
+from ..data.stored import data_of
+from ..meshes import bounds
+from ..objects.hierarchy import Hierarchy
+from . import (
+    attachments,
+    bone_joints,
+    containers,
+    joint_records,
+    native_joints,
+    parts,
+    scaled_offsets,
+)
+from .joint_source import JointSource
+from .part_index import PartIndex
+
+
+@dataclass(eq=False)
+class Reading:
+    """It holds Blender's objects, so it is good only until the next undo or deletion.
+
+    The scene's own parts, joints and containers come first in the model. Those of collection
+    instances follow, and have no entry in `part_index`, `joint_sources` or `collections`.
+    """
+
+    model: Model
+    part_index: PartIndex
+    joint_sources: list[JointSource]
+    stale: list[tuple[int, int]]
+    collections: list[Collection]
+    attachment_holders: list[attachments.Holder]
+    #: What hand edits to joints mean for RigAttachments and Grips. The model has them already.
+    follow_ups: list[Edit]
+    #: Each collection instance: its object, what it shows, and where that is put.
+    instances: list[tuple[Object, Reading, Array]]
+
+    @cached_property
+    def forest(self) -> Forest:
+        return solve(self.model, as_saved=data_of(self.part_index.hierarchy.scene).as_saved)
+
+    @cached_property
+    def objects(self) -> list[Object]:
+        """The object to select for each part. For a part of an instance, the instance."""
+        shown = [obj for obj, inner, _ in self.instances for _ in inner.model.parts]
+        return self.part_index.objects + shown
+
+    def record(self, joint: int) -> Any:
+        """The stored record of a joint, if it has one."""
+        if joint >= len(self.joint_sources) or self.joint_sources[joint].origin != "RECORD":
+            return None
+        joint_source = self.joint_sources[joint]
+        return data_of(self.part_index.objects[joint_source.holder]).joints[joint_source.slot]
+
+
+@gc_paused()
+def read(
+    scene: Scene,
+    objects: Iterable[Object] | None = None,
+    *,
+    tops: Sequence[Collection] | None = None,
+    at_rest: bool = False,
+    lean: bool = False,
+    aids: Set[Object] = frozenset(),
+) -> Reading:
+    """Read a whole scene, or only some objects and the containers in ``tops``.
+
+    A reading ``at_rest`` is what exports, so each active joint in it holds as its parts stand.
+    A ``lean`` reading leaves out the attachments, unless a hand edit is going to move some.
+    ``aids`` are among the objects only for what they say of others, and are never parts.
+    """
+    members: Any = scene.objects.values() if objects is None else objects
+    tops = [scene.collection] if tops is None else tops
+    return _read(Hierarchy(scene, members, at_rest=at_rest), tops, {}, lean, aids)
+
+
+def _read(
+    hierarchy: Hierarchy,
+    tops: Sequence[Collection],
+    instanced: dict[Any, Reading | None],
+    lean: bool = False,
+    aids: Set[Object] = frozenset(),
+) -> Reading:
+    units = Units.of(hierarchy.scene)
+    nodes, orders = parts.find(hierarchy, aids)
+    part_of = {hierarchy.objects[node]: part for part, node in enumerate(nodes)}
+    holders = containers.read(tops, part_of)
+    boxes = bounds.boxes(hierarchy, nodes)
+    placed, sizes = (
+        parts.placed(hierarchy, nodes, boxes.frames),
+        parts.sizes(hierarchy, nodes, boxes, units),
+    )
+    found = parts.read(hierarchy, nodes, placed, sizes, holders.of_object, units)
+    stored = [hierarchy.data[node] for node in nodes]
+    containers.rescale(holders, found, stored)
+    part_index = PartIndex(
+        hierarchy,
+        units,
+        nodes,
+        orders,
+        found,
+        boxes,
+        scaled_offsets.measured(boxes, units),
+        part_of,
+    )
+    if part_index.growths:
+        scaled_offsets.held_by_links(
+            part_index.growths, found, joint_records.linked_pairs(part_index)
+        )
+    holders.found[:] = scaled_offsets.containers(part_index.growths, found, stored, holders.found)
+
+    storage = len(holders.found)
+    joint_sources, links, stale = joint_records.read(part_index, storage)
+    if any(joint_source.joint.container == storage for joint_source in joint_sources):
+        holders.found.append(Container("game", PLACE))
+    for item in _native(part_index, joint_sources):
+        (links if isinstance(item, Link) else joint_sources).append(item)  # type: ignore[arg-type]
+    joint_sources.sort(key=JointSource.sort_key)
+    if hierarchy.at_rest:
+        joint_sources = joint_records.as_standing(part_index, joint_sources, holders.found)
+
+    reframed = [joint_source.joint for joint_source in joint_sources if joint_source.is_reframed]
+    points, point_holders = attachments.read(part_index) if reframed or not lean else ([], [])
+    model = Model(
+        found, [joint_source.joint for joint_source in joint_sources], holders.found, links, points
+    )
+    rig_index = RigIndex(model)
+    follow_ups = [edit for joint in reframed for edit in follow(rig_index, joint)]
+    if follow_ups:
+        model = apply(model, follow_ups)
+    instances = _instances(hierarchy, instanced)
+    if instances:
+        model = combined([model, *(_shown(units, *instance) for instance in instances)])
+    return Reading(
+        model,
+        part_index,
+        joint_sources,
+        stale,
+        holders.collections,
+        point_holders,
+        follow_ups,
+        instances,
+    )
+
+
+def _native(part_index: PartIndex, stored: list[JointSource]) -> list[JointSource | Link]:
+    riders: dict[int, int] = {}
+    for joint_source in stored:
+        if joint_source.pivot is not None:
+            for part in (joint_source.joint.part0, joint_source.joint.part1):
+                if (
+                    part is not None
+                    and part_index.hierarchy.parents[part_index.nodes[part]] == joint_source.pivot
+                ):
+                    riders.setdefault(joint_source.pivot, part)
+    on_bones = list(bone_joints.read(part_index, riders))
+    return [
+        *native_joints.parenting(
+            part_index, riders, {joint_source.holder for joint_source in on_bones}
+        ),
+        *native_joints.constraints(part_index),
+        *native_joints.rigid_bodies(part_index),
+        *on_bones,
+    ]
+
+
+def _instances(
+    hierarchy: Hierarchy, instanced: dict[Any, Reading | None]
+) -> list[tuple[Object, Reading, Array]]:
+    """``instanced`` has a reading for each collection, at each scale that it is shown in."""
+    found = []
+    for node, obj in enumerate(hierarchy.objects[: hierarchy.member_count]):
+        collection = obj.instance_collection
+        if (
+            collection is None
+            or obj.instance_type != "COLLECTION"
+            or not hierarchy.data[node].is_part
+        ):
+            continue
+        if collection in instanced:  # It shows itself.
+            continue
+        world = hierarchy.world[node] @ matrix_math.rigid(
+            np.eye(3), -np.array(collection.instance_offset)
+        )
+        place = matrix_math.rigid(matrix_math.rotations(world[None])[0], world[:3, 3])
+        scale = matrix_math.rigid((place[:3, :3].T @ world[:3, :3]).round(6) + 0.0)
+        if (key := (collection, scale.tobytes())) not in instanced:
+            members: Any = collection.all_objects.values()
+            instanced[collection] = None
+            inner = Hierarchy(hierarchy.scene, members, at_rest=hierarchy.at_rest, outer=scale)
+            instanced[key] = _read(inner, [collection], instanced)
+            del instanced[collection]
+        if shown := instanced[key]:
+            found.append((obj, shown, place))
+    return found
+
+
+def _shown(units: Units, obj: Object, inner: Reading, place: Array) -> Model:
+    return transformed(inner.model, units.cframe(place), label_prefix=f"{obj.name}.")

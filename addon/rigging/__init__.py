@@ -1,0 +1,1 @@
+"""Changing a rig: the core's edits, new models, and conversions."""

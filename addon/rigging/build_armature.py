@@ -1,0 +1,133 @@
+"""Build Armature and Remove Armature. Both keep the animation."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.animation.channels import channels_of
+from ...core.errors import RootPartError
+from ..actions import action_slots, bake, bone_drivers, frame_stepping, inversion
+from ..armature import built_armatures
+from ..armature.built_armatures import BuiltArmature, is_plain
+from ..data import fcurves, matrix_math
+from ..data.stored import data_of, is_editable
+from ..data.transaction import Transaction, transaction
+from ..objects import timing
+from ..read.reading import Reading, read
+from ..sync import motion_guard
+from ..sync.synchronise import mirror
+from .proxies_and_tools import part_in
+
+
+def build(scene: Scene, obj: Object) -> Any:
+    """The armature of the assembly that holds the part ``obj``, new or fitted again."""
+    with transaction() as changes:
+        refusals = mirror(changes, read(scene), [obj]).refusals
+        reading = read(scene)
+        root = reading.forest.root[part_in(reading, obj)]
+        if root >= len(reading.part_index.nodes) or not is_editable(reading.objects[root]):
+            raise RootPartError("An armature cannot be built for linked parts")
+        if root in refusals:
+            raise RootPartError(f"Sync leaves this assembly alone: {refusals[root].cause}")
+        if not channels_of(reading.forest, root):
+            raise RootPartError(f"The assembly of {obj.name} has no active motor and no Bone")
+        skeleton, moved = built_armatures.find(reading).get(root), _moved_parts(reading, root)
+        timeline = timing.of_blocks(scene, timing.sources(moved))
+        with motion_guard.preserved(scene, moved, timeline.frames, _alike(moved)):
+            layered = [part.parent for part in moved if fcurves.has_strips(part.parent)]
+            _bake(changes, scene, [own for own in layered if not fcurves.drivers(own)])
+            if skeleton:
+                built_armatures.take_off(changes, skeleton)
+            skeleton = skeleton or built_armatures.new(changes, reading, root)
+            built_armatures.put_on(changes, scene, skeleton)
+        return skeleton.armature
+
+
+def remove(scene: Scene, obj: Object) -> None:
+    """Move what the armature plays to the pivots. Its other actions wait for the next armature."""
+    with transaction() as changes:
+        reading = read(scene)
+        root = reading.forest.root[part_in(reading, obj)]
+        skeleton = built_armatures.find(reading).get(root)
+        if skeleton is None:
+            raise RootPartError(f"The assembly of {obj.name} has no built armature")
+        armature = skeleton.armature
+        if armature.children:
+            raise RootPartError(
+                f"{armature.children[0].name} hangs from {armature.name}; clear its parent first"
+            )
+        playing = fcurves.track_of(armature.animation_data)
+        moved = _moved_parts(reading, root)
+        is_keyed = is_plain(armature) and all(map(bone_drivers.is_sole_mover, skeleton.bones))
+        timeline = timing.of_blocks(scene, timing.sources(moved), whole_scene=not is_keyed)
+        with motion_guard.preserved(scene, moved, timeline.frames, list(skeleton.bones)):
+            if is_keyed:
+                _hand_back(changes, skeleton, playing)
+            else:
+                _bake(changes, scene, list(skeleton.bones))
+        own = action_slots.claimed(changes, armature)
+        for bone in armature.pose.bones:
+            if data_of(bone).is_reversed:
+                inversion.invert(changes, bone, own)
+        # What was handed back whole is not needed twice.
+        is_spent = is_keyed and len(skeleton.bones) == len(armature.pose.bones)
+        for track in own:
+            if track != playing or not is_spent or track.action.pose_markers:
+                changes.set(track.action, "use_fake_user", True)
+        changes.remove(armature)
+        if armature.data.users == 1:
+            changes.remove(armature.data)
+
+
+def _moved_parts(reading: Reading, root: int) -> list[Any]:
+    """The parts of an assembly that hang from a pivot."""
+    members = (reading.objects[part] for part in reading.forest.members[root])
+    return [obj for obj in members if obj.parent and data_of(obj.parent).role == "PIVOT"]
+
+
+def _alike(parts: list[Any]) -> list[Object]:
+    """The pivots of these parts, if they have one unit, so that their keys keep their values."""
+    units = [matrix_math.unit_of(np.array(part.parent.matrix_world)) for part in parts]
+    return [part.parent for part in parts] if np.allclose(units, units[:1], rtol=1e-4) else []
+
+
+def _hand_back(
+    changes: Transaction, skeleton: BuiltArmature, playing: fcurves.Channelbag | None
+) -> None:
+    action = None
+    found = list(playing.curves()) if playing else []
+    for pivot, name in skeleton.bones.items():
+        bone = skeleton.armature.pose.bones[name]
+        bone_drivers.disconnect(changes, pivot)
+        track: Any = None
+        if playing and any(
+            curve.data_path.startswith(fcurves.path_prefix(bone)) for curve in found
+        ):
+            if action is None or not fcurves.HAS_SLOTS:
+                action = changes.made(bpy.data.actions.new(f"{playing.action.name} on pivots"))
+                action_slots.inherit(action, [playing.action])
+            track = fcurves.new_track(pivot, action)
+        bake.assign(changes, pivot.animation_data_create(), track)
+        action_slots.carry(changes, bone, found, pivot, track, bone_drivers.twist_of(bone))
+
+
+def _bake(changes: Transaction, scene: Scene, pivots: list[Any]) -> None:
+    """Replace the bones or the NLA strips that move these pivots with keys."""
+    if not pivots:
+        return
+    sources = timing.sources(pivots)
+    timeline = timing.of_blocks(scene, sources, whole_scene=True)
+    with frame_stepping.frames_visited(scene, timeline.moments, pivots) as visits:
+        rows = [[np.array(pivot.matrix_basis) for pivot in pivots] for _ in visits]
+    for pivot, path in zip(pivots, np.swapaxes(rows, 0, 1), strict=True):
+        bone = bone_drivers.bone_of(pivot)
+        before = fcurves.track_of((bone.id_data if bone else pivot).animation_data)
+        if bone:
+            bone_drivers.disconnect(changes, pivot)
+        track = bake.key_object(changes, pivot, timeline, path)
+        if before:
+            action_slots.inherit(track.action, [before.action])

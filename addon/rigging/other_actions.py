@@ -1,0 +1,137 @@
+"""The other actions of a user's own armature, when a conversion takes the parts off its bones.
+
+A pivot plays one action, so for more the parts get a built armature.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.assemblies import pose
+from ...core.cframe import CFrame
+from ...core.errors import RootPartError
+from ..actions import action_slots, bake
+from ..actions.helper_actions import Repertoire
+from ..armature import built_armatures, rig_controls
+from ..data import fcurves
+from ..data.fcurves import Channelbag
+from ..data.stored import data_of
+from ..data.transaction import Transaction
+from ..objects import motion_sources, timing
+from ..objects.timing import Timeline
+from ..read import bone_joints, evaluated_frames
+from ..read.part_index import PartIndex
+from ..read.reading import read
+
+
+class Reel(NamedTuple):
+    """Where some parts are at each moment of a timeline."""
+
+    timeline: Timeline
+    paths: dict[Object, list[CFrame]]
+
+    @classmethod
+    def of(cls, part_index: PartIndex, members: Sequence[int]) -> Reel:
+        """All that they play now, within the scene's frames and beyond."""
+        sources = timing.sources(part_index.objects[part] for part in members)
+        timeline = timing.of_blocks(part_index.hierarchy.scene, sources, whole_scene=True)
+        found = evaluated_frames.evaluate_frames(
+            part_index, members, [], timeline.moments
+        ).parts.items()
+        return cls(
+            timeline, {part_index.objects[at]: part_index.units.cframes(own) for at, own in found}
+        )
+
+    def path(self, part_index: PartIndex, part: int | None) -> list[CFrame]:
+        """A part that is newer than the reel stands still."""
+        still = [part_index.parts[part or 0].cframe]
+        return self.paths.get(part_index.objects[part or 0]) or still * len(self.timeline.moments)
+
+    def turns(self, part_index: PartIndex, joint: Any) -> list[CFrame]:
+        """The Transforms that make a joint hold."""
+        ends = zip(
+            self.path(part_index, joint.part0), self.path(part_index, joint.part1), strict=True
+        )
+        return [pose.transform_between(joint, *pair) for pair in ends]
+
+
+class Shelf(NamedTuple):
+    #: A part that rode the armature.
+    rider: Object
+    #: The action that is all that the armature plays now, if there is one.
+    playing: Any
+    reels: dict[Any, Reel]
+
+
+def film(part_index: PartIndex, members: Sequence[int], notes: list[str]) -> list[Shelf]:
+    """Each action by itself, of each armature that has more than it plays."""
+    objects = [part_index.objects[part] for part in members]
+    seats = {part: bone_joints.seat(part_index, part) for part in members}
+    riders = {seat[0]: part_index.objects[part] for part, seat in seats.items() if seat}
+    # A part that stays skinned goes on playing the armature's actions as they are.
+    skins = (
+        motion_sources.skinning(part_index.objects[part]) for part in members if not seats[part]
+    )
+    bending = {skin.object for skin in skins if skin}
+    found = []
+    for armature, rider in riders.items():
+        if armature in bending or data_of(armature).is_built:
+            continue
+        moving = (own for own in timing.sources(objects) if isinstance(own, Object))
+        helpers = [own for own in moving if own.animation_data and own != armature]
+        repertoire, reels = Repertoire(armature, helpers, []), {}
+        playing = (
+            None if fcurves.has_strips(armature) else fcurves.track_of(armature.animation_data)
+        )
+        for track in (own for own in repertoire.clips if own != playing):
+            try:
+                with repertoire.playing_alone(track):
+                    reels[track.action] = Reel.of(part_index, members)
+            except RootPartError as error:
+                notes.append(f"{track.action.name} stays on {armature.name} alone: {error}.")
+        if reels:
+            found.append(Shelf(rider, playing and playing.action, reels))
+    return found
+
+
+def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
+    """Build an armature for the converted parts, with all the actions."""
+    reading = read(scene)
+    root = reading.forest.root[reading.part_index.part_of[shelf.rider]]
+    if not rig_controls.of_assembly(reading, root).controls:
+        return
+    if (skeleton := built_armatures.find(reading).get(root)) is None:
+        skeleton = built_armatures.new(changes, reading, root)
+        if shelf.playing:
+            # Blender can crash if an armature gets an action before it has a pose.
+            scene.view_layers[0].update()
+            track = _beside(changes, skeleton.armature, shelf.playing)
+            fcurves.assign(skeleton.armature.animation_data_create(), track)
+        built_armatures.put_on(changes, scene, skeleton)
+
+    rest = read(scene, at_rest=True)
+    rig = rig_controls.of_assembly(rest, rest.part_index.part_of[shelf.rider])
+    stretch = np.repeat([rig.scale, 1], [3, 9])
+    for action, reel in shelf.reels.items():
+        track = _beside(changes, skeleton.armature, action)
+        for control in (own for own in rig.controls if own.channel.joint is not None):
+            turns = reel.turns(rest.part_index, rest.model.joints[control.channel.joint or 0])
+            bake.key_transforms(track, control.owner, reel.timeline, control.bases(turns / stretch))
+
+
+def _beside(changes: Transaction, armature: Object, action: Any) -> Channelbag:
+    """A slot for the new armature in an action of the old one, or else a new action like it."""
+    if action.library or not fcurves.HAS_SLOTS:
+        source, action = action, changes.made(bpy.data.actions.new(action.name))
+        action_slots.inherit(action, [source])
+        data_of(action).armature = armature.name
+    changes.set(action, "use_fake_user", True)
+    track = fcurves.new_track(armature, action)
+    if track.slot:
+        changes.on_failure(lambda: action.slots.remove(track.slot))
+    return track

@@ -1,0 +1,101 @@
+"""Scene work that needs new objects or collections: proxies and equipped tools."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+from bpy.types import Object, Scene
+
+from ...core.assemblies.solver import solve
+from ...core.errors import RootPartError
+from ...core.model.instances import Part
+from ...core.rigging import equipping, joining
+from ...core.rigging.edits import AddJoint, Edit, SetPart, apply
+from ...core.rigging.rig_index import HANDLE, RigIndex
+from ...core.rigging.rooting import make_root
+from ..data.stored import data_of
+from ..data.transaction import Transaction, transaction
+from ..read.reading import Reading, read
+from . import apply_edits
+from .add_model import add_part
+
+
+def add_proxy(scene: Scene, obj: Object) -> Object:
+    """Weld a mesh, made massless, to a plain box that stands in for it."""
+    with transaction() as changes:
+        reading = read(scene)
+        mesh = reading.model.parts[part_in(reading, obj)]
+        was_root = reading.forest.parent[part_in(reading, obj)] is None
+        box = Part(f"{mesh.name}Proxy", mesh.size, mesh.cframe, transparency=1.0)
+        box = box._replace(material=data_of(obj).material, root_priority=mesh.root_priority)
+        proxy = add_part(changes, scene, box, obj.users_collection[0])
+
+        reading = read(scene)
+        old, new = part_in(reading, obj), part_in(reading, proxy)
+        edits: list[Edit] = [
+            AddJoint(joining.new_joint(reading.model, "WeldConstraint", new, old)),
+            SetPart(old, "massless", True),
+            SetPart(old, "can_collide", False),
+        ]
+        if mesh.anchored:
+            edits += [SetPart(old, "anchored", False), SetPart(new, "anchored", True)]
+        # The proxy of a limb must not take the root from the body.
+        apply_edits.apply(reading, edits + (rooted(reading, edits, new) if was_root else []), [obj])
+        return proxy
+
+
+def equip(scene: Scene, character: Object, item: Object, class_name: str) -> None:
+    """Put a tool in a character's hand. Loose parts are first made a Tool, with a Handle."""
+    with transaction() as changes:
+        reading = read(scene)
+        part, forest = part_in(reading, item), reading.forest
+        equipping.equipped(forest, part_in(reading, character), part, class_name)  # Fails early.
+        if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
+            members = [reading.objects[at] for at in forest.members[forest.root[part]]]
+            if equipping.named_in(forest, part, HANDLE) is None:
+                changes.data(item).roblox_name = HANDLE
+            group(changes, reading, members, item.name, "Tool", reuse=False)
+            reading = read(scene)
+        edits = equipping.equipped(
+            reading.forest, part_in(reading, character), part_in(reading, item), class_name
+        )
+        apply_edits.apply(reading, edits)
+
+
+def part_in(reading: Reading, obj: Object | None) -> int:
+    part = reading.part_index.part_of.get(obj)  # type: ignore[arg-type]
+    if part is None:
+        raise RootPartError(f"{obj.name} is not a part" if obj else "No part is chosen")
+    return part
+
+
+def rooted(reading: Reading, edits: list[Edit], part: int) -> list[Edit]:
+    """What more it takes, after ``edits``, for ``part`` to be the root, short of unanchoring."""
+    forest = solve(apply(reading.model, edits))
+    return [] if forest.assembly_of(part).anchored else list(make_root(forest, part).edits)
+
+
+def group(
+    changes: Transaction,
+    reading: Reading,
+    objects: list[Object],
+    name: str,
+    class_name: str,
+    *,
+    reuse: bool = True,
+) -> Any:
+    """A collection of this class that holds ``objects``: the one they share, or a new one."""
+    part_index = reading.part_index
+    holders = {part_index.parts[part_index.part_of[obj]].container for obj in objects}
+    holder = holders.pop() if len(holders) == 1 else None
+    if reuse and holder is not None and reading.model.containers[holder].class_name == class_name:
+        return reading.collections[holder]
+    collection = changes.made(bpy.data.collections.new(name))
+    data_of(collection).class_name = class_name
+    outer = part_index.hierarchy.scene.collection if holder is None else reading.collections[holder]
+    outer.children.link(collection)
+    for obj in objects:
+        changes.unlink(obj)
+        changes.link(obj, collection)
+    return collection

@@ -1,1 +1,0 @@
-"""The scene side: reading objects into a model, and writing hierarchy, parts and keys."""

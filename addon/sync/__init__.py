@@ -1,0 +1,1 @@
+"""Sync and Restore: making Blender's parenting mirror the forest, and back."""

@@ -1,0 +1,207 @@
+"""Where Blender shows things on each frame, and holding an operator to keeping that."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+
+from ...core.errors import RootPartError
+from ..actions import bone_drivers, frame_stepping
+from ..armature.built_armatures import is_plain
+from ..data import fcurves, matrix_math
+from ..data.matrix_math import Array
+from ..data.roblox_axes import Units
+from ..data.stored import data_of
+from ..objects import motion_sources, timing
+from ..read.reading import Reading
+
+#: Studs.
+_NOTICEABLE = 0.002
+#: What float32 loses down a hierarchy, as a share of the distance from the origin.
+_NOISE = 4e-6
+#: How many frames are shown where curves vouch for all of them.
+_SHOWN = 6
+
+
+class Camera:
+    """Reads Blender's own world matrices, of objects and pose bones."""
+
+    def __init__(self, things: Sequence[Any], skins: Mapping[Object, Any] | None = None) -> None:
+        """``skins`` has the pose bone that deforms an object. By default, its only one."""
+        self.things = things
+        self.objects = [thing.id_data for thing in things]
+        rows = {obj: row for row, obj in enumerate(bpy.data.objects)}
+        self._rows = [rows[obj] for obj in self.objects]
+        self._bones = {at: own for at, own in enumerate(things) if not isinstance(own, Object)}
+        self._skins = {
+            at: bone
+            for at, own in enumerate(things)
+            if at not in self._bones and (bone := (skins or {}).get(own) or _sole_bone(own))
+        }
+
+    def shot(self) -> Array:
+        every = np.empty((len(bpy.data.objects), 4, 4), np.float32)
+        bpy.data.objects.foreach_get("matrix_world", every.ravel())
+        found: Array = every[self._rows].swapaxes(1, 2).astype(float)
+        for at, bone in self._bones.items():
+            found[at] = found[at] @ np.array(bone.matrix)
+        for at, bone in self._skins.items():
+            world = np.array(bone.id_data.matrix_world)
+            rest = world @ np.array(bone.bone.matrix_local)
+            found[at] = world @ np.array(bone.matrix) @ matrix_math.inverse(rest) @ found[at]
+        return found
+
+    def film(self, scene: Scene, frames: Sequence[float]) -> Array:
+        """A `shot` on each frame."""
+        with frame_stepping.frames_visited(scene, frames, self.objects) as visits:
+            return np.array([self.shot() for _ in visits])
+
+
+def _sole_bone(obj: Object) -> Any:
+    skin = motion_sources.skinning(obj)
+    name = skin and motion_sources.sole_bone(obj, skin.object)
+    return skin.object.pose.bones[name] if name else None
+
+
+def allowance(units: Units, film: Array) -> float:
+    """How far apart, in studs, two places in a film may be and still count as one."""
+    reach = np.nan_to_num(abs(film[..., :3, 3])).max(initial=0)
+    return _NOTICEABLE + _NOISE * float(reach) * units.studs_per_unit
+
+
+@contextmanager
+def preserved(
+    scene: Scene, objects: Sequence[Object], frames: Array, pivots: Sequence[Object] = ()
+) -> Iterator[None]:
+    """Raise `RootPartError` if the block changes where an object is on any of these frames.
+
+    ``pivots`` are given by a block that does nothing but move their keys.
+    """
+    with _curves_preserved(scene, list(pivots), frames) as frames:
+        before = Camera(objects).film(scene, frames.tolist())
+        yield
+    after = Camera(objects).film(scene, frames.tolist())
+    _compare(scene, objects, frames, _steadied(before), _steadied(after), before)
+
+
+@contextmanager
+def joints_preserved(reading: Reading) -> Iterator[None]:
+    """The same for how each motor's ends move against each other, where the root has changed."""
+    motors, scene = _motors_at_stake(reading), reading.part_index.hierarchy.scene
+    if not motors:
+        yield
+        return
+    ends = [reading.objects[part] for pair in motors for part in pair]
+    # Between frames, a translation that was resampled is only close.
+    frames = np.unique(timing.of_blocks(scene, timing.sources(ends)).frames.round())
+    with _curves_preserved(scene, list(motors.values()), frames) as frames:
+        before = Camera(ends).film(scene, frames.tolist())
+        yield
+    after = Camera(ends).film(scene, frames.tolist())
+    old, new = (
+        matrix_math.inverse(own[:, ::2]) @ own[:, 1::2] for own in map(_rigid, (before, after))
+    )
+    advice = ". Bake its constraints, drivers or blended NLA strips into keys first"
+    _compare(scene, ends[1::2], frames, old, new, before, advice)
+
+
+def _motors_at_stake(reading: Reading) -> dict[tuple[int, int], Object]:
+    """The ends and pivots of the animated motors of each assembly where one is to turn round."""
+    hierarchy, forest = reading.part_index.hierarchy, reading.forest
+    motors = {
+        index: (joint_source.joint.part0 or 0, joint_source.holder)
+        for index, joint_source in enumerate(reading.joint_sources if hierarchy.motions else ())
+        if joint_source.pivot in hierarchy.motions and forest.reason[index] is None
+    }
+    roots = {
+        forest.root[part]
+        for index, (_, part) in motors.items()
+        if forest.is_reversed(index)
+        != hierarchy.data[reading.joint_sources[index].pivot or 0].is_reversed
+    }
+    return {
+        ends: hierarchy.objects[reading.joint_sources[index].pivot or 0]
+        for index, ends in motors.items()
+        if forest.root[ends[1]] in roots
+    }
+
+
+@contextmanager
+def _curves_preserved(scene: Scene, pivots: list[Any], frames: Array) -> Iterator[Array]:
+    """Compare what the curves of plainly keyed pivots say. Gives the frames that must be shown too.
+
+    Each frame that is shown costs as much as the whole scene does, and a curve costs nothing.
+    """
+    if not (pivots and all(map(_is_plain, pivots))):
+        yield frames
+        return
+    before = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
+    yield spread(frames, _SHOWN)
+    after = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
+    owners = [data_of(pivot).owner or pivot for pivot in pivots]
+    _compare(scene, owners, frames, before, after, before)
+
+
+def spread(values: Array, most: int) -> Array:
+    """The first and the last, and others evenly between them."""
+    found: Array = values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
+    return found
+
+
+def _is_plain(pivot: Any) -> bool:
+    bone = bone_drivers.bone_of(pivot)
+    if bone:
+        return (
+            bone_drivers.is_sole_mover(pivot) and not pivot.constraints and is_plain(bone.id_data)
+        )
+    return not (pivot.constraints or fcurves.drivers(pivot) or fcurves.has_strips(pivot))
+
+
+def _keyed_turns(pivot: Any, frames: Array) -> Array:
+    """What the curves of a pivot, or of its bone, do to Part1 on each frame."""
+    owner = bone_drivers.bone_of(pivot) or pivot
+    turns = fcurves.bases(owner, fcurves.active_curves(owner.id_data), frames.tolist())
+    if owner != pivot:
+        twist = matrix_math.rigid(bone_drivers.twist_of(owner))
+        turns = twist @ turns @ twist.T
+    turns = _rigid(turns[None])[0]
+    return matrix_math.inverse(turns) if data_of(pivot).is_reversed else turns
+
+
+def _rigid(film: Array) -> Array:
+    turns = matrix_math.rotations(film.reshape(-1, 4, 4)).reshape(*film.shape[:2], 3, 3)
+    return matrix_math.rigid(turns, film[..., :3, 3])
+
+
+def _steadied(film: Array) -> Array:
+    """Without the scale that each object starts with, which Sync may move into its mesh."""
+    scales = matrix_math.scales(film[0])
+    steadied: Array = film @ matrix_math.scaling(1 / np.where(scales, scales, 1))
+    return steadied
+
+
+def _compare(
+    scene: Scene,
+    objects: Sequence[Object],
+    frames: Array,
+    old: Array,
+    new: Array,
+    shown: Array,
+    advice: str = "",
+) -> None:
+    units, change = Units.of(scene), new - old
+    sizes = np.max([obj.dimensions[:] for obj in objects], axis=1, initial=1 / units.studs_per_unit)
+    turns = np.linalg.norm(change[..., :3, :3], axis=-2).max(axis=-1)
+    gaps = (np.linalg.norm(change[..., :3, 3], axis=-1) + turns * sizes) * units.studs_per_unit
+    # The first object that is off is the cause, since parents come first.
+    for at in np.flatnonzero((gaps > allowance(units, shown)).any(axis=0)).tolist():
+        row = np.nanargmax(gaps[:, at])
+        raise RootPartError(
+            f"Nothing was changed, because {objects[at].name} would move differently, by "
+            f"{gaps[row, at]:.3g} studs on frame {frames[row]:g}{advice}"
+        )

@@ -1,0 +1,149 @@
+"""Sync: make the records and Blender's hierarchy mirror the forest, moving nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from bpy.types import Object, Scene
+
+from ..actions import bone_drivers
+from ..armature import built_armatures
+from ..data import last_transforms, progress
+from ..data.stored import check_versions, data_of
+from ..data.transaction import Transaction, transaction
+from ..read.reading import Reading, read
+from . import motion_guard, store_records
+from .plan import Plan, Refusal
+from .reparent import Hanger
+
+
+class Outcome(NamedTuple):
+    reading: Reading
+    #: How many parts got a new parent.
+    rehung: int
+    refusals: dict[int, Refusal]
+
+
+def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
+    """Mirror every assembly, or those that hold one of ``only`` or were synced before."""
+    with transaction() as changes:
+        return mirror(changes, read(scene, lean=only is None), only)
+
+
+def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
+    """After an edit: bring the records, and every assembly that is synced, up to date."""
+    check_versions(scene.objects if among is None else among)
+    with transaction() as changes:
+        reading = read(scene, among)
+        if among is not None and reading.part_index.growths:  # Links and HipHeight reach further.
+            reading = read(scene)
+        return mirror(changes, reading, ())
+
+
+def follow_roots(scene: Scene) -> None:
+    """Re-sync if an edit has left keys on the wrong side of a motor, or a bone off its joint."""
+    if any(last_transforms.is_helper(obj) and obj.animation_data for obj in scene.objects):
+        with transaction() as changes:
+            if is_behind(reading := read(scene)):
+                mirror(changes, reading, ())
+
+
+def is_behind(reading: Reading) -> bool:
+    """Whether posing would show another motion than the engine's."""
+    return _is_upended(reading) or bool(
+        built_armatures.outdated(reading) or built_armatures.abandoned(reading)
+    )
+
+
+def _is_upended(reading: Reading) -> bool:
+    """Whether a pivot moves another side of its motor than the engine would, or moves none."""
+    forest, data = reading.forest, reading.part_index.hierarchy.data
+    return any(
+        forest.reason[index] is not None or forest.is_reversed(index) != data[pivot].is_reversed
+        for index, joint_source in enumerate(reading.joint_sources)
+        if (pivot := joint_source.pivot) is not None
+    )
+
+
+def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
+    """`sync`, from a reading of the scene as it is now. A built armature follows the new tree."""
+    store_records.settle(changes, reading)
+    outdated = [
+        own for own in built_armatures.outdated(reading) if _is_concerned(reading, own.part, only)
+    ]
+    with motion_guard.joints_preserved(reading):
+        return _refit(changes, reading, only, outdated)
+
+
+def _refit(
+    changes: Transaction,
+    reading: Reading,
+    only: Collection[Object] | None,
+    outdated: list[built_armatures.BuiltArmature],
+) -> Outcome:
+    abandoned = built_armatures.abandoned(reading)
+    if not (outdated or abandoned):
+        return _mirror(changes, reading, only)
+    scene = reading.part_index.hierarchy.scene
+    for pivot in abandoned:
+        bone_drivers.disconnect(changes, pivot)
+    for skeleton in outdated:
+        built_armatures.take_off(changes, skeleton)
+    only = None if only is None else {*only, *(skeleton.part for skeleton in outdated)}
+    outcome = _mirror(changes, read(scene), only)
+    for skeleton in outdated:
+        built_armatures.put_on(changes, scene, skeleton)
+    return outcome
+
+
+def _is_concerned(reading: Reading, obj: Object, only: Collection[Object] | None) -> bool:
+    """Whether anything that joints tie to a part is going to be mirrored."""
+    if only is None:
+        return True
+    tied = (
+        reading.objects[part]
+        for part in reading.forest.connected([reading.part_index.part_of[obj]])
+    )
+    return any(own in only or data_of(own).is_synced for own in tied)
+
+
+def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
+    plan = Plan(reading)
+    part_index, root = plan.part_index, plan.forest.root
+    wanted = {
+        root[part]
+        for part in plan.parts
+        if only is None
+        or part_index.objects[part] in only
+        or data_of(part_index.objects[part]).is_synced
+    }
+    wanted = set(plan.with_neighbours(wanted))
+    refusals = {key: refusal for key, refusal in plan.refusals.items() if key in wanted}
+    refused = {part for part in plan.parts if root[part] in refusals}
+    parts = [
+        part
+        for part in plan.parts
+        if root[part] in wanted and part not in refused and part not in part_index.linked
+    ]
+
+    store_records.store_parts(
+        changes, part_index, [part for part in plan.parts if part not in refused]
+    )
+    for part in parts:
+        if not part_index.hierarchy.data[part_index.nodes[part]].is_synced:
+            store_records.note_home(changes, part_index, part)
+    progress.report(0.4)
+    slots = store_records.store_joints(changes, plan, set(parts), refused)
+    for part in parts:
+        if part_index.objects[part].constraints:
+            above = plan.forest.parent[part]
+            store_records.untarget(
+                changes,
+                part_index.objects[part],
+                None if above is None else part_index.objects[above],
+            )
+    Hanger(changes, plan, parts, slots).hang(refused)
+    progress.report(0.7)
+    store_records.drop_stale(changes, reading, refused)
+    return Outcome(reading, len(plan.changed.intersection(parts)), refusals)

@@ -1,0 +1,1 @@
+"""Following what Blender's own operators, and older releases, have left in the file."""
