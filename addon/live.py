@@ -20,7 +20,9 @@ from ..core.assemblies.forest import Forest
 from ..core.assemblies.incremental import with_part
 from ..core.errors import RootPartError
 from .data import mesh_cache, packed_files, transaction
-from .data.stored import check_versions, data_of
+from .data.block_records import CollectionData
+from .data.fields import set_quietly
+from .data.stored import check_versions, part_data, scene_data
 from .meshes import staging
 from .read import parts, vicinity
 from .read.reading import Reading, read
@@ -164,7 +166,7 @@ def hip_height_changed(data: Any) -> None:
     if not transaction.is_open() and bpy.context.scene:
         value = data.hip_height
         settle(bpy.context.scene)
-        data["hip_height"] = value
+        set_quietly(data, CollectionData.hip_height, value)
 
 
 def part_changed(obj: Object) -> None:
@@ -185,11 +187,11 @@ def part_changed(obj: Object) -> None:
         analysis.answers.clear()
         if before.joint is after.joint or before.joint == after.joint:
             return
-        if data_of(obj).is_jointed and (near := vicinity.of(analysis.reading, index)):
+        if part_data(obj).is_jointed and (near := vicinity.of(analysis.reading, index)):
             with suppress(RootPartError):  # As in `_resync`.
                 resync(scene, near)
             return
-    if data_of(obj).is_jointed:
+    if part_data(obj).is_jointed:
         _resync(scene)
 
 
@@ -198,7 +200,7 @@ def scene_changed() -> None:
     scene = bpy.context.scene
     if scene is not None and not transaction.is_open():
         invalidate()
-        if data_of(scene).last_order or any(data_of(obj).is_jointed for obj in scene.objects):
+        if scene_data(scene).last_order or any(part_data(obj).is_jointed for obj in scene.objects):
             _resync(scene)
 
 

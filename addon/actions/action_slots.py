@@ -13,7 +13,7 @@ from bpy.types import Object
 from ..data import fcurve_copies, fcurves
 from ..data.fcurves import Channelbag
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import action_data, part_data
 from ..data.transaction import Transaction
 from ..objects import timing
 from . import bake, markers
@@ -87,7 +87,7 @@ def _paste(curve: Any, track: Channelbag, path: str, index: int, sign: int) -> N
 def inherit(action: Any, sources: list[Any]) -> None:
     """Give a new action what the actions that it replaces had, besides their curves."""
     for name in ("loop", "priority", "hip_height"):
-        setattr(data_of(action), name, getattr(data_of(sources[0]), name))
+        setattr(action_data(action), name, getattr(part_data(sources[0]), name))
     action.use_cyclic = sources[0].use_cyclic
     if spans := [own.frame_range[:] for own in sources if own.use_frame_range]:
         action.frame_range = timing.joined(spans)
@@ -109,7 +109,7 @@ def _shelved(obj: Object) -> Iterator[Channelbag]:
             track = Channelbag(action, slot)
             if action.library or (slot.users() if slot else action.users > action.use_fake_user):
                 continue
-            name = slot.name_display if slot else data_of(action).armature
+            name = slot.name_display if slot else action_data(action).armature
             if not bones:
                 is_own = slot is not None and name == obj.name
             else:

@@ -8,7 +8,7 @@ from bpy.types import Object
 
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import bone_data
 from ..data.transaction import Transaction
 from . import bake
 from .inversion import BONE_FLIP
@@ -19,14 +19,14 @@ _VARIABLE = "rootpart_bone"
 
 def twist_of(bone: Any) -> Array:
     """The rotation from a built bone's axes to its joint's."""
-    data = data_of(bone)
+    data = bone_data(bone)
     turn: Array = matrix_math.QUARTER_TURNS[data.twist] * (BONE_FLIP if data.is_reversed else 1)
     return turn
 
 
 def swap_ends(changes: Transaction, bone: Any) -> None:
     """Its motor's Part0 and Part1 have been exchanged. The bone and its keys stay as they are."""
-    data = data_of(bone)
+    data = bone_data(bone)
     flipped = matrix_math.QUARTER_TURNS[data.twist] * BONE_FLIP
     changes.set(data, "twist", int((matrix_math.QUARTER_TURNS * flipped).sum(axis=(1, 2)).argmax()))
     changes.set(data, "is_reversed", not data.is_reversed)

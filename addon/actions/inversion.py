@@ -17,7 +17,7 @@ from bpy.types import Object
 from ..data import fcurves
 from ..data.fcurves import Channelbag
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import inversion_data
 from ..data.transaction import Transaction
 from ..objects import timing
 from . import bake
@@ -38,8 +38,9 @@ def invert(changes: Transaction, owner: Any, tracks: list[Channelbag]) -> None:
 
     The tracks must be from `action_slots.claimed`.
     """
-    data = changes.data(owner) if isinstance(owner, Object) else data_of(owner)
+    data = inversion_data(owner)
     if isinstance(owner, Object):
+        changes.writable(data)
         bake.fold_deltas(changes, owner, tracks)
     before = _Inverse(owner, tracks)
     changes.set(data, "is_reversed", not data.is_reversed)

@@ -10,21 +10,21 @@ from bpy.types import Scene
 
 from ...core.animation.clip import Marker
 from ..data import fcurves
-from ..data.stored import data_of
+from ..data.stored import action_data
 from ..objects import timing
 
 
 def add(action: Any, marker: Marker, frame: float) -> None:
     made = action.pose_markers.new(f"{marker.name}={marker.value}" if marker.value else marker.name)
     made.frame = round(frame)
-    record = data_of(action).markers.add()
+    record = action_data(action).markers.add()
     record.name, record.frame, record.roblox_name = made.name, frame, marker.name
     record.value, record.is_keyframe = marker.value, marker.is_keyframe
 
 
 def read(action: Any) -> Iterator[Marker]:
     """Each marker, with its frame for a time. One that is as it was imported is exact."""
-    records = list(data_of(action).markers)
+    records = list(action_data(action).markers)
     for own in action.pose_markers:
         alike = [record for record in records if record.name == own.name]
         record = min(alike, key=lambda record: abs(record.frame - own.frame), default=None)

@@ -26,7 +26,7 @@ from ..armature import rig_controls
 from ..armature.rig_controls import Rig
 from ..data import fcurves
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import action_data, armature_data
 from ..exporting import rest_pose
 from ..objects import motion_sources, timing
 from ..objects.timing import Timeline
@@ -135,7 +135,7 @@ class _Recorder:
             return None
         objects = (own for own in sampling.animated(rig) if isinstance(own, Object))
         helpers = [obj for obj in objects if obj != armature and not bone_drivers.bone_of(obj)]
-        is_own = rig.root is None or data_of(armature).is_built
+        is_own = rig.root is None or armature_data(armature).is_built
         bones = [control.owner for control in rig.controls] if is_own else []
         return Repertoire(armature, helpers, bones)
 
@@ -192,7 +192,7 @@ def _blank(rig: Rig, blocks: list[Any], fallback: str) -> Clip:
     actions = list(dict.fromkeys(own.action for own in holders if own.action))
     if not actions:
         return Clip(fallback, [], [], hip_height=_hip_height(rig, None))
-    action, data = actions[0], data_of(actions[0])
+    action, data = actions[0], action_data(actions[0])
     is_named = len(actions) == 1 or (rig.armature and fcurves.active_curves(rig.armature))
     name = action.name if is_named else fallback
     return Clip(name, [], [], (), data.loop, data.priority, _hip_height(rig, action))
@@ -233,8 +233,8 @@ def _check(rig: Rig, keyed: list[bool]) -> None:
 
 
 def _hip_height(rig: Rig, action: Any) -> float:
-    if action and data_of(action).hip_height >= 0:
-        return float(data_of(action).hip_height)
+    if action and action_data(action).hip_height >= 0:
+        return float(action_data(action).hip_height)
     model = rig.reading.model
     holders = () if rig.root is None else model.ancestors(model.parts[rig.root].container)
     return next(

@@ -25,7 +25,7 @@ from ..armature import rig_controls
 from ..armature.rig_controls import Control, Rig
 from ..data import fcurves, matrix_math, packed_files, progress
 from ..data.matrix_math import Array
-from ..data.stored import data_of, document_in
+from ..data.stored import action_data, document_in, part_data
 from ..data.transaction import Transaction, transaction
 from ..objects import timing, transforms
 from ..rigging import build_armature
@@ -61,7 +61,7 @@ def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
     with transaction() as changes:
         rig = _prepared(scene, obj)
         root = None if rig.root is None else rig.reading.objects[rig.root]
-        documents = packed_files.documents([document_in(data_of(root))] if root else []).values()
+        documents = packed_files.documents([document_in(part_data(root))] if root else []).values()
         clips, notes = _read(documents)
         if not clips:
             raise RootPartError(
@@ -152,7 +152,7 @@ def _action(
     action: Any = changes.made(bpy.data.actions.new(clip.name))
     action.use_fake_user, action.use_frame_range, action.use_cyclic = True, True, clip.loop
     action.frame_range = (start, start + length)
-    data = data_of(action)
+    data = action_data(action)
     data.loop, data.priority, data.hip_height = clip.loop, clip.priority, clip.hip_height
     data.armature = rig.armature.name
     for marker in clip.markers:

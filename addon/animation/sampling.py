@@ -20,7 +20,7 @@ from ..armature.rig_controls import Rig
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import data_of
+from ..data.stored import armature_data
 from ..objects import motion_sources, timing
 from ..objects.hierarchy import NONE
 from ..read import evaluated_frames
@@ -93,7 +93,7 @@ def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
 def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Array]:
     part_index, forest = rig.reading.part_index, rig.reading.forest
     armature = rig.armature
-    if armature and data_of(armature).is_built and motion_sources.own_motion(armature):
+    if armature and armature_data(armature).is_built and motion_sources.own_motion(armature):
         raise RootPartError(
             f"{armature.name} itself is animated, which moves no part; animate its top bone instead"
         )

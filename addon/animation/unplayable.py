@@ -14,7 +14,7 @@ from ..actions import frame_stepping
 from ..armature.rig_controls import Rig
 from ..data import fcurves
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import part_data
 from ..objects import motion_sources, timing
 from ..sync import motion_guard
 from . import sampling
@@ -132,7 +132,9 @@ def _followers(rig: Rig, objects: list[Any]) -> Iterator[str]:
     for obj in rig.reading.part_index.hierarchy.scene.objects:
         if obj in ours or not (obj.constraints or obj.animation_data):
             continue
-        is_seen = obj.type not in ("EMPTY", "CAMERA", "LIGHT", "ARMATURE") and data_of(obj).is_part
+        is_seen = (
+            obj.type not in ("EMPTY", "CAMERA", "LIGHT", "ARMATURE") and part_data(obj).is_part
+        )
         if not moving.isdisjoint(timing.sources(motion_sources.watched(obj))):
             if is_seen or any(own.type == "MESH" and own not in ours for own in obj.children):
                 yield f"the motion of {obj.name} (no joint ties it to the rig)"

@@ -20,7 +20,7 @@ from ...core.model.instances import Joint
 from ..actions import action_slots, bake, bone_drivers, inversion
 from ..data import fcurves, matrix_math, names
 from ..data.matrix_math import Array
-from ..data.stored import data_of, is_editable
+from ..data.stored import armature_data, bone_data, is_editable, pivot_data
 from ..data.transaction import Transaction
 from ..objects import motion_sources, transforms
 from ..objects.hierarchy import NONE, Hierarchy
@@ -55,7 +55,7 @@ def find(reading: Reading) -> dict[int, BuiltArmature]:
         obj, part = hierarchy.objects[node], part_index.part_above[node]
         if part == NONE:
             # What it hung from has been deleted.
-            owners = (data_of(pivot).owner for pivot in driven.get(obj, ()))
+            owners = (pivot_data(pivot).owner for pivot in driven.get(obj, ()))
             part = next(
                 (part_index.part_of[own] for own in owners if own in part_index.part_of), NONE
             )
@@ -68,7 +68,7 @@ def find(reading: Reading) -> dict[int, BuiltArmature]:
 def bones_of(reading: Reading, skeleton: BuiltArmature, channels: list[Channel]) -> list[Any]:
     """The pose bone of each channel, or None."""
     pose, part_index = skeleton.armature.pose, reading.part_index
-    named = {(data_of(bone).part, data_of(bone).roblox_name): bone for bone in pose.bones}
+    named = {(bone_data(bone).part, bone_data(bone).roblox_name): bone for bone in pose.bones}
     found = []
     for _, joint, attachment in channels:
         if joint is None:
@@ -117,7 +117,7 @@ def outdated(reading: Reading) -> list[BuiltArmature]:
             and len(motors) == len(skeleton.bones)
             and all(
                 bone is not None
-                and data_of(bone).is_reversed == forest.is_reversed(joint or 0)
+                and bone_data(bone).is_reversed == forest.is_reversed(joint or 0)
                 and _stands_at(part_index.hierarchy, bone, reading.joint_sources[joint or 0].pivot)
                 for bone, (_, joint, _) in zip(bones, motors, strict=True)
             )
@@ -132,7 +132,7 @@ def _can_turn(forest: Forest, motors: list[Channel], bones: list[Any]) -> bool:
     turning = [
         bone
         for bone, (_, joint, _) in zip(bones, motors, strict=True)
-        if bone and data_of(bone).is_reversed != forest.is_reversed(joint or 0)
+        if bone and bone_data(bone).is_reversed != forest.is_reversed(joint or 0)
     ]
     if not turning:
         return True
@@ -174,7 +174,7 @@ def new(changes: Transaction, reading: Reading, root: int) -> BuiltArmature:
     name = f"{obj.name if holder is None else reading.model.containers[holder].name} Armature"
     (armature,) = names.new_objects([name], [changes.made(bpy.data.armatures.new(name))])
     changes.link(changes.made(armature), obj.users_collection[0])
-    armature.show_in_front, data_of(armature).is_built = True, True
+    armature.show_in_front, armature_data(armature).is_built = True, True
     return BuiltArmature(armature, obj, {})
 
 
@@ -200,7 +200,7 @@ def release(changes: Transaction, reading: Reading, skeleton: BuiltArmature) -> 
     for pivot, name in skeleton.bones.items():
         bone = armature.pose.bones[name]
         if pivot not in staying:
-            changes.set(data_of(bone), "pivot", None)
+            changes.set(bone_data(bone), "pivot", None)
             bake.set_mode(changes, bone, bone.rotation_mode)
             bone.matrix_basis = matrix_math.EYE.tolist()
             for constraint in bone.constraints:
@@ -241,7 +241,7 @@ def put_on(changes: Transaction, scene: Scene, skeleton: BuiltArmature) -> None:
     )
     labels = _bone_names(armature, channels, pivots, old)
     twists = [
-        data_of(known).twist
+        bone_data(known).twist
         if (known := armature.pose and armature.pose.bones.get(label))
         else edit_bones.twist_for(spot)
         for label, spot in zip(labels, spots, strict=True)
@@ -263,7 +263,7 @@ def put_on(changes: Transaction, scene: Scene, skeleton: BuiltArmature) -> None:
         channels, labels, twists, flips, pivots, old, strict=True
     ):
         bone = armature.pose.bones[label]
-        data = data_of(bone)
+        data = bone_data(bone)
         changes.set(data, "is_built", True)
         changes.set(data, "twist", twist)
         bone.bone.hide = False
@@ -280,7 +280,7 @@ def put_on(changes: Transaction, scene: Scene, skeleton: BuiltArmature) -> None:
         bone_drivers.connect(changes, pivot, bone)
     # A bone whose motor is gone keeps its keys, out of sight, in case the motor comes back.
     for bone in armature.pose.bones:
-        bone.bone.hide |= data_of(bone).is_built and bone.name not in wanted
+        bone.bone.hide |= bone_data(bone).is_built and bone.name not in wanted
     _hang(changes, reading, root, armature)
 
 
@@ -329,7 +329,7 @@ def _bone_names(
     That may be a spare bone, keys and all, if its motor is gone and taking it over moves nothing.
     """
     present = armature.pose.bones if armature.pose else ()
-    last = {data_of(bone).pivot: bone for bone in present if data_of(bone).pivot}
+    last = {bone_data(bone).pivot: bone for bone in present if bone_data(bone).pivot}
     bones = [bone or last.get(pivot) for bone, pivot in zip(old, pivots, strict=True)]
     kept = {bone.name for bone in bones if bone}
     poses = {channel.path[-1]: pivot for channel, pivot in zip(channels, pivots, strict=True)}
@@ -344,7 +344,7 @@ def _bone_names(
 
 
 def _is_spare(bone: Any) -> bool:
-    return bool(data_of(bone).is_built and not data_of(bone).pivot)
+    return bool(bone_data(bone).is_built and not bone_data(bone).pivot)
 
 
 def _pose_of(bone: Any) -> Array:
@@ -363,7 +363,7 @@ def _stands_as(bone: Any, pivot: Any) -> bool:
     """Whether a bone is unposed, or is posed as ``pivot`` is."""
     found, poses = _pose_of(bone), [matrix_math.EYE]
     if pivot:
-        is_same_way = data_of(pivot).is_reversed == data_of(bone).is_reversed
+        is_same_way = pivot_data(pivot).is_reversed == bone_data(bone).is_reversed
         basis = np.array(pivot.matrix_basis)
         poses.append(basis if is_same_way else matrix_math.inverse(basis))
     return any(np.allclose(found, own, atol=1e-4) for own in poses)
@@ -395,7 +395,7 @@ def _on_bone(reading: Reading, joint: Joint, bone: Any) -> Joint:
     turn = matrix_math.rigid(bone_drivers.twist_of(bone))
     posed = np.array(bone.id_data.matrix_world @ bone.matrix) @ turn.T
     ends = [units.cframe(posed @ matrix_math.inverse(_pose_of(bone))), units.cframe(posed)]
-    first, second = ends[::-1] if data_of(bone).is_reversed else ends
+    first, second = ends[::-1] if bone_data(bone).is_reversed else ends
     return joint._replace(
         c0=parts[joint.part0 or 0].cframe.inverse() @ first,
         c1=parts[joint.part1 or 0].cframe.inverse() @ second,

@@ -17,7 +17,7 @@ from ..actions import bone_drivers
 from ..data import matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import data_of
+from ..data.stored import any_role_data, armature_data, inversion_data, part_data
 from ..objects import motion_sources, selection
 from ..objects.hierarchy import NONE
 from ..read import bone_joints
@@ -75,7 +75,7 @@ def around(scene: Scene, obj: Object | None) -> Rig:
     part = NONE if node == NONE else int(part_index.part_at[node])
     if obj is not None and obj.pose:
         riders = (at for at in range(len(part_index.nodes)) if _is_rider(reading, at, obj))
-        part = part_index.part_above[node] if data_of(obj).is_built else next(riders, NONE)
+        part = part_index.part_above[node] if armature_data(obj).is_built else next(riders, NONE)
     if part != NONE and (rig := of_assembly(reading, part)).controls:
         return rig
     skin = motion_sources.skinning(obj) if obj is not None else None
@@ -93,7 +93,7 @@ def around(scene: Scene, obj: Object | None) -> Rig:
 
 def _is_rider(reading: Reading, part: int, armature: Object) -> bool:
     obj, seat = reading.objects[part], bone_joints.seat(reading.part_index, part)
-    skin = data_of(obj).is_off_bones and motion_sources.skinning(obj)
+    skin = part_data(obj).is_off_bones and motion_sources.skinning(obj)
     return armature in (seat and seat[0], skin and skin.object)
 
 
@@ -114,13 +114,13 @@ def _relevant(scene: Scene, active: Object | None) -> list[Object]:
     objects: list[Any] = scene.objects.values()
     wanted: set[Any] = {active}
     for obj in objects:
-        data = data_of(obj)
+        data = any_role_data(obj)
         if obj.type != "MESH":
             if data.role != "SPACER":
                 wanted.add(obj)
             if data.owner:
                 wanted.update(
-                    (data.owner, *(record.part0 for record in data_of(data.owner).joints))
+                    (data.owner, *(record.part0 for record in part_data(data.owner).joints))
                 )
         elif (
             obj.animation_data
@@ -160,7 +160,7 @@ def of_assembly(reading: Reading, part: int) -> Rig:
         factors = matrix_math.scales(frame)
         size = float(abs(factors).mean())
         twist = np.diag(np.sign(factors)) @ (bone_drivers.twist_of(bone) if bone else np.eye(3))
-        is_reversed = bool(owner and data_of(owner).is_reversed)
+        is_reversed = bool(owner and inversion_data(owner).is_reversed)
         controls.append(
             Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))
         )
@@ -176,7 +176,7 @@ def _skins(reading: Reading, root: int) -> dict[int, Any]:
     found: dict[Any, Any] = {}
     for part in forest.members[root]:
         obj, joint = reading.objects[part], forest.joint[part]
-        if data_of(obj).is_off_bones and (skin := motion_sources.skinning(obj)):
+        if part_data(obj).is_off_bones and (skin := motion_sources.skinning(obj)):
             name = motion_sources.sole_bone(obj, skin.object) or model.parts[part].name
             if bone := skin.object.pose.bones.get(name):
                 found[part] = bone

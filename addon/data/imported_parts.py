@@ -10,7 +10,7 @@ from ...core.convert.read_model import extract
 from ...core.model.instances import Part
 from ...core.model.legal import made_legal
 from . import packed_files
-from .stored import data_of, document_in, source_in
+from .stored import document_in, part_data, source_in
 
 
 class Saved(NamedTuple):
@@ -23,13 +23,13 @@ def saved_parts(objects: Iterable[Any]) -> dict[Any, Saved]:
     """For those of the objects whose file is still in the .blend."""
     by_file: dict[int | None, list[Any]] = {}
     for obj in objects:
-        by_file.setdefault(document_in(data_of(obj)), []).append(obj)
+        by_file.setdefault(document_in(part_data(obj)), []).append(obj)
     found = {}
     for number, (document, numbers) in packed_files.unpacked(by_file).items():
         parts = {part.source: part for part in made_legal(extract(document)).parts}
         special = parts_with_meshes(document)
         for obj in by_file[number]:
-            source = source_in(data_of(obj))
+            source = source_in(part_data(obj))
             source = source if numbers is None else numbers.get(source)
             if source in parts:
                 found[obj] = Saved(parts[source], source in special)

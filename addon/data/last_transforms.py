@@ -12,8 +12,11 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
+from .block_records import BoneData
+from .fields import set_quietly
 from .matrix_math import Array
-from .stored import data_of, is_editable
+from .object_records import ArmatureData, ObjectData, PartData
+from .stored import any_role_data, armature_data, bone_data, is_editable, object_data
 
 
 class LastTransform(NamedTuple):
@@ -25,12 +28,12 @@ class LastTransform(NamedTuple):
 
 def is_helper(obj: Any) -> bool:
     """Whether it is a pivot or a spacer."""
-    return obj is not None and obj.type == "EMPTY" and data_of(obj).role != "NONE"
+    return obj is not None and obj.type == "EMPTY" and object_data(obj).role != "NONE"
 
 
 def is_built(obj: Any) -> bool:
     """Whether it is an armature that Build Armature made."""
-    return obj.type == "ARMATURE" and bool(data_of(obj).is_built)
+    return obj.type == "ARMATURE" and bool(armature_data(obj).is_built)
 
 
 def is_watched(obj: Any, data: Any) -> bool:
@@ -38,7 +41,7 @@ def is_watched(obj: Any, data: Any) -> bool:
 
 
 def last(obj: Any) -> LastTransform | None:
-    if not any(values := data_of(obj).sighting[:]):
+    if not any(values := object_data(obj).sighting[:]):
         return None
     inverse, basis = (np.array([*values[at : at + 12], 0, 0, 0, 1]).reshape(4, 4) for at in (0, 12))
     return LastTransform(inverse, basis, bool(values[24]), values[25])
@@ -50,21 +53,21 @@ def is_current(obj: Any, data: Any) -> bool:
 
 def note(obj: Any) -> None:
     """Take ``obj`` as it is now to be as it should be."""
-    data = data_of(obj)
+    data = any_role_data(obj)
     if not (is_watched(obj, data) and is_editable(obj)):
         return
     scene: Any = bpy.context.scene
     # By key, so that Blender does not evaluate the object again.
-    data["sighting"] = (*_transform(obj), scene.frame_current_final)
+    set_quietly(data, ObjectData.sighting, (*_transform(obj), scene.frame_current_final))
     if data.is_synced and any(data.carried_scale):
-        data["carried_scale"] = obj.scale[:]
+        set_quietly(data, PartData.carried_scale, obj.scale[:])
     if data.is_built and obj.pose:
         data.built_bones.clear()
-        data["is_edited"] = False
+        set_quietly(data, ArmatureData.is_edited, False)
         for bone in obj.pose.bones:
-            if (own := data_of(bone)).is_built:
-                own["rest"] = np.ravel(bone.bone.matrix_local).tolist()
-                own["length"] = bone.bone.length
+            if (own := bone_data(bone)).is_built:
+                set_quietly(own, BoneData.rest, np.ravel(bone.bone.matrix_local).tolist())
+                set_quietly(own, BoneData.length, bone.bone.length)
                 set_fields(data.built_bones.add(), fields_of(own) | {"name": bone.name})
 
 

@@ -25,8 +25,19 @@ from ...core.files import suffix_of
 from ...core.model.instances import Model
 from ...core.model.sizes import legal_size
 from . import names
+from .fields import unset
 from .nested_collections import collections_in
-from .stored import data_of, document_in, is_editable
+from .object_records import PartData
+from .stored import (
+    collection_data,
+    document_in,
+    files_data,
+    import_data,
+    is_editable,
+    part_data,
+    scene_data,
+    text_data,
+)
 from .transaction import Transaction
 
 
@@ -51,7 +62,7 @@ def pack(
     blocks: Mapping[int, ID],
 ) -> None:
     """``blocks`` has the new object or collection of each instance that has one."""
-    changes.data(scene)
+    changes.writable(scene_data(scene))
     _store(source, model, blocks.items(), [top], [scene])
 
 
@@ -70,39 +81,39 @@ def documents(numbers: Iterable[int | None]) -> dict[int, Document]:
 
 def whole_in(tops: Iterable[Collection]) -> list[int]:
     """The files that have the collection which stands for all of them among or under ``tops``."""
-    stored = map(data_of, collections_in(tops))
+    stored = map(collection_data, collections_in(tops))
     found = (document_in(data) for data in stored if data.source < 0)
     return [number for number in dict.fromkeys(found) if number is not None]
 
 
 def imported_into(scene: Scene) -> list[int]:
-    return [packed.number for packed in data_of(scene).files]
+    return [packed.number for packed in scene_data(scene).files]
 
 
 def drop_unused() -> None:
     """Let go of each file that no scene has a part of, so that a saved .blend does not hold it."""
-    scenes = [scene for scene in bpy.data.scenes if is_editable(scene) and data_of(scene).files]
+    scenes = [scene for scene in bpy.data.scenes if is_editable(scene) and scene_data(scene).files]
     every = (obj for scene in (bpy.data.scenes if scenes else ()) for obj in scene.objects)
-    used = {data_of(obj).file for obj in every}
+    used = {part_data(obj).file for obj in every}
     for scene in scenes:
         for slot, number in reversed(list(enumerate(imported_into(scene)))):
             if number not in used:
-                data_of(scene).files.remove(slot)
+                scene_data(scene).files.remove(slot)
 
 
 def migrate() -> None:
     """Move each file out of the Text of format 1. Linked data and damaged files keep theirs."""
-    for text in [text for text in bpy.data.texts if data_of(text).source_file]:
-        users = [block for block in _blocks() if data_of(block).document == text]
+    for text in [text for text in bpy.data.texts if text_data(text).source_file]:
+        users = [block for block in _blocks() if import_data(block).document == text]
         if not all(map(is_editable, (text, *users))):
             continue
-        content = data_of(text).source_file
+        content = text_data(text).source_file
         try:
             source = Source(names.stem(text.name), content, roblox_files.parse(content))
             model = extract(source.document)
         except FormatError:
             continue
-        numbered = [(data_of(block).source, block) for block in users]
+        numbered = [(import_data(block).source, block) for block in users]
         tops = [block for at, block in numbered if at < 0 and isinstance(block, Collection)]
         scenes = [
             scene
@@ -111,7 +122,7 @@ def migrate() -> None:
         ]
         _store(source, model, [pair for pair in numbered if pair[0] >= 0], tops, scenes)
         for block in users:
-            data_of(block).property_unset("document")
+            unset(import_data(block), PartData.document)
         bpy.data.texts.remove(text)
 
 
@@ -126,14 +137,14 @@ def _store(
     number = 1 << 30 | secrets.randbits(30)
     content = zlib.compress(source.content, 1)
     for holder in (*tops, *scenes):
-        packed = data_of(holder).files.add()
+        packed = files_data(holder).files.add()
         packed.name, packed.number, packed.content = source.name, number, content
     for top in tops:
-        data_of(top).file = number
+        collection_data(top).file = number
     pieces = shares.split(source.document, _owners(source.document, model))
     sizes = {part.source: part.size for part in model.parts}
     for instance, block in blocks:
-        data = data_of(block)
+        data = part_data(block)
         data.file, data.source, data.share = number, instance, pieces.get(instance, b"")
         if instance in sizes:
             data.first_size = legal_size(sizes[instance])
@@ -162,11 +173,11 @@ def _blocks() -> Iterator[ID]:
 
 def _whole(number: int) -> Unpacked | None:
     holders = (*bpy.data.scenes, *bpy.data.collections)
-    for packed in (packed for holder in holders for packed in data_of(holder).files):
+    for packed in (packed for holder in holders for packed in files_data(holder).files):
         if packed.number == number:
             return _parsed(packed.name, zlib.decompress(packed.content))
     for text in bpy.data.texts:
-        if text.session_uid == number and (content := data_of(text).source_file):
+        if text.session_uid == number and (content := text_data(text).source_file):
             return _parsed(names.stem(text.name), content)
     return None
 
@@ -177,8 +188,8 @@ def _parsed(name: str, content: bytes) -> Unpacked:
 
 
 def _from_shares(number: int) -> Unpacked | None:
-    blocks = [block for block in _blocks() if data_of(block).file == number]
+    blocks = [block for block in _blocks() if import_data(block).file == number]
     if not blocks:
         return None
     with roblox_files.blamed_on(blocks[0].name):
-        return Unpacked(*shares.joined(data_of(block).share for block in blocks))
+        return Unpacked(*shares.joined(import_data(block).share for block in blocks))

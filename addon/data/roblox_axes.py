@@ -15,7 +15,7 @@ from bpy.types import Scene
 
 from ...core.cframe import CFrame
 from .matrix_math import EYE, Array, rotations
-from .stored import data_of
+from .stored import scene_data
 
 _ORDER = [0, 2, 1]
 _SIGNS = np.array([-1.0, 1.0, 1.0])
@@ -28,7 +28,7 @@ class Units(NamedTuple):
 
     @classmethod
     def of(cls, scene: Scene) -> Units:
-        return cls(data_of(scene).studs_per_unit)
+        return cls(scene_data(scene).studs_per_unit)
 
     def cframes(self, matrices: Array) -> list[CFrame]:
         """The position and rotation of each matrix, without its scale, shear or mirror."""

@@ -15,9 +15,14 @@ from bpy.types import ID, Object, bpy_prop_array
 
 from ...core.gc_pause import gc_paused
 from . import last_transforms
-from .stored import data_of
+from .fields import Field, Given, Record
+from .stored import version_data
 
 Block = TypeVar("Block", bound=ID)
+Stored = TypeVar("Stored", bound=Record)
+
+#: All of a data-block's stored data, to be copied by key.
+_group: Callable[[Any], Any] = version_data
 
 _PARENTING = ("parent", "parent_type", "parent_bone", "matrix_parent_inverse")
 
@@ -51,23 +56,24 @@ class Transaction:
         """Delete a data-block once everything else has succeeded."""
         self._doomed.add(block)
 
-    def data(self, block: ID) -> Any:
-        """The stored data of ``block``, ready to be changed."""
-        data = data_of(block)
-        if block not in self._data and block not in self._made:
-            self._data[block] = {key: _plain(value) for key, value in data.items()}
-        return data
+    def writable(self, record: Stored) -> Stored:
+        """``record``, once all the stored data of its data-block has been noted."""
+        if (block := record.id_data) not in self._data and block not in self._made:
+            self._data[block] = {key: _plain(value) for key, value in _group(block).items()}
+        return record
 
-    def store(self, block: ID, data: Any, name: str, value: Any, slot: int | None = None) -> None:
-        """Set one field of a block's stored data, or of its joint in ``slot``.
+    def store(
+        self, record: Record, field: Field[Any, Given], value: Given, slot: int | None = None
+    ) -> None:
+        """Set one field of a data-block's stored data, or of its joint record in ``slot``.
 
-        It does what `data` does, but copies nothing else.
+        It is quicker than `writable`, since it notes nothing else.
         """
-        if block not in self._made and block not in self._data:
-            old: Any = getattr(data, name)
+        if (block := record.id_data) not in self._made and block not in self._data:
+            old: Any = getattr(record, field.name)
             is_array = type(old) is bpy_prop_array
-            self._fields.append((block, slot, name, old[:] if is_array else old))
-        setattr(data, name, value)
+            self._fields.append((block, slot, field.name, old[:] if is_array else old))
+        setattr(record, field.name, value)
 
     def set(self, owner: Any, name: str, value: Any) -> None:
         """Set a property of Blender's own."""
@@ -122,14 +128,14 @@ class Transaction:
             for name, value in zip(_PARENTING, values, strict=False):
                 setattr(obj, name, value)
         for block, fields in self._data.items():
-            data = data_of(block)
+            data = _group(block)
             for key in list(data.keys()):
                 del data[key]
             for key, value in fields.items():
                 if value != []:
                     data[key] = value
         for block, slot, name, value in reversed(self._fields):
-            setattr(data_of(block) if slot is None else data_of(block).joints[slot], name, value)
+            setattr(_group(block) if slot is None else _group(block).joints[slot], name, value)
         if self._made:
             bpy.data.batch_remove(self._made)
 

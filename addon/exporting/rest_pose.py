@@ -13,7 +13,7 @@ from bpy.types import Scene
 
 from ..actions import unkeyed_values
 from ..data import fcurves, matrix_math, names
-from ..data.stored import data_of
+from ..data.stored import object_data
 from ..data.transaction import Transaction, trial
 from ..meshes import staging
 from ..objects import transforms
@@ -36,7 +36,7 @@ def shown(scene: Scene) -> Iterator[Any]:
             if armature.pose_position != "REST":
                 changes.set(armature, "pose_position", "REST")
         for obj in bpy.data.objects:
-            if obj.type == "EMPTY" and data_of(obj).role == "PIVOT":
+            if obj.type == "EMPTY" and object_data(obj).role == "PIVOT":
                 _unpose(changes, obj)
             elif obj.modifiers:
                 _still(changes, obj)

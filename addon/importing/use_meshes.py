@@ -19,7 +19,7 @@ from ...core.model.sizes import round_size
 from ..data import imported_parts, importers, matrix_math, names, roblox_axes
 from ..data.imported_parts import Saved
 from ..data.matrix_math import Array
-from ..data.stored import data_of, is_editable
+from ..data.stored import is_editable, mesh_data, part_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import bounds, fingerprints, part_materials, rest_shapes, shaders
 from ..meshes.classify import FACETING, Form
@@ -96,7 +96,7 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
 def adopt(changes: Transaction, obj: Any, part: Part, saved: Saved | None, box: Box) -> None:
     """Note an object's mesh as borrowed. Where Roblox has it, the part keeps its class and Size."""
     mesh, shape = obj.data, rest_shapes.of_mesh(obj.data)
-    data, own = changes.data(mesh), changes.data(obj)
+    data, own = changes.writable(mesh_data(mesh)), changes.writable(part_data(obj))
     data.is_borrowed, data.is_stock, data.is_fitted = True, False, False
     fingerprints.stamp(mesh, f"Borrowed {zlib.crc32(shape.points.tobytes()):08x}", box.axes)
     is_same = saved and (saved.part.class_name, saved.part.shape) == (part.class_name, part.shape)
@@ -112,7 +112,7 @@ def repaint(changes: Transaction, obj: Any, look: Look, plain: Any) -> None:
     """Make a borrowed mesh show its part's look. ``plain`` is a material that has that look."""
     mesh, shape = obj.data, rest_shapes.of_mesh(obj.data)
     used = part_shapes.materials_of(obj, shape)
-    is_known = data_of(obj).drawing == data_of(mesh).drawing
+    is_known = part_data(obj).drawing == mesh_data(mesh).drawing
     if len(used) > 1 and not is_known:
         return  # It goes out as a new mesh, in the colours that it came with.
     for slot, material in enumerate(mesh.materials[:] or [None]):

@@ -14,7 +14,7 @@ import numpy as np
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import data_of
+from ..data.stored import mesh_data
 from ..objects.hierarchy import Hierarchy
 from . import fingerprints, offset_space, rest_shapes
 from .rest_shapes import RestShape
@@ -115,7 +115,7 @@ def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNTURNED) -> None:
     drawn = high - low
     if (drawn > 0).all():
         shift, scale = (center - (low + high) / 2) / drawn, sides / drawn
-        data = data_of(mesh)
+        data = mesh_data(mesh)
         data.is_fitted = not np.allclose([shift, scale - 1], 0, atol=1e-7)
         data.fit_shift, data.fit_scale = shift, scale
 
@@ -132,5 +132,5 @@ def _fits(
 
 
 def _fit_of(mesh: Any) -> Array | None:
-    data = data_of(mesh)
+    data = mesh_data(mesh)
     return np.array([data.fit_shift, data.fit_scale]) if data.is_fitted else None

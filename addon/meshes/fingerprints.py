@@ -15,7 +15,7 @@ import numpy as np
 from ...core.model.sizes import MIN_SIDE
 from ..data import mesh_cache
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import mesh_data
 from . import evaluated, surface_distance
 from .evaluated import Surface
 
@@ -43,7 +43,7 @@ def in_unit_box(points: Array) -> Array:
 def stamp(mesh: Any, key: str, axes: Array = _UNTURNED) -> None:
     """Note that ``mesh``, as it is now, is the drawing that ``key`` names."""
     points, triangles = evaluated.surface_of(mesh)
-    data = data_of(mesh)
+    data = mesh_data(mesh)
     data.drawing, data.triangle_count = key, len(triangles)
     data.fingerprint = in_unit_box(points @ axes.T).astype("<f4").tobytes()
     data.triangles = triangles.astype("<i4").tobytes()
@@ -52,7 +52,7 @@ def stamp(mesh: Any, key: str, axes: Array = _UNTURNED) -> None:
 
 def drawing(mesh: Any) -> Surface | None:
     """What ``mesh`` was when it was stamped, in the unit box."""
-    data = data_of(mesh)
+    data = mesh_data(mesh)
     if not data.drawing:
         return None
     points, triangles = np.frombuffer(data.fingerprint, "<f4"), np.frombuffer(data.triangles, "<i4")
@@ -61,7 +61,7 @@ def drawing(mesh: Any) -> Surface | None:
 
 def fingerprint(mesh: Any, surface: Surface) -> Array | None:
     """That of ``mesh``, if it has one, and ``surface`` has as many points and triangles."""
-    data = data_of(mesh)
+    data = mesh_data(mesh)
     if not data.drawing or data.triangle_count != len(surface.triangles):
         return None
     saved = data.fingerprint

@@ -15,7 +15,8 @@ from bpy.types import Object
 
 from ..data import matrix_math, roblox_axes
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.object_records import PartData
+from ..data.stored import part_data
 from ..data.transaction import Transaction
 from . import landmarks
 
@@ -32,15 +33,15 @@ def stored(data: Sequence[Any]) -> Array:
 
 
 def store(changes: Transaction, obj: Object, origin: Array) -> None:
-    data = data_of(obj)
-    changes.store(obj, data, "origin", origin[:3].ravel().tolist())
-    changes.store(obj, data, "landmarks", landmarks.of(obj))
+    data = part_data(obj)
+    changes.store(data, PartData.origin, origin[:3].ravel().tolist())
+    changes.store(data, PartData.landmarks, landmarks.of(obj))
 
 
 def carry(changes: Transaction, obj: Object, motion: Array) -> None:
     """The vertices of ``obj`` have been moved by ``motion``, in its own space."""
-    if any(data_of(obj).origin):
-        store(changes, obj, motion @ stored([data_of(obj)])[0])
+    if any(part_data(obj).origin):
+        store(changes, obj, motion @ stored([part_data(obj)])[0])
 
 
 def follow_edit(changes: Transaction, obj: Object, motion: Array | None) -> None:
@@ -48,7 +49,7 @@ def follow_edit(changes: Transaction, obj: Object, motion: Array | None) -> None
 
     Sliding one face of a box is such a motion too, but it gives the part no new axes.
     """
-    data = data_of(obj)
+    data = part_data(obj)
     if not any(data.origin):
         return
     origin, world = stored([data])[0], np.array(obj.matrix_world)[:3, :3]

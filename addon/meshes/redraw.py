@@ -13,7 +13,7 @@ from ...core.model.classes import PARTS
 from ...core.model.instances import Part
 from ..data import imported_parts, matrix_math, roblox_axes
 from ..data.matrix_math import Array
-from ..data.stored import data_of, is_editable
+from ..data.stored import is_editable, mesh_data, part_data
 from ..data.transaction import Transaction, transaction
 from ..objects.hierarchy import Hierarchy
 from . import bounds, fingerprints, rest_shapes, stock_meshes
@@ -26,11 +26,11 @@ def redraw(scene: Scene, objects: Sequence[Any]) -> None:
         return
     boxes = bounds.boxes(Hierarchy(scene, ours), range(len(ours)))
     saved = imported_parts.saved_parts(
-        obj for obj in ours if data_of(obj).drawn_class == data_of(obj).class_name
+        obj for obj in ours if part_data(obj).drawn_class == part_data(obj).class_name
     )
     with transaction() as changes:
         for row, obj in enumerate(ours):
-            data, turn = data_of(obj), boxes.frames[row, :3, :3]
+            data, turn = part_data(obj), boxes.frames[row, :3, :3]
             own = matrix_math.inverse(matrix_math.rigid(turn))[:3, :3]
             shape = PARTS.get(data.class_name, "Mesh") or data.shape
             if shape == "Mesh" and obj not in saved:
@@ -40,7 +40,7 @@ def redraw(scene: Scene, objects: Sequence[Any]) -> None:
                 sides * np.linalg.norm(boxes.axes[row] @ turn, axis=0)
             )
             part = saved[obj].part if shape == "Mesh" else Part(size=(x, y, z), shape=shape)
-            is_other = stock_meshes.key_of(part) != data_of(obj.data).drawing
+            is_other = stock_meshes.key_of(part) != mesh_data(obj.data).drawing
             if is_other and _is_unedited(obj, own, boxes.tolerances[row]):
                 box = matrix_math.rigid(turn) @ matrix_math.rigid(np.diag(sides), center)
                 _swap(changes, obj, part, box)
@@ -51,7 +51,7 @@ def _is_ours(obj: Any) -> bool:
         obj.type == "MESH"
         and obj.mode == "OBJECT"
         and is_editable(obj)
-        and data_of(obj.data).is_stock
+        and mesh_data(obj.data).is_stock
     )
 
 

@@ -16,7 +16,7 @@ from ...core.cframe import Vector3
 from ...core.model.instances import Part
 from ...core.model.sizes import legal_size, round_size
 from ..data import fcurves, roblox_axes
-from ..data.stored import data_of, is_editable
+from ..data.stored import is_editable, mesh_data
 from ..data.transaction import Transaction
 from . import bounds, fingerprints, part_materials, primitives
 
@@ -77,7 +77,7 @@ class Stock:
         mesh.from_pydata(roblox_axes.swap(points * fill).tolist(), [], faces)
         if smooth:
             mesh.polygons.foreach_set("use_smooth", np.arange(len(faces)) < smooth)
-        data_of(mesh).is_stock = True
+        mesh_data(mesh).is_stock = True
         fingerprints.stamp(mesh, key_of(part))
         if hulls or fill != _UNIT:
             bounds.fit(mesh, np.zeros(3), np.ones(3))
@@ -102,7 +102,7 @@ def note_drawn(data: Any, part: Part) -> None:
 def can_take_scale(obj: Any) -> bool:
     """Whether the object's scale can move into its mesh without changing anything else."""
     return (
-        data_of(obj.data).is_stock
+        mesh_data(obj.data).is_stock
         and is_editable(obj.data)
         and obj.mode == "OBJECT"
         and not (obj.modifiers or obj.constraints or obj.data.shape_keys)

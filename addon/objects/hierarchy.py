@@ -17,7 +17,7 @@ from mathutils import Matrix
 
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import EYE, Array
-from ..data.stored import data_of
+from ..data.stored import any_role_data
 from . import motion_sources, timing
 from .motion_sources import Hold, Motion
 
@@ -45,7 +45,7 @@ class Hierarchy:
         self.at_rest = at_rest
         self.objects = list(members)
         self.member_count = len(self.objects)
-        self.nodes = {obj: node for node, obj in enumerate(self.objects)}
+        self.nodes: dict[Any, int] = {obj: node for node, obj in enumerate(self.objects)}
         self.holds: dict[int, list[Hold]] = {}
         self.motions: dict[int, Motion] = {}
 
@@ -60,7 +60,7 @@ class Hierarchy:
             if motion := motion_sources.own_motion(obj):
                 self.motions[node] = motion
         self.parents = np.array(parents, int)
-        self.data = [data_of(obj) for obj in self.objects]
+        self.data = [any_role_data(obj) for obj in self.objects]
         self.roles: list[str] = [data.role for data in self.data]
 
         every = {obj: row for row, obj in enumerate(bpy.data.objects.values())}

@@ -8,25 +8,25 @@ from typing import Any
 from bpy.types import Object
 
 from ...core.assemblies.forest import Forest
-from ..data.stored import data_of
+from ..data.stored import any_role_data, armature_data, object_data, part_data
 
 
 def part_object(obj: Object | None) -> Any:
     """The part that an object stands for, if it is a pivot, a handle or a built armature."""
-    if obj is not None and obj.pose and data_of(obj).is_built and (root := obj.parent):
-        return root.parent if data_of(root).role == "SPACER" else root
+    if obj is not None and obj.pose and armature_data(obj).is_built and (root := obj.parent):
+        return root.parent if object_data(root).role == "SPACER" else root
     if obj is None or obj.type != "EMPTY":
         return obj
-    data = data_of(obj)
+    data = any_role_data(obj)
     if data.role == "PIVOT" and data.is_reversed and data.owner:
-        records = (record for record in data_of(data.owner).joints if record.pivot == obj)
+        records = (record for record in part_data(data.owner).joints if record.pivot == obj)
         return next((record.part0 for record in records), data.owner)
     return data.owner or data.handle_of or obj
 
 
 def chosen_joint(obj: Object) -> int:
     """Which of its part's joints an active object points at. -1 is the one towards the root."""
-    data = data_of(obj)
+    data = any_role_data(obj)
     return int(data.handle_joint if data.handle_of else -1 if data.owner else data.active_joint)
 
 

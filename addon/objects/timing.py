@@ -15,7 +15,7 @@ from bpy.types import Object, Scene
 from ...core.errors import RootPartError
 from ..data import fcurves
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import object_data
 from . import motion_sources
 
 #: Blender takes keys that are closer than this for the same key.
@@ -172,7 +172,7 @@ def _is_free(block: Any) -> bool:
     """Whether it may move with no keys at all. A pivot that a bone drives does not."""
     if not isinstance(block, Object):
         return bool(fcurves.drivers(block))
-    is_pivot = data_of(block).role == "PIVOT"
+    is_pivot = object_data(block).role == "PIVOT"
     drivers = (own for own in fcurves.drivers(block) if not (is_pivot and own.driver.variables))
     return motion_sources.is_simulated(block) or any(drivers)
 

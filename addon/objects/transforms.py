@@ -11,7 +11,8 @@ from bpy.types import Object
 from ...core.animation import rotations
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import EYE, Array
-from ..data.stored import data_of
+from ..data.object_records import ObjectData
+from ..data.stored import object_data
 from ..data.transaction import Transaction
 from .hierarchy import NONE, Hierarchy, nearest_above
 
@@ -52,7 +53,7 @@ def rotation_values(mode: str, turns: Array) -> Array:
 def set_parent(changes: Transaction, obj: Object, parent: Object, inverse: Any) -> None:
     """Parent a part or helper, and note that the link is ours."""
     changes.parent(obj, parent, inverse)
-    changes.store(obj, data_of(obj), "link", parent)
+    changes.store(object_data(obj), ObjectData.link, parent)
 
 
 def set_parent_inverse(changes: Transaction, obj: Object, inverse: Array) -> None:

@@ -9,7 +9,7 @@ from ...core.errors import RootPartError
 from ...core.wording import counted
 from ..animation import export_clips, import_clips
 from ..animation.import_clips import Imported
-from ..data.stored import data_of
+from ..data.stored import armature_data
 from ..objects import selection
 from ..read.reading import Reading
 from ..rigging import build_armature
@@ -103,7 +103,7 @@ class ROOTPART_OT_apply_action(Command):
 
 def _source(context: Any) -> Any:
     others = (obj for obj in selected_objects(context) if obj != active_object(context))
-    return next((obj for obj in others if obj.pose and not data_of(obj).is_built), None)
+    return next((obj for obj in others if obj.pose and not armature_data(obj).is_built), None)
 
 
 class ROOTPART_OT_export_animation(FileExport):

@@ -12,7 +12,7 @@ from ...core.errors import RootPartError
 from ...core.wording import counted
 from .. import live
 from ..data import progress
-from ..data.stored import data_of
+from ..data.stored import part_data
 from ..data.transaction import transaction
 from ..read import eligibility
 from ..sync.plan import Refusal
@@ -83,7 +83,7 @@ class FileCommand(Command):
 
 def is_part(obj: Object | None) -> bool:
     """A quick test for `obstacle`. Only a reading knows for sure."""
-    return obj is not None and obj.type in eligibility.TYPES and bool(data_of(obj).is_part)
+    return obj is not None and obj.type in eligibility.TYPES and bool(part_data(obj).is_part)
 
 
 def active_object(context: Any) -> Any:

@@ -7,7 +7,7 @@ from bpy.props import EnumProperty
 from ...core.rigging.edits import SetPart
 from ...core.rigging.rooting import make_root
 from ...core.wording import counted
-from ..data.stored import data_of
+from ..data.stored import part_data
 from ..meshes import redraw
 from ..objects import selection
 from ..read.reading import Reading
@@ -65,7 +65,7 @@ class ROOTPART_OT_copy_to_selected(PartCommand):
     )
 
     def act(self, context: Any, reading: Reading, part: int) -> str:
-        own, data = reading.model.parts[part], data_of(reading.objects[part])
+        own, data = reading.model.parts[part], part_data(reading.objects[part])
         holder = own if self.field in ("size", "name") else data
         fields = ("has_density", "density") if self.field == "density" else (self.field,)
         others = [other for other in selected_parts(context, reading) if other != part]

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty
 from ...core.assemblies import pose
 from ...core.rigging import contact, joining
 from ..data import names
-from ..data.stored import data_of
+from ..data.stored import handle_data
 from ..data.transaction import transaction
 from ..objects import selection, transforms
 from ..read.reading import Reading
@@ -62,7 +62,7 @@ class ROOTPART_OT_edit_pivot(JointCommand):
             pivot = pose.pivot_of(reading.model, joint)
             transforms.set_basis(changes, handle, reading.part_index.units.matrix(pivot))
         handle.empty_display_type, handle.show_in_front = "ARROWS", True
-        data = data_of(handle)
+        data = handle_data(handle)
         data.handle_of = reading.objects[joint.part1 or 0]
         data.handle_joint = reading.forest.joints_at[joint.part1 or 0].index(index)
         selection.select(context, [handle])
@@ -85,12 +85,12 @@ class ROOTPART_OT_apply_pivot(JointCommand):
     @classmethod
     def obstacle(cls, context: Any) -> str | None:
         obj = active_object(context)
-        is_handle = obj is not None and data_of(obj).handle_of
+        is_handle = obj is not None and handle_data(obj).handle_of
         return super().obstacle(context) if is_handle else "Press Edit Pivot first"
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
         handle = active_object(context)
-        self.joint = data_of(handle).handle_joint
+        self.joint = handle_data(handle).handle_joint
         if not self.cancel:
             (index,) = self.whole_joints(context, reading, part)
             pivot = reading.part_index.units.cframe(handle.matrix_world)

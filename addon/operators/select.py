@@ -6,7 +6,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
 from ...core.errors import RootPartError
 from .. import live
-from ..data.stored import data_of
+from ..data.stored import part_data
 from ..objects import selection
 from ..read.reading import Reading
 from .base import Command, active_object
@@ -88,7 +88,7 @@ class ROOTPART_OT_pick_joint(Command):
 
     def run(self, context: Any) -> None:
         obj = selection.part_object(active_object(context))
-        data_of(obj).active_joint = self.joint
+        part_data(obj).active_joint = self.joint
         if obj != active_object(context):
             selection.select(context, [obj])
         live.redraw()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...core.cframe import CFrame
 from ...core.model.instances import Attachment
 from ..data import names
-from ..data.stored import cframe_in, is_editable, source_in
+from ..data.stored import cframe_in, is_editable, part_data, source_in
 from ..data.transaction import Transaction
 from ..objects import transforms
 from ..objects.hierarchy import NONE
@@ -52,7 +52,7 @@ def read(part_index: PartIndex) -> tuple[list[Attachment], list[Holder]]:
 def move(changes: Transaction, part_index: PartIndex, holder: Holder, cframe: CFrame) -> None:
     if holder.node == NONE:
         if is_editable(obj := part_index.objects[holder.part]):
-            changes.data(obj).attachments[holder.slot].cframe = cframe
+            changes.writable(part_data(obj)).attachments[holder.slot].cframe = cframe
     elif is_editable(part_index.hierarchy.objects[holder.node]):
         wanted = part_index.parts[holder.part].cframe @ cframe
         now = part_index.units.cframe(part_index.hierarchy.world[holder.node])

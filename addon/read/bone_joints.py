@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..data import matrix_math
-from ..data.stored import data_of
+from ..data.stored import bone_data
 from ..objects import motion_sources
 from ..objects.hierarchy import NONE
 from .joint_source import JointSource
@@ -80,7 +80,7 @@ def _joints(
     built = {
         bone.name: driven[turner]
         for bone in armature.pose.bones
-        if (turner := hierarchy.nodes.get(data_of(bone).pivot, NONE)) in driven
+        if (turner := hierarchy.nodes.get(bone_data(bone).pivot, NONE)) in driven
     }
     leaders |= built
     base = NONE if node is None else part_index.part_above[node]

@@ -10,7 +10,7 @@ from bpy.types import Collection, Object
 from ...core.model import growth
 from ...core.model.instances import Container, Part
 from ..data import names
-from ..data.stored import cframe_in, data_of, document_in, source_in
+from ..data.stored import cframe_in, collection_data, document_in, source_in
 from . import model_copies
 from .model_copies import Copies, Group
 
@@ -35,7 +35,7 @@ def read(tops: Sequence[Collection], part_of: dict[Object, int]) -> Containers:
     pending = separate(outermost, None)
     while pending:
         group, parent = pending.pop()
-        data, index = data_of(group.collection), len(result.found)
+        data, index = collection_data(group.collection), len(result.found)
         result.found.append(
             Container(
                 data.roblox_name or names.stem(group.collection.name),
@@ -73,7 +73,7 @@ def _groups(tops: Sequence[Collection]) -> list[Group]:
         if collection in seen:
             continue
         seen.add(collection)
-        if data_of(collection).class_name:
+        if collection_data(collection).class_name:
             (group.groups if group else outermost).append(inner := Group(collection))
             group = inner
         if group is not None:

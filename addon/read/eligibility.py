@@ -9,7 +9,7 @@ from typing import Any
 from bpy.types import Scene
 
 from ..data import imported_parts, names
-from ..data.stored import data_of, document_in, source_in
+from ..data.stored import document_in, part_data, source_in
 from ..meshes import rest_shapes, staging
 from ..objects import operands
 from ..objects.hierarchy import Hierarchy
@@ -98,7 +98,7 @@ def _rigged(scene: Scene, objects: set[Any]) -> set[Any]:
     found = {
         obj
         for obj in objects
-        if source_in(data := data_of(obj)) is not None or data.is_jointed or data.joints
+        if source_in(data := part_data(obj)) is not None or data.is_jointed or data.joints
     }
     twins: dict[Hashable, set[Any]] = {_birth(obj): set() for obj in found}
     for obj in (*found, *scene.objects) if found else ():
@@ -108,7 +108,7 @@ def _rigged(scene: Scene, objects: set[Any]) -> set[Any]:
 
 def _birth(obj: Any) -> Hashable:
     """What an object shares with its copies, also once they are renamed."""
-    data = data_of(obj)
+    data = part_data(obj)
     return (data.order, document_in(data)) if data.order else obj
 
 

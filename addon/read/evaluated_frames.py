@@ -11,7 +11,7 @@ from ...core.errors import RootPartError
 from ..actions import frame_stepping
 from ..data import matrix_math
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import object_data
 from ..objects.hierarchy import Hierarchy
 from . import parts
 from .part_index import PartIndex
@@ -76,7 +76,7 @@ def _uneven_carrier(mover: Any) -> Any:
     while obj is not None:
         if not matrix_math.is_even(np.array([obj.matrix_world]))[0]:
             found = obj
-        elif found or data_of(obj).role != "NONE":
+        elif found or object_data(obj).role != "NONE":
             break
         obj = obj.parent
     return found

@@ -13,7 +13,7 @@ from ...core.model.combine import with_sources
 from ...core.model.instances import Container, Model, Part
 from ...core.wording import listed
 from ..data import packed_files
-from ..data.stored import data_of, source_in
+from ..data.stored import part_data, source_in
 from . import part_details
 from .reading import Reading
 from .scope import Scope
@@ -42,7 +42,7 @@ def rig_scale(reading: Reading, part: int) -> float:
     root = reading.forest.root[part]
     obj, holder = reading.objects[root], reading.model.parts[root].container
     is_in_rig = holder is not None and reading.model.containers[holder].rig
-    if is_in_rig or source_in(data_of(obj)) is None:
+    if is_in_rig or source_in(part_data(obj)) is None:
         return scale_of(reading.forest, root)
     scene = reading.part_index.hierarchy.scene
     scope = Scope([scene.collection])

@@ -19,14 +19,14 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.model.classes import JOINT_TURNS, MOTORS
 from ...core.model.instances import Container, Joint, Link, Model
 from ..data import fcurves
-from ..data.stored import cframe_in, data_of, source_in
+from ..data.fields import set_quietly, unset
+from ..data.object_records import IDLE, JointRecord
+from ..data.stored import cframe_in, pivot_data, scene_data, source_in
 from ..objects.hierarchy import NONE
 from .joint_source import JointSource
 from .part_index import PartIndex
 from .scaled_offsets import grown
 
-#: The value of a record's `moving_side` while it is inactive.
-IDLE = -1
 #: The parts of a waiting joint can be far apart in the hierarchy, where float32 errors add up.
 _WAITING_MARGIN = 20
 
@@ -72,7 +72,7 @@ def as_standing(
         part_index.parts, [joint_source.joint for joint_source in joint_sources], containers
     )
     forest, found = (
-        solve(model, as_saved=data_of(part_index.hierarchy.scene).as_saved),
+        solve(model, as_saved=scene_data(part_index.hierarchy.scene).as_saved),
         list(joint_sources),
     )
     for index in unmet:
@@ -119,7 +119,7 @@ def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
     record.part0 = part0
     # By key, so that the property's update callback does not run.
     if record.enabled != joint.enabled:
-        record["enabled"] = joint.enabled
+        set_quietly(record, JointRecord.enabled, joint.enabled)
     # Blender copies every field that was ever set on each update, so defaults stay unset.
     if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_TURNS):
         record.is_link = not record.is_link
@@ -134,7 +134,7 @@ def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
 def note_side(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
     """Store which side an active joint moves, and where that side stands."""
     record.moving_side = side
-    record.property_unset("is_waiting")
+    unset(record, JointRecord.is_waiting)
     _note_slack(record, joint, side, part0, part1)
 
 
@@ -258,7 +258,7 @@ def parked_pose(part_index: PartIndex, joint: Joint, pivot: Object) -> Joint:
     turn = part_index.units.cframe(
         fcurves.basis_at(pivot, part_index.hierarchy.scene.frame_current_final)
     )
-    return _posed(joint, turn.inverse() if data_of(pivot).is_reversed else turn)
+    return _posed(joint, turn.inverse() if pivot_data(pivot).is_reversed else turn)
 
 
 def _posed(joint: Joint, motion: CFrame) -> Joint:

@@ -16,7 +16,7 @@ from ...core.model.classes import ACCESSORIES, MODELS
 from ...core.rigging.rig_index import ROOT_PART
 from ...core.rigging.twins import are_joined, assigned, clusters, is_enough, key_name
 from ..data import names
-from ..data.stored import data_of, document_in
+from ..data.stored import collection_data, document_in, part_data
 
 
 @dataclass(eq=False)
@@ -37,7 +37,7 @@ class Group:
 
 def identity(obj: Object) -> Hashable:
     """What a part shares with its copies. One that has been renamed is a part of its own."""
-    data = data_of(obj)
+    data = part_data(obj)
     return (_name(obj), data.order, document_in(data)) if data.order else obj
 
 
@@ -45,7 +45,9 @@ class Copies:
     def __init__(self, groups: Sequence[Group], part_of: dict[Object, int]) -> None:
         self._part_of = part_of
         every = [own for group in groups for own in group.walk()]
-        orders = {obj: data_of(obj).order for own in every for obj in own.objects if obj in part_of}
+        orders = {
+            obj: part_data(obj).order for own in every for obj in own.objects if obj in part_of
+        }
         repeated = {order for order, count in Counter(orders.values()).items() if count > 1} - {0}
         #: The collections that may have a copied part in them, at any depth.
         self._suspects: set[Collection] = set()
@@ -57,7 +59,7 @@ class Copies:
 
     def of(self, group: Group) -> list[Group]:
         """The copies that a group holds, oldest first. Most hold one."""
-        data = data_of(group.collection)
+        data = collection_data(group.collection)
         if group.collection not in self._suspects or data.class_name not in MODELS | ACCESSORIES:
             return [group]
         parts = [obj for own in group.walk() for obj in own.objects if obj in self._part_of]
@@ -67,7 +69,8 @@ class Copies:
         leaders = {obj: copy for copy, obj in enumerate(self._leaders(group, twins))}
         if len(leaders) < 2:
             return [group]
-        ends = ((obj, record.part0) for obj in parts for record in data_of(obj).joints)
+        records = ((obj, record) for obj in parts for record in part_data(obj).joints)
+        ends = ((obj, record.part0) for obj, record in records if record.part0)
         parents = [(obj, obj.parent) for obj in parts if obj.parent]
         tied = list(clusters(parts, [*ends, *parents]))
         # Copies that have been joined to each other are one larger thing, unless each is a body.
@@ -78,7 +81,7 @@ class Copies:
 
     def _leaders(self, group: Group, twins: dict[Hashable, list[Object]]) -> list[Object]:
         """One part of each copy. Copying a few parts, but not the key one, only adds to a Model."""
-        data = data_of(group.collection)
+        data = collection_data(group.collection)
         named = (obj for obj in group.objects if obj in self._part_of)
         key = next((obj for obj in named if _name(obj) == key_name(data.class_name)), None)
         key = key or data.primary_part
@@ -97,7 +100,7 @@ def _is_mostly_copied(twins: dict[Hashable, list[Object]]) -> bool:
 
 
 def _name(obj: Object) -> str:
-    return data_of(obj).roblox_name or names.roblox_name(obj.name)
+    return part_data(obj).roblox_name or names.roblox_name(obj.name)
 
 
 def _divided(group: Group, copy_of: dict[Object, int], count: int) -> list[Group]:

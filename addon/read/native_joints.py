@@ -9,7 +9,7 @@ from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.model.instances import Joint, Link
 from ..data import fcurves, names
-from ..data.stored import data_of
+from ..data.stored import rigid_body_constraint_data
 from ..objects import timing
 from ..objects.hierarchy import NONE
 from .joint_source import JointSource, Origin
@@ -111,10 +111,10 @@ def rigid_bodies(part_index: PartIndex) -> Iterator[JointSource | Link]:
     hierarchy = part_index.hierarchy
     for obj in hierarchy.objects[: hierarchy.member_count]:
         constraint = obj.rigid_body_constraint
-        if constraint is None or data_of(obj).is_replaced:
+        if constraint is None or rigid_body_constraint_data(obj).is_replaced:
             continue
-        part0 = part_index.part_of.get(constraint.object1)  # type: ignore[arg-type]
-        part1 = part_index.part_of.get(constraint.object2)  # type: ignore[arg-type]
+        part0 = part_index.part_of.get(constraint.object1)
+        part1 = part_index.part_of.get(constraint.object2)
         if part0 is None or part1 is None:
             continue
         name, enabled = names.stem(obj.name), constraint.enabled

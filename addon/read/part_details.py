@@ -12,7 +12,7 @@ from ...core.gc_pause import gc_paused
 from ...core.model.combine import turned
 from ...core.model.instances import Model
 from ..data.matrix_math import Array
-from ..data.stored import data_of, document_in, source_in
+from ..data.stored import document_in, part_data, source_in
 from .part_index import PartIndex
 from .part_shapes import Judge
 from .reading import Reading
@@ -29,7 +29,7 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
     turns: dict[int, CFrame] = {}
     for index in range(len(parts)) if only is None else only:
         part_index, own = homes[index]
-        data = data_of(part_index.objects[own])
+        data = part_data(part_index.objects[own])
         fields, turn = judge(part_index).judged(own, parts[index])
         parts[index] = parts[index]._replace(
             material=data.material,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import bpy
 import numpy as np
@@ -30,7 +31,7 @@ class PartIndex:
     parts: list[Part]
     boxes: Boxes
     growths: Growths
-    part_of: dict[Object, int]
+    part_of: dict[Any, int]
 
     @property
     def axes(self) -> Array:

@@ -16,7 +16,7 @@ from ...core.model.instances import Part, Solid
 from ...core.model.shaping import shaped
 from ...core.model.sizes import MIN_SIDE, round_size, settled_side
 from ..data import roblox_axes
-from ..data.stored import data_of
+from ..data.stored import mesh_data, part_data
 from ..meshes import fingerprints, part_materials, shaders
 from ..meshes.classify import FACETING, Form, Likeness
 from ..meshes.rest_shapes import RestShape
@@ -69,7 +69,7 @@ class Judge:
         ``part`` is the layout's at ``index``, or a collection instance's copy of that.
         """
         obj, shape = self._part_index.objects[index], self._boxes.shapes[index]
-        data, materials = data_of(obj), materials_of(obj, shape, self._numbered)
+        data, materials = part_data(obj), materials_of(obj, shape, self._numbered)
         fields: dict[str, Any] = {}
         if materials[0]:
             fields["color"], fields["transparency"] = self._look(materials[0])
@@ -83,7 +83,7 @@ class Judge:
             fields["class_name"], fields["shape"] = data.drawn_class, data.drawn_shape
             if data.drawn_shape == "Mesh" and (saved := data.solid[:])[3] > 0:
                 fields["solid"] = Solid(saved[:3], saved[3], saved[4:7], saved[7:13], saved[13] > 0)
-            elif data.drawn_shape == "Mesh" and data_of(obj.data).is_borrowed:
+            elif data.drawn_shape == "Mesh" and mesh_data(obj.data).is_borrowed:
                 fields["solid"] = self._form(index).solid
             return fields, IDENTITY
 
@@ -119,7 +119,7 @@ class Judge:
         obj = self._part_index.objects[index]
         if obj.type != "MESH":
             return False
-        data, mesh = data_of(obj), data_of(obj.data)
+        data, mesh = part_data(obj), mesh_data(obj.data)
         is_own = mesh.drawing == data.drawing and (
             data.class_name == "AUTO"
             or (part.class_name, part.shape) == (data.drawn_class, data.drawn_shape)

@@ -15,7 +15,7 @@ from ...core.model.sizes import MIN_SIDE, NOISE, settled_side
 from ..data import matrix_math, names
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import data_of, is_editable
+from ..data.stored import is_editable, part_data, scene_data
 from ..meshes.bounds import Boxes
 from ..objects import motion_sources
 from ..objects.hierarchy import Hierarchy
@@ -41,7 +41,7 @@ def find(hierarchy: Hierarchy, aids: Set[Object] = frozenset()) -> tuple[list[in
 def last_order(hierarchy: Hierarchy) -> int:
     """The highest creation number that the scene has given out."""
     highest: int = max([data.order for data in hierarchy.data], default=0)
-    return max(highest, int(data_of(hierarchy.scene).last_order))
+    return max(highest, int(scene_data(hierarchy.scene).last_order))
 
 
 def is_anchored(obj: Object, anchoring: str) -> bool:
@@ -96,7 +96,7 @@ def read(
 
 def reread(obj: Object, part: Part) -> Part:
     """``part`` with the properties that its object has now."""
-    return _part(obj, data_of(obj), part.size, part.cframe, part.container)
+    return _part(obj, part_data(obj), part.size, part.cframe, part.container)
 
 
 def _part(obj: Object, data: Any, size: Any, cframe: CFrame, container: int | None) -> Part:

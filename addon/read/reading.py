@@ -21,7 +21,7 @@ from ...core.rigging.rig_index import RigIndex
 from ..data import matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import data_of
+from ..data.stored import part_data, scene_data
 from ..meshes import bounds
 from ..objects.hierarchy import Hierarchy
 from . import (
@@ -58,7 +58,7 @@ class Reading:
 
     @cached_property
     def forest(self) -> Forest:
-        return solve(self.model, as_saved=data_of(self.part_index.hierarchy.scene).as_saved)
+        return solve(self.model, as_saved=scene_data(self.part_index.hierarchy.scene).as_saved)
 
     @cached_property
     def objects(self) -> list[Object]:
@@ -71,7 +71,7 @@ class Reading:
         if joint >= len(self.joint_sources) or self.joint_sources[joint].origin != "RECORD":
             return None
         joint_source = self.joint_sources[joint]
-        return data_of(self.part_index.objects[joint_source.holder]).joints[joint_source.slot]
+        return part_data(self.part_index.objects[joint_source.holder]).joints[joint_source.slot]
 
 
 @gc_paused()

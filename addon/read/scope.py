@@ -11,7 +11,7 @@ from ...core.model.classes import ACCESSORIES, MODELS
 from ..actions import bone_drivers
 from ..data import names
 from ..data.nested_collections import collections_in
-from ..data.stored import data_of, document_in
+from ..data.stored import document_in, object_data, part_data
 from .reading import Reading, read
 
 
@@ -72,7 +72,7 @@ class Scope(NamedTuple):
             if not (parts.isdisjoint(own.objects) and holding.isdisjoint(own.children)):
                 holding.add(own)
                 if own not in inside:
-                    found.setdefault(document_in(data_of(own)), set()).add(data_of(own).source)
+                    found.setdefault(document_in(part_data(own)), set()).add(part_data(own).source)
         return found
 
 
@@ -81,7 +81,7 @@ def _meant(reading: Reading, selected: set[Object]) -> Iterator[int]:
     for part, obj in enumerate(reading.part_index.objects):
         carrier: Any = obj.parent
         movers = [own for own in (obj.find_armature(), carrier) if own and own.type == "ARMATURE"]
-        if carrier and data_of(carrier).role == "PIVOT":
+        if carrier and object_data(carrier).role == "PIVOT":
             bone = bone_drivers.bone_of(carrier)
             movers += [carrier, bone.id_data] if bone else [carrier]
         if obj in selected or not selected.isdisjoint(movers):

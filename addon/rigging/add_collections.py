@@ -11,7 +11,7 @@ from ...core.cframe import IDENTITY
 from ...core.model.classes import PARTS
 from ...core.model.instances import PLACE, Model
 from ..data import names, packed_files
-from ..data.stored import FORMAT_VERSION, data_of
+from ..data.stored import FORMAT_VERSION, collection_data, part_data
 from ..data.transaction import Transaction
 
 
@@ -28,7 +28,7 @@ def gather(
     ``source`` is the file that the model came from, if any. Parts and collections are tied to it.
     """
     for obj, part in zip(objects, model.parts, strict=True):
-        data_of(obj).first_size = part.size
+        part_data(obj).first_size = part.size
     blocks: dict[Any, ID] = {own.source: obj for own, obj in zip(model.parts, objects, strict=True)}
     holders = {part.container for part in model.parts}
     needed = sorted({index for holder in holders for index in model.ancestors(holder)})
@@ -52,7 +52,7 @@ def gather(
             continue
         if collection != top:
             made[container.parent].children.link(collection)
-        data = data_of(collection)
+        data = collection_data(collection)
         data.class_name = container.class_name
         if container.source is not None:
             blocks[container.source] = collection
@@ -66,7 +66,7 @@ def gather(
             data.grip, data.scale = container.grip, container.scale
     for obj, part in zip(objects, model.parts, strict=True):
         made[part.container].objects.link(obj)
-    data_of(top).version = FORMAT_VERSION
+    collection_data(top).version = FORMAT_VERSION
     if source:
         packed_files.pack(changes, scene, top, source, model, blocks)
     scene.collection.children.link(top)

@@ -16,9 +16,11 @@ from ...core.model.classes import PARTS
 from ...core.model.instances import Joint, Link, Model, Part
 from ...core.model.legal import made_legal
 from ..data import matrix_math, names, progress, roblox_axes
+from ..data.fields import set_quietly
+from ..data.object_records import PartData
 from ..data.packed_files import Source
 from ..data.roblox_axes import Units
-from ..data.stored import FORMAT_VERSION, data_of
+from ..data.stored import FORMAT_VERSION, part_data, scene_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import landmarks
 from ..meshes.stock_meshes import Stock, note_drawn
@@ -46,7 +48,7 @@ def build(
 ) -> Built:
     """Add ``model`` to the scene, synced. ``source`` is the file that it came from, if any."""
     with transaction() as changes:
-        forest = solve(made_legal(model), as_saved=data_of(scene).as_saved)
+        forest = solve(made_legal(model), as_saved=scene_data(scene).as_saved)
         model = forest.model
         _check_chains(model)
         count = len(model.parts) + len(model.joints) + len(model.links)
@@ -112,25 +114,26 @@ def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Units
         obj.location, obj.scale = location, scale
         if any(turn):
             obj.rotation_euler = turn
-        data = data_of(obj)
+        data = part_data(obj)
         data.known_size = size
-        data["origin"], data["landmarks"] = origin, landmarks.of(obj)
+        set_quietly(data, PartData.origin, origin)
+        set_quietly(data, PartData.landmarks, landmarks.of(obj))
 
 
 def _describe(obj: Object, part: Part, order: int) -> None:
     """Store a part's properties. Those with update callbacks go by key, which skips them."""
-    data = data_of(obj)
+    data = part_data(obj)
     data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
     note_drawn(data, part)
     label = obj.name
     if names.roblox_name(label) != part.name or not names.is_part_name(label):
-        data["roblox_name"] = part.name
+        set_quietly(data, PartData.roblox_name, part.name)
     if part.anchored:
         data.anchoring = "ON"
     if part.massless:
-        data["massless"] = True
+        set_quietly(data, PartData.massless, True)
     if part.root_priority:
-        data["root_priority"] = part.root_priority
+        set_quietly(data, PartData.root_priority, part.root_priority)
     if not PARTS[part.class_name] and part.shape != "Block":
         data.shape = part.shape
     if part.material != "Plastic":
@@ -156,7 +159,7 @@ def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]
         # One with a nil end has no object to live on. It stays in the packed file.
         if joint.part0 is None or joint.part1 is None:
             continue
-        record = data_of(objects[joint.part1]).joints.add()
+        record = part_data(objects[joint.part1]).joints.add()
         joint_records.fill(record, joint, objects[joint.part0])
         record.order = order
         if joint.source is not None:
@@ -168,7 +171,7 @@ def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]
 
     slots: list[int] = []
     for attachment in model.attachments:
-        data = data_of(objects[attachment.part])
+        data = part_data(objects[attachment.part])
         slots.append(len(data.attachments))
         attachments.add(
             data, attachment, -1 if attachment.parent is None else slots[attachment.parent]

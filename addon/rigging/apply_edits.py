@@ -14,9 +14,11 @@ from ...core.model.instances import Joint
 from ...core.rigging.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from ..actions import bone_drivers
 from ..armature import built_armatures
-from ..data import fcurves, matrix_math
+from ..data import fcurves, matrix_math, object_records
+from ..data.fields import unset
 from ..data.matrix_math import EYE
-from ..data.stored import data_of, is_editable
+from ..data.object_records import JointRecord
+from ..data.stored import is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import offset_space
 from ..objects import transforms
@@ -57,7 +59,7 @@ def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object]
                         (reading.joint_sources[index].holder, reading.joint_sources[index].slot)
                     )
         for part, slot in sorted(set(doomed), reverse=True):
-            changes.data(part_index.objects[part]).joints.remove(slot)
+            changes.writable(part_data(part_index.objects[part])).joints.remove(slot)
         return mirror(changes, read(scene), also_sync)
 
 
@@ -108,13 +110,13 @@ def _with_records(changes: Transaction, reading: Reading, edits: Sequence[Edit])
 
 def _write(changes: Transaction, part_index: PartIndex, joint: Joint, record: Any = None) -> Any:
     """Store a joint as not yet seen, so that its parts' places are not taken for hand edits."""
-    data = changes.data(part_index.objects[joint.part1 or 0])
+    data = changes.writable(part_data(part_index.objects[joint.part1 or 0]))
     record = record or data.joints.add()
     joint_records.fill(
         record, joint, None if joint.part0 is None else part_index.objects[joint.part0]
     )
-    record.moving_side, record.is_mirrored, record.made_from = joint_records.IDLE, False, "RECORD"
-    record.property_unset("is_waiting")
+    record.moving_side, record.is_mirrored, record.made_from = object_records.IDLE, False, "RECORD"
+    unset(record, JointRecord.is_waiting)
     return record
 
 
@@ -134,9 +136,9 @@ def _set_joint(
     record = _write(changes, part_index, new)
     for name, value in kept.items():
         setattr(record, name, value)
-    if record.pivot and data_of(record.pivot).owner == part_index.objects[joint_source.holder]:
+    if record.pivot and pivot_data(record.pivot).owner == part_index.objects[joint_source.holder]:
         # The same part moves in the same way. Only its end of the joint has another name.
-        data = changes.data(record.pivot)
+        data = changes.writable(pivot_data(record.pivot))
         data.owner, data.is_reversed = part_index.objects[new.part1 or 0], not data.is_reversed
         if bone := bone_drivers.bone_of(record.pivot):
             bone_drivers.swap_ends(changes, bone)
@@ -150,7 +152,9 @@ def _set_part(
         _resize(changes, part_index, part, value)
     else:
         setattr(
-            changes.data(part_index.objects[part]), {"name": "roblox_name"}.get(field, field), value
+            changes.writable(part_data(part_index.objects[part])),
+            {"name": "roblox_name"}.get(field, field),
+            value,
         )
 
 
@@ -183,7 +187,7 @@ def _resize(changes: Transaction, part_index: PartIndex, part: int, size: Vector
     growth[:3, 3] = part_index.boxes.frames[part, :3, 3] * (1 - ratio)
     changes.set(obj, "location", hierarchy.basis[node][:3, :3] @ growth[:3, 3] + obj.location)
     changes.set(obj, "scale", np.array(obj.scale) * ratio)
-    data = changes.data(obj)
+    data = changes.writable(part_data(obj))
     data.known_size = size
 
     # The edits that go with a new Size say where each offset is to be.

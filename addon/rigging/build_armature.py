@@ -14,7 +14,7 @@ from ..actions import action_slots, bake, bone_drivers, frame_stepping, inversio
 from ..armature import built_armatures
 from ..armature.built_armatures import BuiltArmature, is_plain
 from ..data import fcurves, matrix_math
-from ..data.stored import data_of, is_editable
+from ..data.stored import bone_data, is_editable, object_data
 from ..data.transaction import Transaction, transaction
 from ..objects import timing
 from ..read.reading import Reading, read
@@ -71,7 +71,7 @@ def remove(scene: Scene, obj: Object) -> None:
                 _bake(changes, scene, list(skeleton.bones))
         own = action_slots.claimed(changes, armature)
         for bone in armature.pose.bones:
-            if data_of(bone).is_reversed:
+            if bone_data(bone).is_reversed:
                 inversion.invert(changes, bone, own)
         # What was handed back whole is not needed twice.
         is_spent = is_keyed and len(skeleton.bones) == len(armature.pose.bones)
@@ -86,7 +86,7 @@ def remove(scene: Scene, obj: Object) -> None:
 def _moved_parts(reading: Reading, root: int) -> list[Any]:
     """The parts of an assembly that hang from a pivot."""
     members = (reading.objects[part] for part in reading.forest.members[root])
-    return [obj for obj in members if obj.parent and data_of(obj.parent).role == "PIVOT"]
+    return [obj for obj in members if obj.parent and object_data(obj.parent).role == "PIVOT"]
 
 
 def _alike(parts: list[Any]) -> list[Object]:

@@ -19,8 +19,8 @@ from ...core.errors import RootPartError
 from ...core.model.classes import MOTORS
 from ..actions import action_slots, bake, bone_drivers
 from ..armature import built_armatures
-from ..data import fcurves, matrix_math, names
-from ..data.stored import data_of, is_editable
+from ..data import fcurves, matrix_math, names, object_records
+from ..data.stored import is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..objects import motion_sources, timing, transforms
 from ..objects.timing import Timeline
@@ -119,15 +119,15 @@ def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[O
             joint = joint._replace(class_name="Motor6D", name="Motor6D")
         slot = joint_source.slot
         if joint_source.origin != "RECORD":
-            slot = len(data_of(holder).joints)
+            slot = len(part_data(holder).joints)
             store_records.replace(
                 changes, part_index, joint_source._replace(origin=_kept_origin(joint_source.origin))
             )
-        record = changes.data(holder).joints[slot]
+        record = changes.writable(part_data(holder)).joints[slot]
         joint_records.fill(record, joint, part_index.objects[joint.part0 or 0])
         # The originals are gone for good, so Restore has nothing to bring back.
         record.made_from = "RECORD"
-        record.is_mirrored, record.moving_side = False, joint_records.IDLE
+        record.is_mirrored, record.moving_side = False, object_records.IDLE
         if is_active and record.pivot not in driven:
             record.pivot = None
 
@@ -150,7 +150,9 @@ def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:
     is_carried = moved.parent == pivot and not (
         moved.constraints or motion_sources.own_motion(moved)
     )
-    return is_alone and is_carried and data_of(pivot).is_reversed == rest.forest.is_reversed(index)
+    return (
+        is_alone and is_carried and pivot_data(pivot).is_reversed == rest.forest.is_reversed(index)
+    )
 
 
 def _key(changes: Transaction, rest: Reading, reel: Reel, driven: set[Object]) -> list[Any]:
@@ -164,7 +166,9 @@ def _key(changes: Transaction, rest: Reading, reel: Reel, driven: set[Object]) -
                 turns = reel.turns(part_index, joint)
                 if _moves(turns):
                     matrices = part_index.units.matrices(turns)
-                    matrices = np.linalg.inv(matrices) if data_of(pivot).is_reversed else matrices
+                    matrices = (
+                        np.linalg.inv(matrices) if pivot_data(pivot).is_reversed else matrices
+                    )
                     bake.key_object(changes, pivot, timeline, matrices)
                     keyed.append(pivot)
         _carry(changes, part_index, root, timeline, reel.path(part_index, root))
@@ -189,12 +193,12 @@ def detach(changes: Transaction, part_index: PartIndex, part: int) -> None:
         changes.set(constraint, "enabled", False)
     if obj.rigid_body:
         changes.set(obj.rigid_body, "kinematic", True)
-    skin = not data_of(obj).is_off_bones and motion_sources.skinning(obj)
+    skin = not part_data(obj).is_off_bones and motion_sources.skinning(obj)
     if skin and motion_sources.sole_bone(obj, skin.object):
         changes.set(skin, "show_viewport", False)
         changes.set(skin, "show_render", False)
     changes.parent(obj, None)
-    data = changes.data(obj)
+    data = changes.writable(part_data(obj))
     data.link = data.home = None
     data.muted.clear()
     transforms.set_basis(changes, obj, part_index.hierarchy.world[part_index.nodes[part]])

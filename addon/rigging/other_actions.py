@@ -20,7 +20,7 @@ from ..actions.helper_actions import Repertoire
 from ..armature import built_armatures, rig_controls
 from ..data import fcurves
 from ..data.fcurves import Channelbag
-from ..data.stored import data_of
+from ..data.stored import action_data, armature_data
 from ..data.transaction import Transaction
 from ..objects import motion_sources, timing
 from ..objects.timing import Timeline
@@ -80,7 +80,7 @@ def film(part_index: PartIndex, members: Sequence[int], notes: list[str]) -> lis
     bending = {skin.object for skin in skins if skin}
     found = []
     for armature, rider in riders.items():
-        if armature in bending or data_of(armature).is_built:
+        if armature in bending or armature_data(armature).is_built:
             continue
         moving = (own for own in timing.sources(objects) if isinstance(own, Object))
         helpers = [own for own in moving if own.animation_data and own != armature]
@@ -129,7 +129,7 @@ def _beside(changes: Transaction, armature: Object, action: Any) -> Channelbag:
     if action.library or not fcurves.HAS_SLOTS:
         source, action = action, changes.made(bpy.data.actions.new(action.name))
         action_slots.inherit(action, [source])
-        data_of(action).armature = armature.name
+        action_data(action).armature = armature.name
     changes.set(action, "use_fake_user", True)
     track = fcurves.new_track(armature, action)
     if track.slot:

@@ -14,7 +14,7 @@ from ...core.rigging import equipping, joining
 from ...core.rigging.edits import AddJoint, Edit, SetPart, apply
 from ...core.rigging.rig_index import HANDLE, RigIndex
 from ...core.rigging.rooting import make_root
-from ..data.stored import data_of
+from ..data.stored import collection_data, part_data
 from ..data.transaction import Transaction, transaction
 from ..read.reading import Reading, read
 from . import apply_edits
@@ -28,7 +28,7 @@ def add_proxy(scene: Scene, obj: Object) -> Object:
         mesh = reading.model.parts[part_in(reading, obj)]
         was_root = reading.forest.parent[part_in(reading, obj)] is None
         box = Part(f"{mesh.name}Proxy", mesh.size, mesh.cframe, transparency=1.0)
-        box = box._replace(material=data_of(obj).material, root_priority=mesh.root_priority)
+        box = box._replace(material=part_data(obj).material, root_priority=mesh.root_priority)
         proxy = add_part(changes, scene, box, obj.users_collection[0])
 
         reading = read(scene)
@@ -54,7 +54,7 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
         if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
             members = [reading.objects[at] for at in forest.members[forest.root[part]]]
             if equipping.named_in(forest, part, HANDLE) is None:
-                changes.data(item).roblox_name = HANDLE
+                changes.writable(part_data(item)).roblox_name = HANDLE
             group(changes, reading, members, item.name, "Tool", reuse=False)
             reading = read(scene)
         edits = equipping.equipped(
@@ -64,7 +64,7 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
 
 
 def part_in(reading: Reading, obj: Object | None) -> int:
-    part = reading.part_index.part_of.get(obj)  # type: ignore[arg-type]
+    part = reading.part_index.part_of.get(obj)
     if part is None:
         raise RootPartError(f"{obj.name} is not a part" if obj else "No part is chosen")
     return part
@@ -92,7 +92,7 @@ def group(
     if reuse and holder is not None and reading.model.containers[holder].class_name == class_name:
         return reading.collections[holder]
     collection = changes.made(bpy.data.collections.new(name))
-    data_of(collection).class_name = class_name
+    collection_data(collection).class_name = class_name
     outer = part_index.hierarchy.scene.collection if holder is None else reading.collections[holder]
     outer.children.link(collection)
     for obj in objects:

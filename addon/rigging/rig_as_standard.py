@@ -17,7 +17,7 @@ from ...core.rigging import block_rigs, joining, standard_rigs
 from ...core.rigging.edits import AddJoint, Edit, RemoveJoint, SetPart
 from ...core.rigging.rig_index import ROOT_PART, RigIndex
 from ..data import names
-from ..data.stored import is_editable
+from ..data.stored import collection_data, is_editable, part_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import cages_and_faces
 from ..objects import motion_sources, timing
@@ -44,7 +44,7 @@ def rig_as(
         # An avatar's skeleton goes on bending it. Other pieces are to move by their motors.
         if cages or not is_moving or any(map(_is_bent, pieces)):
             for obj in pieces:
-                changes.data(obj).is_off_bones = True
+                changes.writable(part_data(obj)).is_off_bones = True
             is_moving = _is_moving(reading, body.parts.values())
         frames = timing.of_blocks(scene, timing.sources(pieces)).frames
         with (
@@ -53,7 +53,7 @@ def rig_as(
             else motion_guard.preserved(scene, [*pieces, *cages], frames)
         ) as outcome:
             for obj in pieces:
-                changes.data(obj).is_off_bones = True
+                changes.writable(part_data(obj)).is_off_bones = True
             for part in () if is_moving else body.parts.values():
                 if bone_joints.seat(reading.part_index, part):
                     convert_motion.detach(changes, reading.part_index, part)
@@ -104,10 +104,10 @@ def _join_up(
     ]
     for point in points:
         if (point.part, point.name) not in rig_index.attachments:
-            attachments.add(changes.data(reading.objects[point.part]), point)
+            attachments.add(changes.writable(part_data(reading.objects[point.part])), point)
 
     root = body.parts[ROOT_PART]
-    data = changes.data(collection)
+    data = changes.writable(collection_data(collection))
     data.rig, data.hip_height = kind, standard_rigs.hip_height(model, body)
     data.primary_part = reading.objects[root]
     apply_edits.apply(reading, edits + rooted(reading, edits, root), also_sync=pieces)

@@ -9,7 +9,7 @@ from bpy.types import Object
 
 from ..data import matrix_math, names
 from ..data.nested_collections import collections_in
-from ..data.stored import FORMAT_VERSION, data_of, is_editable
+from ..data.stored import FORMAT_VERSION, is_editable, object_data
 from ..data.transaction import Transaction
 from ..objects.hierarchy import NONE, nearest_above
 from ..read.part_index import PartIndex
@@ -24,7 +24,7 @@ def make(changes: Transaction, wanted: Sequence[tuple[str, str]]) -> list[Object
     made = names.new_objects(labels, [None] * len(labels)) if labels else []
     changes.made_all(made)
     for empty, (_, role) in zip(made, wanted, strict=True):
-        data = data_of(empty)
+        data = object_data(empty)
         data.role, data.version = role, FORMAT_VERSION
         empty.empty_display_size = PIVOT_SIZE if role == "PIVOT" else SPACER_SIZE
     return made
@@ -67,7 +67,7 @@ def retire(
     for empty in leaving:
         if empty in parked:
             changes.parent(empty, None)
-            changes.data(empty).link = None
+            changes.writable(object_data(empty)).link = None
             changes.unlink(empty)
         else:
             changes.remove(empty)

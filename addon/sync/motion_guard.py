@@ -16,7 +16,7 @@ from ..armature.built_armatures import is_plain
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import data_of
+from ..data.stored import pivot_data
 from ..objects import motion_sources, timing
 from ..read.reading import Reading
 
@@ -143,7 +143,7 @@ def _curves_preserved(scene: Scene, pivots: list[Any], frames: Array) -> Iterato
     before = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
     yield spread(frames, _SHOWN)
     after = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
-    owners = [data_of(pivot).owner or pivot for pivot in pivots]
+    owners = [pivot_data(pivot).owner or pivot for pivot in pivots]
     _compare(scene, owners, frames, before, after, before)
 
 
@@ -170,7 +170,7 @@ def _keyed_turns(pivot: Any, frames: Array) -> Array:
         twist = matrix_math.rigid(bone_drivers.twist_of(owner))
         turns = twist @ turns @ twist.T
     turns = _rigid(turns[None])[0]
-    return matrix_math.inverse(turns) if data_of(pivot).is_reversed else turns
+    return matrix_math.inverse(turns) if pivot_data(pivot).is_reversed else turns
 
 
 def _rigid(film: Array) -> Array:

@@ -15,7 +15,8 @@ from ...core.model.classes import MOTORS
 from ..actions import action_slots, inversion
 from ..data import matrix_math
 from ..data.matrix_math import Array
-from ..data.stored import cframe_in, data_of
+from ..data.object_records import JointRecord, PivotData
+from ..data.stored import cframe_in, part_data, pivot_data
 from ..data.transaction import Transaction
 from ..objects import transforms
 from ..objects.hierarchy import NONE
@@ -107,11 +108,11 @@ class Pivots:
             )
             if not (pivot := record.pivot):
                 continue
-            is_own = data_of(pivot).owner == holder
+            is_own = pivot_data(pivot).owner == holder
             if joint_source.holder not in mirrored or joint_source.holder in refused:
                 staying.add(pivot)
             elif not pivot.animation_data:
-                self._changes.data(holder)
+                self._changes.writable(part_data(holder))
                 record.pivot = None
             elif is_own:
                 parked.add(pivot)
@@ -121,26 +122,28 @@ class Pivots:
         return self._part_index.objects[self._plan.reading.joint_sources[joint].holder]
 
     def _record(self, joint: int) -> Any:
-        return data_of(self._holder(joint)).joints[self._slots[joint]]
+        return part_data(self._holder(joint)).joints[self._slots[joint]]
 
     def _own_pivot(self, part: int) -> Any:
         """A part that was duplicated without its pivot still names the original's."""
         pivot = self._records[part].pivot
-        is_borrowed = pivot is not None and data_of(pivot).owner != self._holder(self._motors[part])
+        is_borrowed = pivot is not None and pivot_data(pivot).owner != self._holder(
+            self._motors[part]
+        )
         return self._changes.made(pivot.copy()) if is_borrowed else pivot
 
     def _point(self, part: int, is_reversed: bool) -> None:
         """Tie a pivot to its record, and turn it round if it is to move the other side."""
         pivot, index = self.above[part], self._motors[part]
-        data, holder = data_of(pivot), self._holder(index)
+        data, holder = pivot_data(pivot), self._holder(index)
         owner = data.owner
         if owner is None and is_reversed:
-            self._changes.store(pivot, data, "is_reversed", True)
+            self._changes.store(data, PivotData.is_reversed, True)
         elif owner is not None and data.is_reversed != is_reversed:
             inversion.invert(self._changes, pivot, action_slots.claimed(self._changes, pivot))
         if owner != holder:
-            self._changes.store(pivot, data, "owner", holder)
-            self._changes.store(holder, self._records[part], "pivot", pivot, self._slots[index])
+            self._changes.store(data, PivotData.owner, holder)
+            self._changes.store(self._records[part], JointRecord.pivot, pivot, self._slots[index])
 
     def _hold_riders(self, pivot: int, world: Array) -> None:
         """Hold still whatever the user hung from a pivot that is about to move."""

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.model.classes import MOTORS
 from ..actions import bone_drivers, inversion
 from ..data import matrix_math
-from ..data.stored import data_of
+from ..data.stored import armature_data, object_data
 from ..objects import motion_sources
 from ..objects.hierarchy import NONE, nearest_above
 from ..read.joint_source import REPLACEABLE
@@ -58,7 +58,11 @@ class Plan:
         alive = np.array([hierarchy.is_alive(node) for node in range(len(hierarchy.objects))], bool)
         ours = (part_index.part_at[:-1] != NONE) | (np.array(hierarchy.roles, str) != "NONE")
         ours[
-            [at for at, obj in enumerate(hierarchy.objects) if obj.pose and data_of(obj).is_built]
+            [
+                at
+                for at, obj in enumerate(hierarchy.objects)
+                if obj.pose and armature_data(obj).is_built
+            ]
         ] = True
         has_part_above = np.array(part_index.part_above, int) != NONE
         outside = np.append(~ours & alive & ~has_part_above, False)
@@ -198,8 +202,8 @@ class Plan:
         for part in self.parts if len(bpy.data.scenes) > 1 else ():
             data = hierarchy.data[self.part_index.nodes[part]]
             above = data.link
-            while above and data_of(above).role != "NONE":
-                above = data_of(above).link
+            while above and object_data(above).role != "NONE":
+                above = object_data(above).link
             for other in (above, *(record.part0 for record in data.joints if not record.is_link)):
                 if other and not hierarchy.is_member(other) and other.users_scene:
                     yield part, other

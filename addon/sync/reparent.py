@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..data import matrix_math
+from ..data.object_records import ObjectData, PartData
 from ..data.stored import is_editable
 from ..data.transaction import Transaction
 from ..meshes import offset_space, stock_meshes
@@ -160,7 +161,7 @@ class Hanger:
         ):
             obj, data, spacer = part_index.objects[part], hierarchy.data[node], spacers.get(part)
             if data.carried_scale[:] != (scale := obj.scale[:]):
-                self._changes.store(obj, data, "carried_scale", scale)
+                self._changes.store(data, PartData.carried_scale, scale)
             own = Carrier(obj, self._world[node], part in resized)
             old = None if spacer is None else hierarchy.nodes.get(spacer)
             if spacer is None:
@@ -187,7 +188,7 @@ class Hanger:
         roots = [p for p in self._parts if self._forest.parent[p] is None and p not in plan.kept]
         for part in roots:
             if (data := hierarchy.data[part_index.nodes[part]]).link is not None:
-                changes.store(part_index.objects[part], data, "link", None)
+                changes.store(data, ObjectData.link, None)
         roots = [part for part in roots if part in plan.changed]
         for part in roots:
             if part_index.objects[part].parent is not None:

@@ -9,8 +9,10 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ..data import matrix_math, progress
+from ..data.fields import unset
 from ..data.matrix_math import EYE, Array
-from ..data.stored import data_of, is_editable
+from ..data.object_records import PartData
+from ..data.stored import is_editable, part_data, rigid_body_constraint_data
 from ..data.transaction import Transaction, transaction
 from ..objects import transforms
 from ..objects.hierarchy import NONE, Hierarchy
@@ -28,7 +30,8 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
         parts = [
             part
             for part in _reach(reading, only)
-            if data_of(part_index.objects[part]).is_synced and is_editable(part_index.objects[part])
+            if part_data(part_index.objects[part]).is_synced
+            and is_editable(part_index.objects[part])
         ]
         store_records.settle(changes, reading)
         others = set(range(len(part_index.nodes))) - set(parts)
@@ -72,7 +75,7 @@ def _reach(reading: Reading, only: Collection[Object] | None) -> list[int]:
 
 def _release_records(changes: Transaction, obj: Object) -> set[Object]:
     """Remove what Sync made of native joints. Returns the pivots that have keys to keep."""
-    data = changes.data(obj)
+    data = changes.writable(part_data(obj))
     for entry in data.muted:
         constraint: Any = obj.constraints.get(entry.name)
         if constraint and entry.target and entry.target.users_collection:
@@ -99,28 +102,19 @@ def _release_rigid_bodies(
         if constraint and {constraint.object1, constraint.object2} & restored:
             if data.is_muted:
                 changes.set(constraint, "enabled", True)
-            changes.data(obj).is_replaced = data.is_muted = False
+            changes.writable(rigid_body_constraint_data(obj)).is_replaced = data.is_muted = False
 
 
 def _send_home(changes: Transaction, hierarchy: Hierarchy, node: int) -> None:
     obj: Any = hierarchy.objects[node]
-    data = changes.data(obj)
+    data = changes.writable(part_data(obj))
     home = data.home
     if home and (hierarchy.is_member(home) or home.users_collection):
         changes.parent(obj, home)
         obj.parent_type, obj.parent_bone = data.home_type, data.home_bone
         obj.matrix_parent_inverse = np.reshape(data.home_inverse, (4, 4)).tolist()
-    for field in (
-        "home",
-        "home_type",
-        "home_bone",
-        "home_inverse",
-        "link",
-        "is_synced",
-        "carried_scale",
-        "sighting",
-    ):
-        data.property_unset(field)
+    unset(data, PartData.home, PartData.home_type, PartData.home_bone, PartData.home_inverse)
+    unset(data, PartData.link, PartData.is_synced, PartData.carried_scale, PartData.sighting)
 
 
 def _hold_still(changes: Transaction, now: Hierarchy, before: Hierarchy, nodes: list[int]) -> None:

@@ -11,8 +11,19 @@ from bpy.types import Object, Scene
 
 from ...core.model.classes import MOTORS
 from ...core.rigging.edits import Edit, SetAttachment, SetContainer
-from ..data import matrix_math
-from ..data.stored import FORMAT_VERSION, cframe_in, data_of, is_editable
+from ..data import matrix_math, object_records
+from ..data.block_records import CollectionData
+from ..data.fields import set_quietly
+from ..data.object_records import JointRecord, ObjectData, PartData
+from ..data.stored import (
+    FORMAT_VERSION,
+    cframe_in,
+    collection_data,
+    is_editable,
+    part_data,
+    rigid_body_constraint_data,
+    scene_data,
+)
 from ..data.transaction import Transaction
 from ..meshes import offset_space
 from ..objects import motion_sources
@@ -32,17 +43,17 @@ def settle(changes: Transaction, reading: Reading) -> None:
     if not part_index.growths:
         return
     for part, obj in enumerate(part_index.objects):
-        for record in data_of(obj).joints if part not in part_index.linked else ():
+        for record in part_data(obj).joints if part not in part_index.linked else ():
             other = part_index.part_of.get(record.part0)
             if part in part_index.growths or other in part_index.growths:
-                changes.data(obj)
+                changes.writable(part_data(obj))
                 joint_records.regrow(part_index, record, other, part)
     present = part_index.boxes.present(part_index.units)
     for part, growth in part_index.growths.items():
         if part not in part_index.linked:
-            data = changes.data(part_index.objects[part])
-            for record in data.attachments:
-                record.cframe = growth.of(cframe_in(record.cframe))
+            data = changes.writable(part_data(part_index.objects[part]))
+            for attachment in data.attachments:
+                attachment.cframe = growth.of(cframe_in(attachment.cframe))
             data.known_size = part_index.parts[part].size
             offset_space.store(changes, part_index.objects[part], present[part])
     _settle_containers(changes, reading)
@@ -58,19 +69,23 @@ def _settle_containers(changes: Transaction, reading: Reading) -> None:
         if counts[collection] == 1 and is_editable(collection)
     }
     for index in alone:
-        data, own = data_of(reading.collections[index]), reading.model.containers[index]
+        data, own = collection_data(reading.collections[index]), reading.model.containers[index]
         if (data.hip_height, data.grip[:]) != (own.hip_height, own.grip):
             # By key, so that the property's update callback does not run.
-            changes.data(reading.collections[index])["hip_height"] = float(own.hip_height)
+            set_quietly(
+                changes.writable(collection_data(reading.collections[index])),
+                CollectionData.hip_height,
+                float(own.hip_height),
+            )
             data.grip = own.grip
     for index, (part, obj) in enumerate(zip(part_index.parts, part_index.objects, strict=True)):
-        scale = before = data_of(obj).copy_scale
+        scale = before = part_data(obj).copy_scale
         if part.container in alone:
             scale = 1
         elif part.container is not None and index in part_index.growths:
             scale *= part_index.growths[index].height
         if scale != before and index not in part_index.linked:
-            changes.data(obj).copy_scale = scale
+            changes.writable(part_data(obj)).copy_scale = scale
 
 
 def note_waiting(changes: Transaction, reading: Reading, holders: Collection[Object]) -> None:
@@ -78,8 +93,8 @@ def note_waiting(changes: Transaction, reading: Reading, holders: Collection[Obj
     settle(changes, reading)
     for index, joint_source in enumerate(reading.joint_sources):
         obj, record = reading.objects[joint_source.holder], reading.record(index)
-        if record and obj in holders and record.moving_side == joint_records.IDLE:
-            changes.data(obj)
+        if record and obj in holders and record.moving_side == object_records.IDLE:
+            changes.writable(part_data(obj))
             joint_records.note_idle(reading.part_index, record, joint_source.joint)
 
 
@@ -91,7 +106,7 @@ def store_parts(changes: Transaction, part_index: PartIndex, parts: Collection[i
     stored = [part_index.hierarchy.data[node] for node in part_index.nodes]
     for obj, data, order in zip(part_index.objects, stored, part_index.orders, strict=True):
         if not data.order and is_editable(obj):
-            changes.store(obj, data, "order", order)
+            changes.store(data, PartData.order, order)
     present = part_index.boxes.present(part_index.units)
     has_origin = part_index.boxes.origins[:, :3, :3].any(axis=(1, 2)).tolist()
     for part in parts:
@@ -99,27 +114,27 @@ def store_parts(changes: Transaction, part_index: PartIndex, parts: Collection[i
         if part in part_index.linked:
             continue
         if data.version != FORMAT_VERSION:
-            changes.store(obj, data, "version", FORMAT_VERSION)
+            changes.store(data, ObjectData.version, FORMAT_VERSION)
         if not data.is_jointed:
-            changes.store(obj, data, "is_jointed", True)
+            changes.store(data, PartData.is_jointed, True)
         if data.known_size[:] != size:
-            changes.store(obj, data, "known_size", size)
+            changes.store(data, PartData.known_size, size)
         if not has_origin[part]:
             offset_space.store(changes, obj, present[part])
     scene = part_index.hierarchy.scene
-    if max(part_index.orders, default=0) > data_of(scene).last_order and is_editable(scene):
-        changes.data(scene).last_order = max(part_index.orders)
+    if max(part_index.orders, default=0) > scene_data(scene).last_order and is_editable(scene):
+        changes.writable(scene_data(scene)).last_order = max(part_index.orders)
 
 
 def reserve_orders(changes: Transaction, scene: Scene, count: int) -> int:
     """The first of ``count`` creation numbers that come after every part in the scene."""
     meshes = [obj for obj in scene.objects if obj.type in eligibility.TYPES]
-    orders = [data_of(obj).order for obj in meshes]
-    last: int = max([data_of(scene).last_order, *orders])
+    orders = [part_data(obj).order for obj in meshes]
+    last: int = max([scene_data(scene).last_order, *orders])
     for obj, order in zip(meshes, orders, strict=True):
         if not order and is_editable(obj):
-            changes.data(obj).order = last = last + 1
-    changes.data(scene).last_order = last + count
+            changes.writable(part_data(obj)).order = last = last + 1
+    changes.writable(scene_data(scene)).last_order = last + count
     return last + 1
 
 
@@ -138,20 +153,20 @@ def store_joints(
         if holder in refused or joint.part0 in refused or holder in part_index.linked:
             continue
         if joint_source.origin == "RECORD":
-            record = data_of(obj).joints[joint_source.slot]
+            record = part_data(obj).joints[joint_source.slot]
             slots[index] = joint_source.slot
         elif (
             joint_source.origin in REPLACEABLE
             and holder in mirrored
             and not _stays(plan, joint_source)
         ):
-            slots[index] = len(data_of(obj).joints)
+            slots[index] = len(part_data(obj).joints)
             record = replace(changes, part_index, joint_source)
         else:
             continue
 
         child = forest.moving_side(index)
-        side = joint_records.IDLE if child is None else int(child == holder)
+        side = object_records.IDLE if child is None else int(child == holder)
         is_mirrored = child in mirrored
         is_same = record.moving_side == side and not joint_source.is_outdated
         is_same = is_same and (
@@ -163,10 +178,10 @@ def store_joints(
             joint.class_name in MOTORS and is_mirrored and _parked_keys(part_index, record.pivot)
         )
         if is_same and is_mirrored and not parked:
-            changes.store(obj, record, "is_mirrored", True, slots[index])
+            changes.store(record, JointRecord.is_mirrored, True, slots[index])
             continue
-        changes.data(obj)
-        if parked:
+        changes.writable(part_data(obj))
+        if parked and record.pivot:
             joint = joint_records.parked_pose(part_index, joint, record.pivot)
         if joint_source.is_outdated or parked:
             joint_records.fill(record, joint, record.part0)
@@ -183,18 +198,21 @@ def store_joints(
 def replace(changes: Transaction, part_index: PartIndex, joint_source: JointSource) -> Any:
     """Write a record for a native joint and mute the original. A parent is left to the caller."""
     obj = part_index.objects[joint_source.holder]
-    record = changes.data(obj).joints.add()
+    record = changes.writable(part_data(obj)).joints.add()
     assert joint_source.joint.part0 is not None
     other = part_index.objects[joint_source.joint.part0]
     joint_records.fill(record, joint_source.joint, other)
     record.order, record.made_from = joint_source.order, joint_source.origin
     if joint_source.origin == "CONSTRAINT":
-        entry = data_of(obj).muted.add()
+        entry = part_data(obj).muted.add()
         muted: Any = obj.constraints[joint_source.via]
         entry.name, entry.target, entry.bone = joint_source.via, muted.target, muted.subtarget
         changes.set(muted, "enabled", False)
     elif joint_source.origin == "RIGID_BODY":
-        data, constraint = changes.data(joint_source.via), joint_source.via.rigid_body_constraint
+        data, constraint = (
+            changes.writable(rigid_body_constraint_data(joint_source.via)),
+            joint_source.via.rigid_body_constraint,
+        )
         # Muting it would let a simulated body fall.
         is_needed = motion_sources.is_simulated(obj) or motion_sources.is_simulated(other)
         data.is_replaced, data.is_muted = True, constraint.enabled and not is_needed
@@ -209,7 +227,7 @@ def untarget(changes: Transaction, obj: Object, parent: Object | None) -> None:
     Blender evaluates a target first even for a muted constraint, which is a dependency cycle once
     that target hangs from the part.
     """
-    for entry in data_of(obj).muted:
+    for entry in part_data(obj).muted:
         constraint: Any = obj.constraints.get(entry.name)
         if constraint and not constraint.enabled and constraint.target not in (None, parent):
             changes.set(constraint, "subtarget", "")
@@ -219,9 +237,9 @@ def untarget(changes: Transaction, obj: Object, parent: Object | None) -> None:
 def note_home(changes: Transaction, part_index: PartIndex, part: int) -> None:
     """Store the parent that the user gave a part, for Restore."""
     obj, hierarchy, node = part_index.objects[part], part_index.hierarchy, part_index.nodes[part]
-    changes.store(obj, hierarchy.data[node], "is_synced", True)
+    changes.store(hierarchy.data[node], PartData.is_synced, True)
     if obj.parent is not None and hierarchy.roles[hierarchy.parents[node]] == "NONE":
-        data = changes.data(obj)
+        data = changes.writable(part_data(obj))
         data.home, data.home_type, data.home_bone = obj.parent, obj.parent_type, obj.parent_bone
         data.home_inverse = np.ravel(matrix_math.for_blender(hierarchy.parent_inverse[node]))
 
@@ -231,7 +249,7 @@ def drop_stale(changes: Transaction, reading: Reading, refused: Collection[int] 
     for part, slot in sorted(reading.stale, reverse=True):
         obj = reading.part_index.objects[part]
         if part not in refused and is_editable(obj):
-            changes.data(obj).joints.remove(slot)
+            changes.writable(part_data(obj)).joints.remove(slot)
 
 
 def _stays(plan: Plan, joint_source: JointSource) -> bool:
@@ -254,6 +272,8 @@ def store_follow_ups(changes: Transaction, reading: Reading, edits: Iterable[Edi
                     changes, reading.part_index, reading.attachment_holders[index], cframe
                 )
             case SetContainer(index, "primary_part", part):
-                changes.data(reading.collections[index]).primary_part = reading.objects[part]
+                changes.writable(
+                    collection_data(reading.collections[index])
+                ).primary_part = reading.objects[part]
             case SetContainer(index, field, value):
-                setattr(changes.data(reading.collections[index]), field, value)
+                setattr(changes.writable(collection_data(reading.collections[index])), field, value)

@@ -10,7 +10,7 @@ from bpy.types import Object, Scene
 from ..actions import bone_drivers
 from ..armature import built_armatures
 from ..data import last_transforms, progress
-from ..data.stored import check_versions, data_of
+from ..data.stored import check_versions, part_data
 from ..data.transaction import Transaction, transaction
 from ..read.reading import Reading, read
 from . import motion_guard, store_records
@@ -105,7 +105,7 @@ def _is_concerned(reading: Reading, obj: Object, only: Collection[Object] | None
         reading.objects[part]
         for part in reading.forest.connected([reading.part_index.part_of[obj]])
     )
-    return any(own in only or data_of(own).is_synced for own in tied)
+    return any(own in only or part_data(own).is_synced for own in tied)
 
 
 def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
@@ -116,7 +116,7 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
         for part in plan.parts
         if only is None
         or part_index.objects[part] in only
-        or data_of(part_index.objects[part]).is_synced
+        or part_data(part_index.objects[part]).is_synced
     }
     wanted = set(plan.with_neighbours(wanted))
     refusals = {key: refusal for key, refusal in plan.refusals.items() if key in wanted}

@@ -14,7 +14,7 @@ from ...core.model.sizes import MAX_SIDE, MIN_SIDE
 from ...core.rigging import equipping, joining
 from ...core.rigging.edits import Edit, SetContainer
 from .. import live
-from ..data.stored import cframe_in, data_of
+from ..data.stored import cframe_in, collection_data, part_data
 from ..objects import selection
 from ..read.reading import Reading, read
 from ..rigging import apply_edits
@@ -51,7 +51,7 @@ def _edit(make: Callable[[Reading], list[Edit]]) -> None:
 
 def _get_size(group: Any) -> Any:
     view = _view(group)
-    return view.size if view else data_of(group.id_data).known_size[:]
+    return view.size if view else part_data(group.id_data).known_size[:]
 
 
 def _set_size(group: Any, size: Any) -> None:
@@ -113,7 +113,7 @@ def _joint_property(field: str, *, is_turn: bool) -> Any:
 
 
 def _get_grip(group: Any) -> CFrame:
-    return cframe_in(data_of(group.id_data).grip)
+    return cframe_in(collection_data(group.id_data).grip)
 
 
 def _put_grip(group: Any, change: Callable[[CFrame], CFrame]) -> None:

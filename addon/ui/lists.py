@@ -13,11 +13,11 @@ from ...core.model.classes import MOTORS
 from ...core.reports.tree import held_by
 from ...core.wording import counted
 from .. import live
-from ..data.stored import data_of
 from ..live import Analysis
 from ..objects import selection
 from ..sync import problems
 from . import views
+from .widgets import settings_of
 
 SEVERITY_ICONS = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
 _DEEPEST_INDENT = 8
@@ -54,7 +54,7 @@ class Listing:
         self, context: Any, layout: Any, chosen: str, *arguments: Hashable, rows: int = 5
     ) -> None:
         live.derived(context.scene, self._fill, *arguments)
-        settings = data_of(context.window_manager)
+        settings = settings_of(context.window_manager)
         layout.template_list(
             "ROOTPART_UL_rows", self.field, settings, self.field, settings, chosen, rows=rows
         )
@@ -77,7 +77,7 @@ class Listing:
         live.expire(self._fill)
         self.entries = list(self._make(analysis, *arguments))
         self._row_of = {uid: row for row, entry in enumerate(self.entries) for uid in entry.uids}
-        rows = getattr(data_of(bpy.context.window_manager), self.field)
+        rows = getattr(settings_of(bpy.context.window_manager), self.field)
         if [row.name for row in rows] != [entry.name for entry in self.entries]:
             rows.clear()
             for entry in self.entries:

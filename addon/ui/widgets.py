@@ -77,3 +77,7 @@ def part_button(layout: Any, name: str, icon: str = "NONE", *, emboss: bool = Tr
 def more(layout: Any, count: int) -> None:
     if count > 0:
         layout.label(text=f"and {count:,} more")
+
+
+def settings_of(manager: Any) -> Any:
+    return manager.rootpart

@@ -10,7 +10,7 @@ from bpy.types import Scene
 from ..actions import bone_drivers
 from ..data import fcurves, last_transforms, matrix_math
 from ..data.matrix_math import Array
-from ..data.stored import data_of, is_editable
+from ..data.stored import armature_data, bone_data, is_editable
 from ..data.transaction import Transaction
 from ..objects import transforms
 from ..read import attachments
@@ -26,7 +26,7 @@ def carry_rig(changes: Transaction, scene: Scene, armature: Any) -> None:
     """
     seen, root = last_transforms.last(armature), armature.parent
     is_keyed = fcurves.animated_paths(armature) & set(fcurves.TRANSFORM_PATHS)
-    if seen is None or root is None or data_of(armature).link != root or is_keyed:
+    if seen is None or root is None or armature_data(armature).link != root or is_keyed:
         return
     basis = np.array(armature.matrix_basis)
     if matrix_math.same(basis, seen.basis) or not matrix_math.is_sound(basis):
@@ -49,16 +49,18 @@ def carry_rig(changes: Transaction, scene: Scene, armature: Any) -> None:
 def copied_data(armature: Any) -> list[tuple[Any, dict[str, Any]]]:
     """Each bone that Paste Pose or Duplicate has given another's stored data, with its own."""
     bones = armature.pose.bones if armature.pose else {}
-    known = {own.name: last_transforms.fields_of(own) for own in data_of(armature).built_bones}
+    known = {
+        own.name: last_transforms.fields_of(own) for own in armature_data(armature).built_bones
+    }
     known = {name: fields for name, fields in known.items() if name in bones}
     found = []
     for bone in bones if known else ():
-        fields, own = last_transforms.fields_of(data_of(bone)), known.get(bone.name)
+        fields, own = last_transforms.fields_of(bone_data(bone)), known.get(bone.name)
         if own is None:
             is_copied = fields in known.values()
         else:
             # Bones that have swapped names still stand where their data says.
-            is_swapped = _is_at(bone, data_of(bone).rest) and not _is_at(bone, own["rest"])
+            is_swapped = _is_at(bone, bone_data(bone).rest) and not _is_at(bone, own["rest"])
             is_copied = fields != own and not is_swapped
         if is_copied:
             found.append((bone, own or {}))
@@ -70,7 +72,7 @@ def moved_bones(armature: Any) -> dict[str, Array]:
     return {
         bone.name: np.array(bone.bone.matrix_local) @ matrix_math.inverse(np.reshape(rest, (4, 4)))
         for bone in (armature.pose.bones if armature.pose else ())
-        if any(rest := data_of(bone).rest[:]) and not _is_at(bone, rest)
+        if any(rest := bone_data(bone).rest[:]) and not _is_at(bone, rest)
     }
 
 
@@ -100,7 +102,7 @@ def carry_joints(changes: Transaction, scene: Scene, armature: Any) -> None:
         for node, bone in bones.items()
         if bone and bone.id_data == armature
     }
-    if armature.mode == "POSE" and not data_of(armature).is_edited:
+    if armature.mode == "POSE" and not armature_data(armature).is_edited:
         transforms.move(changes, hierarchy, of_pivots)
     else:
         frames = {node: motion @ hierarchy.frame[node] for node, motion in of_pivots.items()}
@@ -108,7 +110,7 @@ def carry_joints(changes: Transaction, scene: Scene, armature: Any) -> None:
     stands_for = {
         (data.part, data.roblox_name): motion
         for name, motion in motions.items()
-        if (data := data_of(armature.pose.bones[name])).part
+        if (data := bone_data(armature.pose.bones[name])).part
     }
     if stands_for:
         _carry_bones(changes, reading, stands_for)

@@ -17,7 +17,7 @@ from mathutils import Matrix
 from ..data import fcurves, last_transforms, matrix_math
 from ..data.last_transforms import LastTransform
 from ..data.matrix_math import EYE, Array
-from ..data.stored import data_of, is_editable
+from ..data.stored import bone_data, is_editable, object_data, part_data
 from ..data.transaction import Transaction
 from ..meshes import landmarks, offset_space
 from ..objects import transforms
@@ -31,7 +31,7 @@ def repair(changes: Transaction, objects: Collection[Any]) -> set[Any]:
 class _Repair:
     def __init__(self, changes: Transaction, objects: Collection[Any]) -> None:
         self._changes = changes
-        reshaped = {obj for obj in objects if data_of(obj).landmarks != landmarks.of(obj)}
+        reshaped = {obj for obj in objects if part_data(obj).landmarks != landmarks.of(obj)}
         # Flattening can leave a child with the very numbers that it had.
         every: list[Any] = bpy.data.objects.values() if reshaped else []
         self._objects = {*objects, *(o for o in every if o.parent in reshaped and is_editable(o))}
@@ -69,7 +69,7 @@ class _Repair:
         return {*self._rewritten, *self._motions, *self._restored, *self._applied}
 
     def _is_ours(self, obj: Any) -> bool:
-        return obj.parent is not None and data_of(obj).link == obj.parent
+        return obj.parent is not None and object_data(obj).link == obj.parent
 
     def _undoes_parent(self, obj: Any) -> bool:
         inverse, parent = np.array(obj.matrix_parent_inverse), obj.parent
@@ -106,7 +106,7 @@ class _Repair:
 
     def _follow(self, obj: Any, seen: LastTransform | None) -> None:
         """Find how the vertices of any other object moved, and hang it so that they stay."""
-        data, is_flat = data_of(obj), self._is_flat(obj)
+        data, is_flat = part_data(obj), self._is_flat(obj)
         guess = self._guess(obj, seen) if seen else EYE
         before, now = data.landmarks, landmarks.of(obj)
         motion = landmarks.change(before, now, guess)
@@ -142,7 +142,9 @@ class _Repair:
 
     def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
         """``guess``, if the bones have changed by that. Unchanged ones can fit it by chance."""
-        bones = [(bone.bone, own) for bone in armature.pose.bones if (own := data_of(bone)).length]
+        bones = [
+            (bone.bone, own) for bone in armature.pose.bones if (own := bone_data(bone)).length
+        ]
         rests = np.reshape([data.rest[:] for _, data in bones], (-1, 4, 4))
         now = np.reshape([bone.matrix_local for bone, _ in bones], (-1, 4, 4))
         has_changed = not np.allclose(rests, now, atol=2e-4) or any(

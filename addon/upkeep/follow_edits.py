@@ -14,7 +14,9 @@ from bpy.types import Scene
 
 from ..actions import bone_drivers
 from ..data import last_transforms
-from ..data.stored import FORMAT_VERSION, data_of, is_editable
+from ..data.fields import set_quietly
+from ..data.object_records import ArmatureData
+from ..data.stored import FORMAT_VERSION, armature_data, bone_data, is_editable
 from ..data.transaction import Transaction, transaction
 from ..meshes import landmarks
 from ..objects import transforms
@@ -27,9 +29,9 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
     changed: list[Any] = []
     every: Any = bpy.data.objects.values() if objects is None else objects
     for obj in every:
-        data = data_of(obj)
+        data = armature_data(obj)
         if data.is_built and obj.mode == "EDIT":
-            data["is_edited"] = True
+            set_quietly(data, ArmatureData.is_edited, True)
         if 0 < (version := data.version) < FORMAT_VERSION:
             old.append(obj)
         elif version <= FORMAT_VERSION and _has_changed(obj, data):
@@ -46,7 +48,7 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
             _release(changes, pivot)
         for armature in filter(last_transforms.is_built, changed):
             for bone, fields in armature_edits.copied_data(armature):
-                last_transforms.set_fields(data_of(bone), fields)
+                last_transforms.set_fields(bone_data(bone), fields)
         explained = flattening.repair(changes, changed)
         by_hand = [obj for obj in changed if obj not in explained]
         stretch.shield(changes, scene, by_hand)

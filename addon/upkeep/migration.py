@@ -9,8 +9,17 @@ import numpy as np
 from bpy.types import Scene
 
 from ..data import matrix_math, packed_files
+from ..data.object_records import ObjectData
 from ..data.roblox_axes import Units
-from ..data.stored import FORMAT_VERSION, cframe_in, data_of, is_editable
+from ..data.stored import (
+    FORMAT_VERSION,
+    cframe_in,
+    is_editable,
+    object_data,
+    part_data,
+    pivot_data,
+    version_data,
+)
 from ..data.transaction import Transaction, transaction
 from ..meshes import bounds, offset_space
 from ..objects import transforms
@@ -29,28 +38,29 @@ def migrate(scene: Scene) -> None:
         changes.touch(objects)
         old_meshes.migrate(objects)
         for obj in objects:
-            if data_of(obj).role == "PIVOT":
+            if object_data(obj).role == "PIVOT":
                 _unflatten(changes, obj)
-        sized = {obj for obj in objects if obj.type == "MESH" and any(data_of(obj).known_size)}
+        sized = {obj for obj in objects if obj.type == "MESH" and any(part_data(obj).known_size)}
         for own in (scene, *bpy.data.scenes):
             _give_origins(changes, own, [obj for obj in own.objects if obj in sized])
             sized.difference_update(own.objects)
         _give_origins(changes, scene, list(sized))
         for block in (*objects, *filter(_is_old, bpy.data.collections)):
-            changes.store(block, data_of(block), "version", FORMAT_VERSION)
+            changes.store(version_data(block), ObjectData.version, FORMAT_VERSION)
         for own in filter(is_editable, bpy.data.scenes):
             store_records.note_waiting(changes, read(own, lean=True), set(objects))
 
 
 def _is_old(block: Any) -> bool:
-    return 0 < data_of(block).version < FORMAT_VERSION and is_editable(block)
+    return 0 < version_data(block).version < FORMAT_VERSION and is_editable(block)
 
 
 def _unflatten(changes: Transaction, pivot: Any) -> None:
     """Format 1 kept the parent inverse that Sync wrote. If Apply has replaced it, undo that."""
-    data = changes.data(pivot)
-    written, inverse = data.pop("seat", None), np.array(pivot.matrix_parent_inverse)
-    records = data_of(data.owner).joints if data.owner else ()
+    data = changes.writable(pivot_data(pivot))
+    by_key: Any = data
+    written, inverse = by_key.pop("seat", None), np.array(pivot.matrix_parent_inverse)
+    records = part_data(data.owner).joints if data.owner else ()
     record = next((own for own in records if own.pivot == pivot), None)
     if written is None or record is None or np.array_equal(inverse.T.ravel(), written):
         return
@@ -66,7 +76,7 @@ def _give_origins(changes: Transaction, scene: Scene, objects: list[Any]) -> Non
     hierarchy, units = Hierarchy(scene, objects), Units.of(scene)
     nodes = range(len(objects))
     boxes = bounds.boxes(hierarchy, nodes)
-    stored = np.reshape([data_of(obj).known_size[:] for obj in objects], (-1, 3))
+    stored = np.reshape([part_data(obj).known_size[:] for obj in objects], (-1, 3))
     ratios = parts.sizes(hierarchy, nodes, boxes, units) / stored
     # An uneven change may as well be Apply Rotation, which format 1 did not follow.
     growths = np.where(np.ptp(ratios, axis=1) <= 1e-4 * ratios[:, 0], ratios[:, 0], 1)

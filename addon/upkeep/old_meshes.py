@@ -15,7 +15,7 @@ from ...core.model.classes import PARTS
 from ...core.model.instances import Part
 from ..data import imported_parts, mesh_cache
 from ..data.imported_parts import Saved
-from ..data.stored import data_of, is_editable, source_in
+from ..data.stored import is_editable, mesh_data, part_data, source_in
 from ..data.transaction import Transaction, transaction
 from ..importing import use_meshes
 from ..meshes import (
@@ -39,10 +39,10 @@ def migrate(objects: Iterable[Any]) -> None:
         candidates: dict[Any, dict[str, Part]] = {}
         for obj in waiting:
             own, mesh = saved.get(obj), obj.data
-            stock_meshes.note_drawn(changes.data(obj), own.part if own else Part())
-            if data_of(mesh).is_borrowed:
+            stock_meshes.note_drawn(changes.writable(part_data(obj)), own.part if own else Part())
+            if mesh_data(mesh).is_borrowed:
                 _adopt(changes, obj, own)
-            elif data_of(mesh).is_stock and not data_of(mesh).drawing:
+            elif mesh_data(mesh).is_stock and not mesh_data(mesh).drawing:
                 part = _drawn_as(obj, own)
                 candidates.setdefault(mesh, {}).setdefault(stock_meshes.key_of(part), part)
         stock = stock_meshes.Stock(changes)
@@ -57,14 +57,14 @@ def migrate(objects: Iterable[Any]) -> None:
 
 
 def _is_waiting(obj: Any) -> bool:
-    if obj.type != "MESH" or (data := data_of(obj)).look[0] >= 0:
+    if obj.type != "MESH" or (data := part_data(obj)).look[0] >= 0:
         return False
-    mesh = data_of(obj.data)
+    mesh = mesh_data(obj.data)
     return source_in(data) is not None or mesh.is_stock or mesh.is_borrowed
 
 
 def _described(obj: Any) -> Part:
-    data = data_of(obj)
+    data = part_data(obj)
     class_name = "Part" if data.class_name == "AUTO" else data.class_name
     return Part(class_name=class_name, shape=PARTS[class_name] or data.shape)
 
@@ -72,7 +72,7 @@ def _described(obj: Any) -> Part:
 def _drawn_as(obj: Any, saved: Saved | None) -> Part:
     """Format 1 drew a part again when its shape changed, unless it changed to a mesh."""
     part = _described(obj)
-    is_unset = part.shape == "Mesh" or data_of(obj).class_name == "AUTO"
+    is_unset = part.shape == "Mesh" or part_data(obj).class_name == "AUTO"
     return saved.part if saved and is_unset else part
 
 
@@ -88,7 +88,10 @@ def _stamp(changes: Transaction, mesh: Any, fresh: list[Any]) -> None:
         seen = fingerprints.in_unit_box(points if turn is None else points @ turn)
         return bool(np.allclose(seen, expected, rtol=0, atol=fingerprints.LOOSEST))
 
-    source, data = data_of(next(filter(is_like, fresh), fresh[0])), changes.data(mesh)
+    source, data = (
+        part_data(next(filter(is_like, fresh), fresh[0])),
+        changes.writable(mesh_data(mesh)),
+    )
     for field in ("drawing", "fingerprint", "triangle_count", "triangles"):
         setattr(data, field, getattr(source, field))
     mesh_cache.forget(mesh)
@@ -97,7 +100,7 @@ def _stamp(changes: Transaction, mesh: Any, fresh: list[Any]) -> None:
 def _adopt(changes: Transaction, obj: Any, saved: Saved | None) -> None:
     """Nothing says what a borrowed mesh was like, so it counts as unedited."""
     axes = np.diag(abs(np.array(obj.matrix_world.to_scale())))
-    look = part_materials.stored(data_of(obj.data).look)
+    look = part_materials.stored(mesh_data(obj.data).look)
     box = use_meshes.Box(axes, *bounds.declared_box(obj.data, axes))
     use_meshes.adopt(changes, obj, _described(obj), saved, box)
     if is_editable(obj.data):

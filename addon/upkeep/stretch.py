@@ -11,7 +11,7 @@ from bpy.types import Object, Scene
 
 from ..data import fcurves, last_transforms, matrix_math
 from ..data.matrix_math import Array
-from ..data.stored import data_of
+from ..data.stored import object_data, part_data
 from ..data.transaction import Transaction
 from ..objects import transforms
 from ..objects.hierarchy import NONE, Hierarchy, nearest_above
@@ -25,7 +25,7 @@ def shield(changes: Transaction, scene: Scene, moved: Collection[Object]) -> Non
         return
     children: dict[Any, list[Any]] = {}
     for obj in bpy.data.objects:
-        if obj.parent and data_of(obj).link == obj.parent:
+        if obj.parent and object_data(obj).link == obj.parent:
             children.setdefault(obj.parent, []).append(obj)
     uneven = []
     for obj, ratio in ratios.items():
@@ -39,7 +39,7 @@ def shield(changes: Transaction, scene: Scene, moved: Collection[Object]) -> Non
 
 def _shrinkage(obj: Any) -> Array | None:
     """The scale that the children of ``obj`` were hung for, over its own, if they differ."""
-    carried, seen = data_of(obj).carried_scale[:], last_transforms.last(obj)
+    carried, seen = part_data(obj).carried_scale[:], last_transforms.last(obj)
     if not (all(carried) and all(obj.scale)) or carried == obj.scale[:]:
         return None
     # Taking a parent away, or moving the scale into the deltas, changes no size.
@@ -76,7 +76,7 @@ def _shield(
 ) -> None:
     bare = []
     for child in children:
-        if data_of(child).role == "SPACER":
+        if object_data(child).role == "SPACER":
             inverse = matrix_math.scaling(ratio) @ np.array(child.matrix_parent_inverse)
             transforms.set_parent_inverse(changes, child, inverse)
         else:

@@ -135,7 +135,7 @@ def test_interrupted_operator_leaves_the_scene_as_it_was(prepare, monkeypatch):
 
         return call
 
-    for name in ("set", "parent", "data", "link"):
+    for name in ("set", "parent", "writable", "link"):
         monkeypatch.setattr(
             transaction.Transaction, name, interrupting(getattr(transaction.Transaction, name))
         )

@@ -15,7 +15,7 @@ from ....core.model.classes import MOTORS
 from ....core.model.sizes import MAX_SIDE, legal_size, round_size
 from ...data import matrix_math, roblox_axes
 from ...data.roblox_axes import Units
-from ...data.stored import data_of
+from ...data.stored import mesh_data, pivot_data
 from ...meshes import part_materials, shaders
 from ...meshes.evaluated import Array
 from . import surfaces
@@ -176,7 +176,7 @@ class _Comparison:
     def _is_borrowed(self, row: int) -> bool:
         """Use My Meshes shows the asset itself, of which the file knows neither shape nor look."""
         obj: Any = self._seen.drawn[row].obj
-        return obj.type == "MESH" and bool(data_of(obj.data).is_borrowed)
+        return obj.type == "MESH" and bool(mesh_data(obj.data).is_borrowed)
 
     def _misfit(self, row: int, to_box: Array, slack: Array) -> str | None:
         """What is wrong with a part whose object has another surface."""
@@ -217,7 +217,7 @@ class _Comparison:
 def _pivot_between(obj: Any, above: Any) -> Any:
     """The pivot by which ``obj`` hangs from ``above``, or from its spacer. None if it does not."""
     pivot = obj.parent
-    holder = pivot and data_of(pivot).role == "PIVOT" and pivot.parent
+    holder = pivot and pivot_data(pivot).role == "PIVOT" and pivot.parent
     if holder and holder.type == "EMPTY":
         holder = holder.parent
     return pivot if holder == above else None

@@ -12,9 +12,9 @@ from gpu_extras.batch import batch_for_shader
 
 from ... import live
 from ...data.matrix_math import EYE, Array
-from ...data.stored import data_of
 from ...objects import selection
 from .. import views
+from ..widgets import settings_of
 from . import scene_layers, shapes
 from .scene_layers import Layer
 
@@ -107,7 +107,7 @@ _handles: list[Any] = []
 def draw(context: Any = None) -> None:
     """Draw into whatever is bound, with the matrices that are loaded."""
     context = context or bpy.context
-    settings, view = data_of(context.window_manager), context.space_data
+    settings, view = settings_of(context.window_manager), context.space_data
     if not settings.overlay or (view and not view.overlay.show_overlays):
         return
     layers = [

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...data.stored import data_of
+from ...data.stored import action_data
 from .. import views
 from ..widgets import Sidebar
 
@@ -30,8 +30,8 @@ class ROOTPART_PT_animation(Sidebar):
         animation = obj and obj.animation_data
         if animation and animation.action:
             layout.prop(animation, "action")
-            layout.prop(data_of(animation.action), "priority")
-            layout.prop(data_of(animation.action), "loop")
+            layout.prop(action_data(animation.action), "priority")
+            layout.prop(action_data(animation.action), "loop")
         layout.operator("rootpart.export_animation", text="Export", icon="EXPORT")
 
 

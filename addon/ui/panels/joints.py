@@ -4,10 +4,10 @@ from typing import Any
 
 from ....core.model.classes import MOTORS
 from ... import live
-from ...data.stored import data_of
+from ...data.stored import collection_data, handle_data
 from .. import views
 from ..views import JointView, PartView
-from ..widgets import AboutPart, Sidebar, labelled, more, paragraph, part_button
+from ..widgets import AboutPart, Sidebar, labelled, more, paragraph, part_button, settings_of
 
 
 def _icon(joint: JointView) -> str:
@@ -21,7 +21,7 @@ class ROOTPART_PT_joints(AboutPart):
 
     def describe(self, context: Any, layout: Any, view: PartView) -> None:
         active = context.view_layer.objects.active
-        if data_of(active).handle_of:
+        if handle_data(active).handle_of:
             row = layout.row(align=True)
             row.operator("rootpart.apply_pivot", icon="CHECKMARK")
             row.operator("rootpart.apply_pivot", text="Cancel", icon="X").cancel = True
@@ -105,7 +105,7 @@ class ROOTPART_PT_what_if(AboutPart):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def describe(self, context: Any, layout: Any, view: PartView) -> None:
-        settings = data_of(context.window_manager)
+        settings = settings_of(context.window_manager)
         layout.prop(settings, "situation")
         layout.prop(settings, "item")
         item = settings.item
@@ -117,7 +117,9 @@ class ROOTPART_PT_what_if(AboutPart):
             paragraph(context, layout.box(), found.text, "CHECKMARK" if found.is_kept else "ERROR")
         if item and settings.situation == "TOOL":
             labelled(layout, "").operator_menu_enum("rootpart.equip", "kind").tool = item.name
-            for tool in (own for own in item.users_collection if data_of(own).class_name == "Tool"):
+            for tool in (
+                own for own in item.users_collection if collection_data(own).class_name == "Tool"
+            ):
                 layout.prop(tool.rootpart_fields, "grip_position")
                 layout.prop(tool.rootpart_fields, "grip_orientation")
 

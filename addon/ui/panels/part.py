@@ -4,7 +4,7 @@ from typing import Any
 
 from ....core.model.classes import PARTS
 from ....core.wording import counted
-from ...data.stored import data_of, is_editable
+from ...data.stored import is_editable, part_data, scene_data
 from ...objects import selection
 from ...read import eligibility
 from .. import views
@@ -29,7 +29,7 @@ class ROOTPART_PT_root(Sidebar):
             layout.row(align=True).operator_enum("rootpart.add_rig", "kind")
             return
 
-        data, column = data_of(obj), layout.column()
+        data, column = part_data(obj), layout.column()
         column.enabled = is_editable(obj)
         if not data.is_part:
             column.prop(data, "is_part")
@@ -48,7 +48,7 @@ class ROOTPART_PT_root(Sidebar):
             paragraph(context, box, caveat, "QUESTION").active = False
         if view.is_stored:
             shown = (
-                "has no joints" if data_of(context.scene).as_saved else "is shown as if inserted"
+                "has no joints" if scene_data(context.scene).as_saved else "is shown as if inserted"
             )
             paragraph(context, box, f"It is in storage, and {shown}.", "INFO").active = False
 
@@ -90,7 +90,7 @@ class ROOTPART_PT_part(AboutPart):
 
     def describe(self, context: Any, layout: Any, view: PartView) -> None:
         obj = _part(context)
-        data, layout.enabled = data_of(obj), is_editable(obj)
+        data, layout.enabled = part_data(obj), is_editable(obj)
         layout.prop(data, "roblox_name", placeholder=view.name)
         layout.prop(data, "class_name")
         if PARTS.get(data.class_name, "Mesh") is None:

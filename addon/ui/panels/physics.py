@@ -4,11 +4,11 @@ from typing import Any
 
 from ....core.wording import counted, number, vector
 from ... import live
-from ...data.stored import data_of
+from ...data.stored import part_data
 from ...objects import selection
 from .. import views
 from ..views import MassView, PartView
-from ..widgets import AboutPart, labelled, more, paragraph, part_button
+from ..widgets import AboutPart, labelled, more, paragraph, part_button, settings_of
 
 
 def _mass(context: Any) -> MassView | None:
@@ -59,10 +59,10 @@ class ROOTPART_PT_impulse(AboutPart):
 
     def draw_header(self, context: Any) -> None:
         layout: Any = self.layout
-        layout.prop(data_of(context.window_manager), "show_impulse", text="")
+        layout.prop(settings_of(context.window_manager), "show_impulse", text="")
 
     def describe(self, context: Any, layout: Any, view: PartView) -> None:
-        settings = data_of(context.window_manager)
+        settings = settings_of(context.window_manager)
         layout.active = settings.show_impulse
         layout.prop(settings, "impulse")
         layout.prop(settings, "flight_time")
@@ -84,7 +84,7 @@ class ROOTPART_PT_velocity(AboutPart):
 
     def describe(self, context: Any, layout: Any, view: PartView) -> None:
         if view.is_root:
-            data = data_of(selection.part_object(context.view_layer.objects.active))
+            data = part_data(selection.part_object(context.view_layer.objects.active))
             layout.prop(data, "velocity")
             layout.prop(data, "angular_velocity")
         else:

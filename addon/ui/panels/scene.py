@@ -5,9 +5,9 @@ from typing import Any
 from bpy.types import Panel
 
 from ....core.model.classes import ACCESSORIES, MODELS, TOOLS
-from ...data.stored import data_of
+from ...data.stored import collection_data, scene_data
 from .. import lists, views
-from ..widgets import Sidebar, paragraph
+from ..widgets import Sidebar, paragraph, settings_of
 
 
 class ROOTPART_PT_assemblies(Sidebar):
@@ -16,7 +16,7 @@ class ROOTPART_PT_assemblies(Sidebar):
 
     def fill(self, context: Any, layout: Any) -> None:
         lists.ASSEMBLIES.draw(
-            context, layout, "assembly", data_of(context.window_manager).lone_parts, rows=3
+            context, layout, "assembly", settings_of(context.window_manager).lone_parts, rows=3
         )
         lists.BRANCHES.draw(context, layout, "branch", views.active_uid(context), rows=8)
 
@@ -45,10 +45,10 @@ class ROOTPART_PT_overlay(Sidebar):
 
     def draw_header(self, context: Any) -> None:
         layout: Any = self.layout
-        layout.prop(data_of(context.window_manager), "overlay", text="")
+        layout.prop(settings_of(context.window_manager), "overlay", text="")
 
     def fill(self, context: Any, layout: Any) -> None:
-        settings, column = data_of(context.window_manager), layout.column(heading="Show")
+        settings, column = settings_of(context.window_manager), layout.column(heading="Show")
         column.active = settings.overlay
         for name in (
             "outlines",
@@ -68,8 +68,8 @@ class ROOTPART_PT_scene(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, context: Any, layout: Any) -> None:
-        layout.prop(data_of(context.scene), "studs_per_unit")
-        layout.prop(data_of(context.scene), "as_saved")
+        layout.prop(scene_data(context.scene), "studs_per_unit")
+        layout.prop(scene_data(context.scene), "as_saved")
         row = layout.row(align=True)
         row.operator("rootpart.import_file", text="Import", icon="IMPORT")
         row.operator("rootpart.export_file", text="Export", icon="EXPORT")
@@ -84,7 +84,7 @@ class ROOTPART_PT_collection(Panel):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.use_property_split, layout.use_property_decorate = True, False
-        data = data_of(context.collection)
+        data = collection_data(context.collection)
         layout.prop(data, "class_name")
         if data.class_name:
             layout.prop(data, "roblox_name")
