@@ -11,7 +11,7 @@ from playing import LAST, curves_of, swing
 from scenes import key, named, select
 
 ops = bpy.ops.rootpart
-SAMPLES = Path(__file__).parents[2] / "samples"
+SAMPLES = Path(__file__).parents[3] / "samples"
 
 
 def push_down(owner, start=1, **settings):

@@ -187,7 +187,7 @@ def test_selected_only_takes_the_selections_own_rig(picked, tmp_path):
 
 
 def test_format_1_moves_out_of_its_text_and_exports_the_same(tmp_path):
-    stored = shutil.copy(Path(__file__).parents[1] / "stored" / "format_1.blend", tmp_path)
+    stored = shutil.copy(Path(__file__).parents[2] / "stored" / "format_1.blend", tmp_path)
     bpy.ops.wm.open_mainfile(filepath=stored)
     before = exported(tmp_path / "before.rbxm")
     packed_files.migrate()

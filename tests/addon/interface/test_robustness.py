@@ -17,7 +17,7 @@ from rootpart.cli.commands import main
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart
-FORMAT_1 = Path(__file__).parents[1] / "stored" / "format_1.blend"
+FORMAT_1 = Path(__file__).parents[2] / "stored" / "format_1.blend"
 
 
 def operators():

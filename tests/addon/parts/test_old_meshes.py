@@ -24,7 +24,7 @@ def as_format_1():
 
 
 def test_stored_file_keeps_its_primitives_and_can_redraw_them(tmp_path):
-    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[1] / "stored" / "format_1.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parents[2] / "stored" / "format_1.blend"))
     parts = exported.parts(tmp_path)
     assert [kind(parts[name]) for name in ("Head", "Bonnet", "RearLeftWheel")] == [
         "Block",

@@ -22,7 +22,7 @@ import rootpart
 
 pytestmark = pytest.mark.usefixtures("scene")
 ops = bpy.ops.rootpart
-FORMAT_1 = Path(__file__).parents[1] / "stored" / "format_1.blend"
+FORMAT_1 = Path(__file__).parents[2] / "stored" / "format_1.blend"
 REWRITES = ["apply_transforms", "apply_rotation", "apply_scale", "origin_to_cursor"]
 
 
