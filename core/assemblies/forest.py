@@ -88,6 +88,14 @@ class Forest:
         """Every assembly, in the file order of their roots."""
         return tuple(map(self.assembly_of, self.members))
 
+    def parent_of(self, part: int) -> int:
+        """`parent`, for a part that is known not to be a root."""
+        return _present(self.parent[part], part)
+
+    def joint_of(self, part: int) -> int:
+        """`joint`, for a part that is known not to be a root."""
+        return _present(self.joint[part], part)
+
     def over(self, model: Model) -> Forest:
         """The same answer, for a model that differs only in what the solver does not look at."""
         forest = replace(self, model=model)
@@ -192,3 +200,9 @@ class Forest:
             if (parent := self.parent[part]) is not None:
                 depths[part] = depths[parent] + 1
         return depths
+
+
+def _present(index: int | None, part: int) -> int:
+    if index is None:
+        raise ValueError(f"part {part} is a root")
+    return index

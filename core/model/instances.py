@@ -89,6 +89,11 @@ class Joint(NamedTuple):
     label: str | None = None
     source: int | None = None
 
+    @property
+    def ends(self) -> tuple[int, int]:
+        """Part0 and Part1, of a joint that is known to have both."""
+        return _ends(self)
+
     def other(self, part: int) -> int | None:
         """The end that is not ``part``."""
         return self.part1 if part == self.part0 else self.part0
@@ -108,6 +113,17 @@ class Link(NamedTuple):
     #: Its Attachments' frames, in each part's own.
     c0: CFrame = IDENTITY
     c1: CFrame = IDENTITY
+
+    @property
+    def ends(self) -> tuple[int, int]:
+        """As `Joint.ends`."""
+        return _ends(self)
+
+
+def _ends(connection: Joint | Link) -> tuple[int, int]:
+    if connection.part0 is None or connection.part1 is None:
+        raise ValueError(f"a {connection.class_name} lacks a part")
+    return connection.part0, connection.part1
 
 
 class Attachment(NamedTuple):
