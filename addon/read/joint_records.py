@@ -9,17 +9,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bpy.types import Object
 
 from ...core.assemblies import pose
 from ...core.assemblies.solver import solve
 from ...core.cframe import IDENTITY, CFrame
-from ...core.model.classes import JOINT_TURNS, MOTORS
+from ...core.model.classes import MOTORS
 from ...core.model.instances import Container, Joint, Link, Model
 from ..data import fcurves
-from ..data.fields import set_quietly, unset
 from ..data.object_records import IDLE, JointRecord
 from ..data.stored import cframe_in, pivot_data, scene_data, source_in
 from ..objects.hierarchy import NONE
@@ -50,7 +49,7 @@ def read(part_index: PartIndex, storage: int) -> Records:
                 found.stale.append((part, slot))
             elif record.is_link:
                 link = Link(record.class_name, part0, part, record.enabled, record.name, container)
-                c0, c1 = _ends(part_index, record, part0, part)
+                c0, c1 = grown_frames(part_index, record, part0, part)
                 found.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
             elif joint_source := _binding(part_index, record, part0, part, slot, container):
                 found.joint_sources.append(joint_source)
@@ -105,65 +104,13 @@ def linked_pairs(part_index: PartIndex) -> Iterator[tuple[int, int]]:
                 yield other, part
 
 
-def regrow(part_index: PartIndex, record: Any, part0: int | None, part1: int) -> None:
-    """Store a record's frames as a reading takes them, now that one of its parts has grown."""
-    if record.has_slack:
-        record.slack = _slack(part_index, record, part0, part1)
-    record.c0, record.c1 = _ends(part_index, record, part0, part1)
-
-
-def fill(record: Any, joint: Joint | Link, part0: Object | None) -> None:
-    """Store all that a joint says of itself."""
-    record.class_name = joint.class_name
-    record.name = joint.name
-    record.part0 = part0
-    # By key, so that the property's update callback does not run.
-    if record.enabled != joint.enabled:
-        set_quietly(record, JointRecord.enabled, joint.enabled)
-    # Blender copies every field that was ever set on each update, so defaults stay unset.
-    if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_TURNS):
-        record.is_link = not record.is_link
-    motion = pose.motion(joint) if isinstance(joint, Joint) else IDENTITY
-    for name, frame in (("c0", joint.c0), ("c1", joint.c1), ("pose", motion)):
-        if frame == IDENTITY:
-            record.property_unset(name)
-        else:
-            setattr(record, name, frame)
-
-
-def note_side(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
-    """Store which side an active joint moves, and where that side stands."""
-    record.moving_side = side
-    unset(record, JointRecord.is_waiting)
-    _note_slack(record, joint, side, part0, part1)
-
-
-def note_idle(part_index: PartIndex, record: Any, joint: Joint) -> None:
-    """Store that a joint moves nothing, and where its Part1 stands if it is waiting."""
-    record.moving_side = IDLE
-    record.is_waiting = can_wait(joint)
-    if record.is_waiting:
-        ends = (part_index.rest_cframes[part or 0] for part in (joint.part0, joint.part1))
-        _note_slack(record, joint, 1, *ends)
-
-
 def can_wait(joint: Joint) -> bool:
     return joint.enabled and joint.part0 not in (None, joint.part1)
 
 
-def _note_slack(record: Any, joint: Joint, side: int, part0: CFrame, part1: CFrame) -> None:
-    actual = pose.fitting(joint, part0, part1, side)
-    if _differ(actual, _frame(joint, side), part1, margin=0.5):
-        record.has_slack, record.slack = True, actual
-    elif record.has_slack:
-        record.has_slack = False
-    if joint.class_name in MOTORS:
-        record.part1_position = part1.position
-
-
 def _binding(
     part_index: PartIndex,
-    record: Any,
+    record: JointRecord,
     part0: int | None,
     part1: int,
     slot: int,
@@ -172,8 +119,9 @@ def _binding(
     """None if the user has replaced the joint."""
     class_name, side, name = record.class_name, record.moving_side, record.name
     label = f"{part_index.parts[part1].label}.{name or class_name}"
+    c0, c1 = grown_frames(part_index, record, part0, part1)
     stored = joint = Joint(
-        class_name, part0, part1, *_ends(part_index, record, part0, part1), record.enabled, name,
+        class_name, part0, part1, c0, c1, record.enabled, name,
         IDENTITY, 0.0, container, label, source_in(record),
     )  # fmt: skip
     pivot = None
@@ -204,7 +152,7 @@ def _binding(
         joint = _posed(joint, IDENTITY)
     reframed = joint.c0 is not stored.c0 or joint.c1 is not stored.c1
     outdated = reframed or joint.enabled != stored.enabled
-    outdated |= pivot is not None and _differ(pose.motion(joint), pose.motion(stored), IDENTITY)
+    outdated |= pivot is not None and differ(pose.motion(joint), pose.motion(stored), IDENTITY)
     return JointSource(
         joint,
         "RECORD",
@@ -225,16 +173,16 @@ def _as_pivot_stands(part_index: PartIndex, joint: Joint, pivot: int, side: int)
     assert still is not None
     rest, now = part_index.pivot_frames[pivot]
     holder = part_index.parts[still].cframe
-    expected = holder @ _frame(joint, 1 - side)
+    expected = holder @ frame_on(joint, 1 - side)
     # A copy of a part can still hang from the original's pivot, which says nothing of its frame.
-    if part_index.part_above[pivot] == still and _differ(rest, expected, holder):
+    if part_index.part_above[pivot] == still and differ(rest, expected, holder):
         frame = holder.inverse() @ rest
         joint = joint._replace(c0=frame) if side else joint._replace(c1=frame)
     turn = rest.inverse() @ now
     return _posed(joint, turn if side else turn.inverse())
 
 
-def _as_parts_stand(part_index: PartIndex, joint: Joint, record: Any, side: int) -> Joint:
+def _as_parts_stand(part_index: PartIndex, joint: Joint, record: JointRecord, side: int) -> Joint:
     """A part moved by hand rewrites its side."""
     assert joint.part0 is not None and joint.part1 is not None
     part0, part1 = part_index.parts[joint.part0].cframe, part_index.parts[joint.part1].cframe
@@ -242,13 +190,13 @@ def _as_parts_stand(part_index: PartIndex, joint: Joint, record: Any, side: int)
     if side == IDLE:
         side, margin = 1, _WAITING_MARGIN
         part0, part1 = part_index.rest_cframes[joint.part0], part_index.rest_cframes[joint.part1]
-    expected = _frame(joint, side)
+    expected = frame_on(joint, side)
     if record.has_slack:
-        expected = _slack(part_index, record, joint.part0, joint.part1)
-    if not _differ(pose.fitting(joint, part0, part1, side), expected, part1, margin):
+        expected = grown_slack(part_index, record, joint.part0, joint.part1)
+    if not differ(pose.fitting(joint, part0, part1, side), expected, part1, margin):
         return joint
     if joint.class_name in MOTORS and not record.is_mirrored:
-        part1_stayed = not _differ(part1.at(record.part1_position[:]), part1, part1)
+        part1_stayed = not differ(part1.at(record.part1_position[:]), part1, part1)
         return pose.fitted(joint, part0, part1, side=0 if part1_stayed else 1)
     return pose.fitted(joint, part0, part1, side=side)
 
@@ -268,8 +216,8 @@ def _posed(joint: Joint, motion: CFrame) -> Joint:
     return joint._replace(transform=motion)
 
 
-def _ends(
-    part_index: PartIndex, record: Any, part0: int | None, part1: int
+def grown_frames(
+    part_index: PartIndex, record: JointRecord, part0: int | None, part1: int
 ) -> tuple[CFrame, CFrame]:
     c0, c1 = cframe_in(record.c0), cframe_in(record.c1)
     if not part_index.growths:
@@ -277,16 +225,18 @@ def _ends(
     return grown(part_index.growths, part0, c0), grown(part_index.growths, part1, c1)
 
 
-def _slack(part_index: PartIndex, record: Any, part0: int | None, part1: int) -> CFrame:
+def grown_slack(
+    part_index: PartIndex, record: JointRecord, part0: int | None, part1: int
+) -> CFrame:
     part = part0 if record.moving_side == 0 else part1
     return grown(part_index.growths, part, cframe_in(record.slack))
 
 
-def _frame(joint: Joint, side: int) -> CFrame:
+def frame_on(joint: Joint, side: int) -> CFrame:
     return joint.c1 if side else joint.c0
 
 
-def _differ(a: CFrame, b: CFrame, near: CFrame, margin: float = 1.0) -> bool:
+def differ(a: CFrame, b: CFrame, near: CFrame, margin: float = 1.0) -> bool:
     """Whether two frames differ by more than float32 loses at the position of ``near``."""
     if math.dist(a, b) <= margin * 2e-5:
         return False

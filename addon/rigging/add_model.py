@@ -24,8 +24,8 @@ from ..data.stored import FORMAT_VERSION, part_data, scene_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import landmarks
 from ..meshes.stock_meshes import Stock, note_drawn
-from ..read import attachments, joint_records
 from ..read.reading import read
+from ..sync import write_records
 from ..sync.plan import MAX_DEPTH, Refusal
 from ..sync.store_records import reserve_orders
 from ..sync.synchronise import mirror
@@ -160,7 +160,7 @@ def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]
         if joint.part0 is None or joint.part1 is None:
             continue
         record = part_data(objects[joint.part1]).joints.add()
-        joint_records.fill(record, joint, objects[joint.part0])
+        write_records.fill(record, joint, objects[joint.part0])
         record.order = order
         if joint.source is not None:
             record.source = joint.source
@@ -173,7 +173,7 @@ def _join(model: Model, objects: list[Object], first_order: int) -> list[Object]
     for attachment in model.attachments:
         data = part_data(objects[attachment.part])
         slots.append(len(data.attachments))
-        attachments.add(
-            data, attachment, -1 if attachment.parent is None else slots[attachment.parent]
+        write_records.add_attachment(
+            data, attachment, None if attachment.parent is None else slots[attachment.parent]
         )
     return [objects[part] for part in sorted(jointed)]

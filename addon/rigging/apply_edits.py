@@ -22,11 +22,10 @@ from ..data.stored import is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import offset_space
 from ..objects import transforms
-from ..read import joint_records
 from ..read.joint_source import REPLACEABLE
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
-from ..sync import store_records
+from ..sync import store_records, write_records
 from ..sync.synchronise import Outcome, mirror
 
 
@@ -112,7 +111,7 @@ def _write(changes: Transaction, part_index: PartIndex, joint: Joint, record: An
     """Store a joint as not yet seen, so that its parts' places are not taken for hand edits."""
     data = changes.writable(part_data(part_index.objects[joint.part1 or 0]))
     record = record or data.joints.add()
-    joint_records.fill(
+    write_records.fill(
         record, joint, None if joint.part0 is None else part_index.objects[joint.part0]
     )
     record.moving_side, record.is_mirrored, record.made_from = object_records.IDLE, False, "RECORD"

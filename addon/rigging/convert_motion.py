@@ -24,10 +24,10 @@ from ..data.stored import is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..objects import motion_sources, timing, transforms
 from ..objects.timing import Timeline
-from ..read import bone_joints, joint_records
+from ..read import bone_joints
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
-from ..sync import motion_guard, store_records
+from ..sync import motion_guard, store_records, write_records
 from ..sync.plan import Plan
 from ..sync.synchronise import mirror
 from . import other_actions
@@ -124,7 +124,7 @@ def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[O
                 changes, part_index, joint_source._replace(origin=_kept_origin(joint_source.origin))
             )
         record = changes.writable(part_data(holder)).joints[slot]
-        joint_records.fill(record, joint, part_index.objects[joint.part0 or 0])
+        write_records.fill(record, joint, part_index.objects[joint.part0 or 0])
         # The originals are gone for good, so Restore has nothing to bring back.
         record.made_from = "RECORD"
         record.is_mirrored, record.moving_side = False, object_records.IDLE

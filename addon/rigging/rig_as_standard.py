@@ -21,9 +21,9 @@ from ..data.stored import collection_data, is_editable, part_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import cages_and_faces
 from ..objects import motion_sources, timing
-from ..read import attachments, bone_joints, evaluated_frames
+from ..read import bone_joints, evaluated_frames
 from ..read.reading import Reading, read
-from ..sync import motion_guard, store_records
+from ..sync import motion_guard, store_records, write_records
 from . import apply_edits, convert_motion
 from .add_model import add_part
 from .proxies_and_tools import group, rooted
@@ -104,7 +104,9 @@ def _join_up(
     ]
     for point in points:
         if (point.part, point.name) not in rig_index.attachments:
-            attachments.add(changes.writable(part_data(reading.objects[point.part])), point)
+            write_records.add_attachment(
+                changes.writable(part_data(reading.objects[point.part])), point
+            )
 
     root = body.parts[ROOT_PART]
     data = changes.writable(collection_data(collection))

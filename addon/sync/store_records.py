@@ -27,10 +27,11 @@ from ..data.stored import (
 from ..data.transaction import Transaction
 from ..meshes import offset_space
 from ..objects import motion_sources
-from ..read import attachments, eligibility, joint_records
+from ..read import eligibility, joint_records
 from ..read.joint_source import REPLACEABLE, JointSource
 from ..read.part_index import PartIndex
 from ..read.reading import Reading
+from . import write_records
 from .plan import Plan
 
 
@@ -47,7 +48,7 @@ def settle(changes: Transaction, reading: Reading) -> None:
             other = part_index.part_of.get(record.part0)
             if part in part_index.growths or other in part_index.growths:
                 changes.writable(part_data(obj))
-                joint_records.regrow(part_index, record, other, part)
+                write_records.regrow(part_index, record, other, part)
     present = part_index.boxes.present(part_index.units)
     for part, growth in part_index.growths.items():
         if part not in part_index.linked:
@@ -95,7 +96,7 @@ def note_waiting(changes: Transaction, reading: Reading, holders: Collection[Obj
         obj, record = reading.objects[joint_source.holder], reading.record(index)
         if record and obj in holders and record.moving_side == object_records.IDLE:
             changes.writable(part_data(obj))
-            joint_records.note_idle(reading.part_index, record, joint_source.joint)
+            write_records.note_inactive(reading.part_index, record, joint_source.joint)
 
 
 def store_parts(changes: Transaction, part_index: PartIndex, parts: Collection[int]) -> None:
@@ -184,13 +185,13 @@ def store_joints(
         if parked and record.pivot:
             joint = joint_records.parked_pose(part_index, joint, record.pivot)
         if joint_source.is_outdated or parked:
-            joint_records.fill(record, joint, record.part0)
+            write_records.fill(record, joint, record.part0)
         record.is_mirrored = is_mirrored
         if joint.part0 is None or child is None:
-            joint_records.note_idle(part_index, record, joint)
+            write_records.note_inactive(part_index, record, joint)
         else:
             ends = (part_index.parts[joint.part0].cframe, part_index.parts[holder].cframe)
-            joint_records.note_side(record, joint, side, *ends)
+            write_records.note_side(record, joint, side, *ends)
     store_follow_ups(changes, reading, reading.follow_ups)
     return slots
 
@@ -201,7 +202,7 @@ def replace(changes: Transaction, part_index: PartIndex, joint_source: JointSour
     record = changes.writable(part_data(obj)).joints.add()
     assert joint_source.joint.part0 is not None
     other = part_index.objects[joint_source.joint.part0]
-    joint_records.fill(record, joint_source.joint, other)
+    write_records.fill(record, joint_source.joint, other)
     record.order, record.made_from = joint_source.order, joint_source.origin
     if joint_source.origin == "CONSTRAINT":
         entry = part_data(obj).muted.add()
@@ -268,7 +269,7 @@ def store_follow_ups(changes: Transaction, reading: Reading, edits: Iterable[Edi
     for edit in edits:
         match edit:
             case SetAttachment(index, cframe):
-                attachments.move(
+                write_records.move_attachment(
                     changes, reading.part_index, reading.attachment_holders[index], cframe
                 )
             case SetContainer(index, "primary_part", part):

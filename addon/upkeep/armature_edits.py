@@ -13,9 +13,8 @@ from ..data.matrix_math import Array
 from ..data.stored import armature_data, bone_data, is_editable
 from ..data.transaction import Transaction
 from ..objects import transforms
-from ..read import attachments
 from ..read.reading import Reading, read
-from ..sync import store_records
+from ..sync import store_records, write_records
 from . import stretch
 
 
@@ -129,6 +128,6 @@ def _carry_bones(changes: Transaction, before: Reading, motions: dict[Any, Array
                 @ before.model.parts[point.part].cframe
                 @ point.cframe
             )
-            attachments.move(
+            write_records.move_attachment(
                 changes, part_index, holder, part_index.parts[point.part].cframe.inverse() @ place
             )
