@@ -16,13 +16,10 @@ from bpy.types import ID, Object, bpy_prop_array
 from ...core.gc_pause import gc_paused
 from . import last_transforms
 from .fields import Field, Given, Record
-from .stored import version_data
+from .stored import bone_data, version_data
 
 Block = TypeVar("Block", bound=ID)
 Stored = TypeVar("Stored", bound=Record)
-
-#: All of a data-block's stored data, to be copied by key.
-_group: Callable[[Any], Any] = version_data
 
 _PARENTING = ("parent", "parent_type", "parent_bone", "matrix_parent_inverse")
 
@@ -33,8 +30,10 @@ class Transaction:
     def __init__(self) -> None:
         self._undo: list[Callable[[], object]] = []
         self._data: dict[ID, dict[str, Any]] = {}
-        #: Block, slot among its joints or None, field, and value before.
-        self._fields: list[tuple[ID, int | None, str, Any]] = []
+        #: Block, path to the record, field, and value before. Blender moves records in memory.
+        self._fields: list[tuple[ID, str, str, Any]] = []
+        #: The name of the pose bone that each record was last found on.
+        self._bones: dict[Record, str] = {}
         self._parenting: dict[Object, tuple[Any, ...]] = {}
         self._made: set[ID] = set()
         self._doomed: set[ID] = set()
@@ -57,22 +56,28 @@ class Transaction:
         self._doomed.add(block)
 
     def writable(self, record: Stored) -> Stored:
-        """``record``, once all the stored data of its data-block has been noted."""
-        if (block := record.id_data) not in self._data and block not in self._made:
-            self._data[block] = {key: _plain(value) for key, value in _group(block).items()}
+        """``record``, once all the stored data of its data-block or pose bone has been noted."""
+        if (block := record.id_data) in self._made:
+            return record
+        if _path_of(record) is None:
+            bone, fields = self._bone_with(record), _copy(record)
+            self._undo.append(lambda: _refill(bone_data(block.pose.bones[bone]), fields))
+        elif block not in self._data:
+            self._data[block] = _copy(version_data(block))
         return record
 
-    def store(
-        self, record: Record, field: Field[Any, Given], value: Given, slot: int | None = None
-    ) -> None:
-        """Set one field of a data-block's stored data, or of its joint record in ``slot``.
+    def store(self, record: Record, field: Field[Any, Given], value: Given) -> None:
+        """Set one field of any record. It is quicker than `writable`, since it notes nothing else.
 
-        It is quicker than `writable`, since it notes nothing else.
+        Adding a record to a list, or removing one, needs `writable`.
         """
-        if (block := record.id_data) not in self._made and block not in self._data:
-            old: Any = getattr(record, field.name)
-            is_array = type(old) is bpy_prop_array
-            self._fields.append((block, slot, field.name, old[:] if is_array else old))
+        if (block := record.id_data) not in self._made:
+            if (path := _path_of(record)) is None:
+                self.writable(record)
+            elif block not in self._data:
+                old: Any = getattr(record, field.name)
+                is_array = type(old) is bpy_prop_array
+                self._fields.append((block, path, field.name, old[:] if is_array else old))
         setattr(record, field.name, value)
 
     def set(self, owner: Any, name: str, value: Any) -> None:
@@ -112,6 +117,13 @@ class Transaction:
     def on_failure(self, undo: Callable[[], object]) -> None:
         self._undo.append(undo)
 
+    def _bone_with(self, record: Record) -> str:
+        bones = record.id_data.pose.bones
+        bone = bones.get(self._bones.get(record, ""))
+        if bone is None or bone_data(bone) != record:
+            self._bones = {bone_data(bone): bone.name for bone in bones}
+        return self._bones[record]
+
     def _commit(self) -> None:
         for block in self._touched.union(self._parenting, self._made) - self._doomed:
             if isinstance(block, Object):
@@ -128,14 +140,9 @@ class Transaction:
             for name, value in zip(_PARENTING, values, strict=False):
                 setattr(obj, name, value)
         for block, fields in self._data.items():
-            data = _group(block)
-            for key in list(data.keys()):
-                del data[key]
-            for key, value in fields.items():
-                if value != []:
-                    data[key] = value
-        for block, slot, name, value in reversed(self._fields):
-            setattr(_group(block) if slot is None else _group(block).joints[slot], name, value)
+            _refill(version_data(block), fields)
+        for block, path, name, value in reversed(self._fields):
+            setattr(block.path_resolve(path), name, value)
         if self._made:
             bpy.data.batch_remove(self._made)
 
@@ -179,6 +186,28 @@ def trial() -> Iterator[Transaction]:
             layer.update()
         finally:
             _open.remove(changes)
+
+
+def _path_of(record: Any) -> str | None:
+    """The way to a record from its data-block. Blender knows none to a pose bone's."""
+    try:
+        path: str = record.path_from_id()
+    except ValueError:
+        return None
+    return None if path.startswith("pose.") else path
+
+
+def _copy(record: Any) -> dict[str, Any]:
+    return {key: _plain(value) for key, value in record.items()}
+
+
+def _refill(record: Any, fields: dict[str, Any]) -> None:
+    """Make ``fields``, from `_copy`, all that is set in a record."""
+    for key in list(record.keys()):
+        del record[key]
+    for key, value in fields.items():
+        if value != []:
+            record[key] = value
 
 
 def _plain(value: Any) -> Any:

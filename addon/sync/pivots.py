@@ -143,7 +143,7 @@ class Pivots:
             inversion.invert(self._changes, pivot, action_slots.claimed(self._changes, pivot))
         if owner != holder:
             self._changes.store(data, PivotData.owner, holder)
-            self._changes.store(self._records[part], JointRecord.pivot, pivot, self._slots[index])
+            self._changes.store(self._records[part], JointRecord.pivot, pivot)
 
     def _hold_riders(self, pivot: int, world: Array) -> None:
         """Hold still whatever the user hung from a pivot that is about to move."""

@@ -179,7 +179,7 @@ def store_joints(
             joint.class_name in MOTORS and is_mirrored and _parked_keys(part_index, record.pivot)
         )
         if is_same and is_mirrored and not parked:
-            changes.store(record, JointRecord.is_mirrored, True, slots[index])
+            changes.store(record, JointRecord.is_mirrored, True)
             continue
         changes.writable(part_data(obj))
         if parked and record.pivot:
