@@ -24,7 +24,7 @@ _BONE_PATH = re.compile(r'pose\.bones\[".*"\]')
 
 def of(obj: Object) -> list[Channelbag]:
     """All that was made for ``obj``: what it plays, its NLA strips, and what nothing plays now."""
-    playing = filter(None, map(fcurves.track_of, fcurves.holders(obj)))
+    playing = filter(None, map(fcurves.channelbag_of, fcurves.holders(obj)))
     return list(dict.fromkeys([*playing, *_shelved(obj)]))
 
 
@@ -35,20 +35,27 @@ def claimed(changes: Transaction, obj: Object) -> list[Channelbag]:
     """
     own: dict[Channelbag, Channelbag] = {}
     for holder in fcurves.holders(obj):
-        track = fcurves.track_of(holder)
-        assert track is not None
-        if track not in own:
-            own[track] = _copy(changes, track) if _is_shared(obj, track) else track
-        if own[track] != track:
-            bake.assign(changes, holder, own[track])
+        channelbag = fcurves.channelbag_of(holder)
+        assert channelbag is not None
+        if channelbag not in own:
+            own[channelbag] = (
+                _copy(changes, channelbag) if _is_shared(obj, channelbag) else channelbag
+            )
+        if own[channelbag] != channelbag:
+            bake.assign(changes, holder, own[channelbag])
     found = list(dict.fromkeys([*own.values(), *_shelved(obj)]))
-    for track in found:
-        fcurve_copies.guard(changes, track)
+    for channelbag in found:
+        fcurve_copies.guard(changes, channelbag)
     return found
 
 
 def carry(
-    changes: Transaction, source: Any, found: list[Any], target: Any, track: Channelbag, turn: Array
+    changes: Transaction,
+    source: Any,
+    found: list[Any],
+    target: Any,
+    channelbag: Channelbag,
+    turn: Array,
 ) -> None:
     """Give ``target`` the pose and curves of ``source``. ``turn`` takes one's axes to the other's.
 
@@ -68,19 +75,19 @@ def carry(
         for curve in found:
             if curve.data_path == fcurves.path_prefix(source) + name:
                 path, index = fcurves.path_prefix(target) + name, curve.array_index
-                _paste(curve, track, path, places[index], factors[index])
+                _paste(curve, channelbag, path, places[index], factors[index])
 
 
-def _paste(curve: Any, track: Channelbag, path: str, index: int, sign: int) -> None:
+def _paste(curve: Any, channelbag: Channelbag, path: str, index: int, sign: int) -> None:
     if sign > 0 or fcurves.is_negatable(curve):
-        made = fcurve_copies.paste(fcurve_copies.copy(curve), track, path, index)
+        made = fcurve_copies.paste(fcurve_copies.copy(curve), channelbag, path, index)
         if sign < 0:
             fcurves.negate(made)
     else:
         scene: Any = bpy.context.scene
         timeline = timing.of_curves(scene, [curve])
         values = -np.array([[curve.evaluate(moment)] for moment in timeline.moments])
-        (made,) = fcurves.write(track, path, *timeline.keys(values), first=index)
+        (made,) = fcurves.write(channelbag, path, *timeline.keys(values), first=index)
     made.mute = not fcurves.is_playing(curve)
 
 
@@ -106,7 +113,7 @@ def _shelved(obj: Object) -> Iterator[Channelbag]:
     actions: Any = bpy.data.actions
     for action in actions:
         for slot in action.slots if fcurves.HAS_SLOTS else [None]:
-            track = Channelbag(action, slot)
+            channelbag = Channelbag(action, slot)
             if action.library or (slot.users() if slot else action.users > action.use_fake_user):
                 continue
             name = slot.name_display if slot else action_data(action).armature
@@ -114,25 +121,27 @@ def _shelved(obj: Object) -> Iterator[Channelbag]:
                 is_own = slot is not None and name == obj.name
             else:
                 keyed = {
-                    found[0] for c in track.curves() if (found := _BONE_PATH.match(c.data_path))
+                    found[0]
+                    for c in channelbag.curves()
+                    if (found := _BONE_PATH.match(c.data_path))
                 }
                 is_own = bool(keyed & bones) and (
                     name == obj.name or (keyed <= bones and name not in others)
                 )
             if is_own:
-                yield track
+                yield channelbag
 
 
-def _is_shared(obj: Object, track: Channelbag) -> bool:
-    if track.action.library:
+def _is_shared(obj: Object, channelbag: Channelbag) -> bool:
+    if channelbag.action.library:
         return True
-    if track.slot is not None:
-        return any(user != obj for user in track.slot.users())
-    mine = sum(holder.action == track.action for holder in fcurves.holders(obj))
-    return bool(track.action.users - track.action.use_fake_user > mine)
+    if channelbag.slot is not None:
+        return any(user != obj for user in channelbag.slot.users())
+    mine = sum(holder.action == channelbag.action for holder in fcurves.holders(obj))
+    return bool(channelbag.action.users - channelbag.action.use_fake_user > mine)
 
 
-def _copy(changes: Transaction, track: Channelbag) -> Channelbag:
-    action: Any = track.action.copy()
+def _copy(changes: Transaction, channelbag: Channelbag) -> Channelbag:
+    action: Any = channelbag.action.copy()
     changes.made(action)
-    return Channelbag(action, track.slot and action.slots[track.slot.identifier])
+    return Channelbag(action, channelbag.slot and action.slots[channelbag.slot.identifier])

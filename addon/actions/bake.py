@@ -19,12 +19,12 @@ _PLACING = ("location", "rotation_euler", "rotation_quaternion")
 _DELTAS = {f"delta_{name}": fcurves.AT_REST[name] for name in _PLACING}
 
 
-def key_transforms(track: Channelbag, owner: Any, timeline: Timeline, matrices: Array) -> None:
+def key_transforms(channelbag: Channelbag, owner: Any, timeline: Timeline, matrices: Array) -> None:
     """Key the location and rotation of an object or pose bone, given them at each moment."""
     prefix, (frames, matrices, modes) = fcurves.path_prefix(owner), timeline.keys(matrices)
     turns = transforms.rotation_values(owner.rotation_mode, matrix_math.rotations(matrices))
-    fcurves.write(track, prefix + "location", frames, matrices[:, :3, 3], modes)
-    fcurves.write(track, prefix + fcurves.rotation_path(owner), frames, turns, modes)
+    fcurves.write(channelbag, prefix + "location", frames, matrices[:, :3, 3], modes)
+    fcurves.write(channelbag, prefix + fcurves.rotation_path(owner), frames, turns, modes)
 
 
 def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Array) -> Channelbag:
@@ -37,16 +37,18 @@ def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Arr
     if animation.nla_tracks:
         changes.set(animation, "use_nla", False)
     _drop_deltas(changes, obj, np.array(obj.matrix_basis))
-    track = fcurves.new_track(obj, changes.made(bpy.data.actions.new(f"{obj.name}Action")))
-    key_transforms(track, obj, timeline, matrices)
-    assign(changes, animation, track)
-    return track
+    channelbag = fcurves.new_channelbag(
+        obj, changes.made(bpy.data.actions.new(f"{obj.name}Action"))
+    )
+    key_transforms(channelbag, obj, timeline, matrices)
+    assign(changes, animation, channelbag)
+    return channelbag
 
 
-def assign(changes: Transaction, holder: Any, track: Channelbag | None) -> None:
-    before = fcurves.track_of(holder)
+def assign(changes: Transaction, holder: Any, channelbag: Channelbag | None) -> None:
+    before = fcurves.channelbag_of(holder)
     changes.on_failure(lambda: fcurves.assign(holder, before))
-    fcurves.assign(holder, track)
+    fcurves.assign(holder, channelbag)
 
 
 def set_mode(changes: Transaction, owner: Any, mode: str) -> None:
@@ -56,25 +58,29 @@ def set_mode(changes: Transaction, owner: Any, mode: str) -> None:
     changes.set(owner, "rotation_mode", mode)
 
 
-def fold_deltas(changes: Transaction, obj: Object, tracks: list[Channelbag]) -> None:
-    """Move an object's delta location and rotation into its own, in its pose and in ``tracks``."""
-    is_keyed = any(curve.data_path in _DELTAS for track in tracks for curve in track.playing())
+def fold_deltas(changes: Transaction, obj: Object, channelbags: list[Channelbag]) -> None:
+    """Move an object's delta location and rotation into its own, in its pose and its keys."""
+    is_keyed = any(
+        curve.data_path in _DELTAS for channelbag in channelbags for curve in channelbag.playing()
+    )
     if is_keyed or any(getattr(obj, name)[:] != rest for name, rest in _DELTAS.items()):
-        change_axes(changes, obj, tracks, matrix_math.EYE)
+        change_axes(changes, obj, channelbags, matrix_math.EYE)
 
 
-def change_axes(changes: Transaction, obj: Object, tracks: list[Channelbag], into: Array) -> None:
-    """Resample an object's pose and ``tracks`` for other units. ``into`` takes the old to those."""
+def change_axes(
+    changes: Transaction, obj: Object, channelbags: list[Channelbag], into: Array
+) -> None:
+    """Resample an object's pose and keys for other units. ``into`` takes the old to those."""
     scene: Any = bpy.context.scene
     paths, back = {"location", fcurves.rotation_path(obj), *_DELTAS}, matrix_math.inverse(into)
-    for track in tracks:
-        found = [curve for curve in track.curves() if curve.data_path in paths]
+    for channelbag in channelbags:
+        found = [curve for curve in channelbag.curves() if curve.data_path in paths]
         if playing := list(filter(fcurves.is_playing, found)):
             timeline = timing.of_curves(scene, playing)
             matrices = fcurves.bases(obj, playing, timeline.moments)
             for curve in found:
-                track.curves().remove(curve)
-            key_transforms(track, obj, timeline, into @ matrices @ back)
+                channelbag.curves().remove(curve)
+            key_transforms(channelbag, obj, timeline, into @ matrices @ back)
     _drop_deltas(changes, obj, into @ np.array(obj.matrix_basis) @ back)
 
 

@@ -27,15 +27,17 @@ class Repertoire:
     """The actions of an armature. ``bones`` are those that its clips pose."""
 
     def __init__(self, armature: Any, helpers: Sequence[Any], bones: Sequence[Any]) -> None:
-        self.clips = [track for track in action_slots.of(armature) if track.playing()]
+        self.clips = [
+            channelbag for channelbag in action_slots.of(armature) if channelbag.playing()
+        ]
         self._armature, self._bones = armature, bones
         self._choices = {helper: _choices(helper) for helper in helpers}
         owners = {armature: self.clips} | self._choices
         self._keyed = {
             (obj, curve.data_path)
             for obj, found in owners.items()
-            for track in found
-            for curve in track.playing()
+            for channelbag in found
+            for curve in channelbag.playing()
         }
 
     @contextmanager
@@ -46,12 +48,12 @@ class Repertoire:
         }
         with unkeyed_values.kept(self._keyed), trial() as changes:
             self._unpose(changes)
-            for obj, track in rig_index.items():
+            for obj, channelbag in rig_index.items():
                 animation = obj.animation_data_create()
                 if animation.use_tweak_mode:
                     raise RootPartError("leave the NLA's tweak mode first")
                 changes.set(animation, "use_nla", False)
-                bake.assign(changes, animation, track)
+                bake.assign(changes, animation, channelbag)
             yield
 
     def leftovers(self, clip: Channelbag) -> list[str]:
@@ -87,7 +89,7 @@ class Repertoire:
         ):
             if len(found) == 1:
                 return found[0]
-        if len(choices) < 2 or clip == fcurves.track_of(self._armature.animation_data):
+        if len(choices) < 2 or clip == fcurves.channelbag_of(self._armature.animation_data):
             return None
         raise RootPartError(
             f"{helper.name} moves the rig, and nothing tells which of its actions goes with this "
@@ -98,31 +100,31 @@ class Repertoire:
 
 def _choices(helper: Any) -> list[Channelbag]:
     """A slot keeps the name that its object had, so the one that plays finds the others."""
-    found, playing = action_slots.of(helper), fcurves.track_of(helper.animation_data)
+    found, playing = action_slots.of(helper), fcurves.channelbag_of(helper.animation_data)
     actions: Any = bpy.data.actions
     for action in actions if playing and playing.slot and not helper.pose else ():
         slot = action.slots.get(playing.slot.identifier)  # type: ignore[union-attr]
         if slot and not slot.users():
             found.append(Channelbag(action, slot))
     return [
-        track
-        for track in dict.fromkeys(found)
-        if any(helper.pose or not own.data_path.startswith("pose.") for own in track.playing())
+        channelbag
+        for channelbag in dict.fromkeys(found)
+        if any(helper.pose or not own.data_path.startswith("pose.") for own in channelbag.playing())
     ]
 
 
-def _layers(obj: Any, track: Channelbag) -> set[str]:
+def _layers(obj: Any, channelbag: Channelbag) -> set[str]:
     """The names that the user gave to the NLA tracks that hold an action."""
     return {
         layer.name
         for layer in (obj.animation_data.nla_tracks if obj.animation_data else ())
         if not layer.name.startswith(_UNNAMED_LAYERS)
-        and track in map(fcurves.track_of, layer.strips)
+        and channelbag in map(fcurves.channelbag_of, layer.strips)
     }
 
 
 def _namesake(
-    track: Channelbag, siblings: list[Channelbag], clips: list[Channelbag]
+    channelbag: Channelbag, siblings: list[Channelbag], clips: list[Channelbag]
 ) -> Channelbag | None:
     """The clip whose name is in a helper's action's: Walk, or Rig_Walk, for TargetWalk."""
 
@@ -134,8 +136,8 @@ def _namesake(
     fits = {
         clip: len(words(clip))
         for clip in clips
-        if (words(clip) and words(clip) <= words(track))
-        or (words(clip) - common and words(clip) - common == words(track) - own_common)
+        if (words(clip) and words(clip) <= words(channelbag))
+        or (words(clip) - common and words(clip) - common == words(channelbag) - own_common)
     }
     best = [clip for clip, size in fits.items() if size == max(fits.values())]
     return best[0] if len(best) == 1 else None

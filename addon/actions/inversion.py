@@ -14,7 +14,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..data import fcurves
+from ..data import fcurves, matrix_math
 from ..data.fcurves import Channelbag
 from ..data.matrix_math import Array
 from ..data.stored import inversion_data
@@ -33,16 +33,16 @@ _MUTED = 4
 _WHOLE = ("REPLACE", 1)
 
 
-def invert(changes: Transaction, owner: Any, tracks: list[Channelbag]) -> None:
-    """Replace the pose of a pivot or bone, and its animation in ``tracks``, with the inverse.
+def invert(changes: Transaction, owner: Any, channelbags: list[Channelbag]) -> None:
+    """Replace the pose of a pivot or bone, and its animation in ``channelbags``, with the inverse.
 
-    The tracks must be from `action_slots.claimed`.
+    The channelbags must be from `action_slots.claimed`.
     """
     data = inversion_data(owner)
     if isinstance(owner, Object):
         changes.writable(data)
-        bake.fold_deltas(changes, owner, tracks)
-    before = _Inverse(owner, tracks)
+        bake.fold_deltas(changes, owner, channelbags)
+    before = _Inverse(owner, channelbags)
     changes.set(data, "is_reversed", not data.is_reversed)
 
     values, mode = {path: getattr(owner, path)[:] for path in AXES_AT}, owner.rotation_mode
@@ -51,7 +51,10 @@ def invert(changes: Transaction, owner: Any, tracks: list[Channelbag]) -> None:
         setattr(owner, path, value * before.signs(path) + 0.0)
     owner.location = before.locations(None, [0])[0]
 
-    made = [_invert_track(owner, track, before, data.has_made_locations) for track in tracks]
+    made = [
+        _invert_curves(owner, channelbag, before, data.has_made_locations)
+        for channelbag in channelbags
+    ]
     changes.set(data, "has_made_locations", any(made))
 
 
@@ -79,69 +82,75 @@ def is_blended(owner: Any) -> bool:
 class _Inverse:
     """The inverse of what an owner's curves say, as long as they have not been changed."""
 
-    def __init__(self, owner: Any, tracks: list[Channelbag]) -> None:
+    def __init__(self, owner: Any, channelbags: list[Channelbag]) -> None:
         self._owner, self._mode = owner, owner.rotation_mode
         self._flip = np.ones(3) if isinstance(owner, Object) else BONE_FLIP
-        self._playing = fcurves.track_of(owner.id_data.animation_data)
+        self._playing = fcurves.channelbag_of(owner.id_data.animation_data)
         names = ("location", fcurves.rotation_path(owner))
         self._pose = {name: np.array(getattr(owner, name)) for name in names}
         # What another action has left in a property is no part of this one.
         self._alone = {name: value.copy() for name, value in self._pose.items()}
         for name, value in self._alone.items():
-            for curve in (own for track in tracks for own in _curves_of(owner, track, name)):
+            for curve in (
+                own for channelbag in channelbags for own in _curves_of(owner, channelbag, name)
+            ):
                 if fcurves.is_playing(curve) and curve.array_index < len(value):
                     value[curve.array_index] = fcurves.AT_REST[name][curve.array_index]
 
     def signs(self, path: str) -> Array:
         return np.append(np.ones(AXES_AT[path]), -self._flip)
 
-    def turns(self, track: Channelbag | None, frames: Any) -> Array:
+    def turns(self, channelbag: Channelbag | None, frames: Any) -> Array:
         path = fcurves.rotation_path(self._owner)
-        turns: Array = self._sampled(track, path, frames) * self.signs(path) + 0.0
+        turns: Array = self._sampled(channelbag, path, frames) * self.signs(path) + 0.0
         return turns
 
-    def locations(self, track: Channelbag | None, frames: Any) -> Array:
-        locations = self._sampled(track, "location", frames)
+    def locations(self, channelbag: Channelbag | None, frames: Any) -> Array:
+        locations = self._sampled(channelbag, "location", frames)
         if locations.any():
-            turns = self._sampled(track, fcurves.rotation_path(self._owner), frames)
-            matrices = fcurves.rotation_matrices(self._mode, turns)
+            turns = self._sampled(channelbag, fcurves.rotation_path(self._owner), frames)
+            matrices = matrix_math.rotation_matrices(self._mode, turns)
             locations = -np.einsum("nji,nj->ni", matrices, locations) * self._flip + 0.0
         return locations
 
-    def _sampled(self, track: Channelbag | None, name: str, frames: Any) -> Array:
-        unkeyed = self._pose if track in (None, self._playing) else self._alone
-        found = filter(fcurves.is_playing, _curves_of(self._owner, track, name)) if track else ()
+    def _sampled(self, channelbag: Channelbag | None, name: str, frames: Any) -> Array:
+        unkeyed = self._pose if channelbag in (None, self._playing) else self._alone
+        found = (
+            filter(fcurves.is_playing, _curves_of(self._owner, channelbag, name))
+            if channelbag
+            else ()
+        )
         return fcurves.overlaid(unkeyed[name], found, frames)
 
 
-def _curves_of(owner: Any, track: Channelbag, name: str) -> list[Any]:
+def _curves_of(owner: Any, channelbag: Channelbag, name: str) -> list[Any]:
     path = fcurves.path_prefix(owner) + name
-    return [curve for curve in track.curves() if curve.data_path == path]
+    return [curve for curve in channelbag.curves() if curve.data_path == path]
 
 
-def _invert_track(owner: Any, track: Channelbag, inverse: _Inverse, had_made: bool) -> bool:
+def _invert_curves(owner: Any, channelbag: Channelbag, inverse: _Inverse, had_made: bool) -> bool:
     """Returns whether it now has location curves that stand for none of the user's."""
     turning = fcurves.rotation_path(owner)
-    turns, present = (_curves_of(owner, track, name) for name in (turning, "location"))
+    turns, present = (_curves_of(owner, channelbag, name) for name in (turning, "location"))
     playing = list(filter(fcurves.is_playing, turns + present))
-    shifted = _Resampling(owner, track, "location", playing, inverse.locations)
+    shifted = _Resampling(owner, channelbag, "location", playing, inverse.locations)
     is_exact = all(map(fcurves.is_negatable, turns)) and not _curves_of(
-        owner, track, _KEPT[turning]
+        owner, channelbag, _KEPT[turning]
     )
-    turned = None if is_exact else _Resampling(owner, track, turning, playing, inverse.turns)
+    turned = None if is_exact else _Resampling(owner, channelbag, turning, playing, inverse.turns)
 
     for path in AXES_AT.keys() - ({turning} if turned else set()):
-        for curve in _curves_of(owner, track, path):
+        for curve in _curves_of(owner, channelbag, path):
             if curve.array_index in np.flatnonzero(inverse.signs(path) < 0):
                 fcurves.negate(curve)
     if turned and not turned.take_kept():
         turned.write()
-    track.action.update_tag()
+    channelbag.action.update_tag()
     if not playing or shifted.take_kept() or not shifted.wanted.any():
         return False
     if (had_made or not present) and np.allclose(shifted.wanted, owner.location, atol=2e-6):
         for curve in present:
-            track.curves().remove(curve)
+            channelbag.curves().remove(curve)
         return False
     shifted.write()
     return not present
@@ -153,21 +162,21 @@ class _Resampling:
     def __init__(
         self,
         owner: Any,
-        track: Channelbag,
+        channelbag: Channelbag,
         name: str,
         playing: list[Any],
         sample: Callable[[Channelbag, Any], Array],
     ) -> None:
-        self._owner, self._track, self._name = owner, track, name
+        self._owner, self._track, self._name = owner, channelbag, name
         scene: Any = bpy.context.scene
-        shown = timing.shown_by_strips(owner.id_data, track)
+        shown = timing.shown_by_strips(owner.id_data, channelbag)
         self._timeline = timing.of_curves(scene, playing, shown)
-        self._samples = sample(track, self._timeline.moments)
+        self._samples = sample(channelbag, self._timeline.moments)
         self.wanted = self._timeline.on_frames(self._samples)[0]
         self._cycle = None
         if any(own.type == "CYCLES" for curve in playing for own in curve.modifiers):
             once = timing.of_curves(scene, playing, shown, beyond_keys=False)
-            self._cycle = once.keys(sample(track, once.moments))
+            self._cycle = once.keys(sample(channelbag, once.moments))
 
     def take_kept(self) -> bool:
         """Bring the kept curves back, or drop them if the user has edited the keys since."""

@@ -112,18 +112,18 @@ class _Recorder:
             with suppress(_StillError):
                 yield self.take(fallback)
             return
-        for track in repertoire.clips:
+        for channelbag in repertoire.clips:
             try:
-                with repertoire.playing_alone(track):
-                    take = self.take(track.action.name)
+                with repertoire.playing_alone(channelbag):
+                    take = self.take(channelbag.action.name)
             except _StillError:
                 self.notes.append(
-                    f"Left out, because it moves no motor or bone: {track.action.name}."
+                    f"Left out, because it moves no motor or bone: {channelbag.action.name}."
                 )
                 continue
             except RootPartError as error:
-                raise RootPartError(f"In {track.action.name}: {error}") from error
-            if paths := listed(repertoire.leftovers(track)):
+                raise RootPartError(f"In {channelbag.action.name}: {error}") from error
+            if paths := listed(repertoire.leftovers(channelbag)):
                 self.notes.append(
                     f"{take.clip.name} has no keys for {paths}, so it takes what is set now."
                 )

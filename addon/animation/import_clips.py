@@ -13,7 +13,7 @@ from bpy.types import Object, Scene
 
 from ...core.animation import playback
 from ...core.animation.channels import bind
-from ...core.animation.clip import CONSTANT, Clip, Track
+from ...core.animation.clip import Clip, EasingStyle, Track
 from ...core.convert import keyframes
 from ...core.dom import roblox_files
 from ...core.dom.document import Document
@@ -169,7 +169,7 @@ def _action(
     # Blender takes keys this close for one, so of such a run only the last is kept.
     distinct = np.append(np.diff(moments) > timing.SAME_FRAME, True)
     times, moments = times[distinct], moments[distinct]
-    played, track = playback.play(clip, times), fcurves.new_track(rig.armature, action)
+    played, track = playback.play(clip, times), fcurves.new_channelbag(rig.armature, action)
     for control, at in bound.items():
         _key(track, rig.controls[control], clip.tracks[at], times, moments, played[at])
     return track
@@ -192,13 +192,15 @@ def _key(
     kept[[0, -1]] = True
     keys = np.flatnonzero(kept)
     first, second, shares = playback.segments(frames[keys], frames)
-    holds = own.styles[playback.segments(own.times, times)[0]] == CONSTANT
+    holds = own.styles[playback.segments(own.times, times)[0]] == EasingStyle.CONSTANT
     before, after = values[keys[first]], values[keys[second]]
     blended = before + (after - before) * np.where(holds, 0, shares)[:, None]
-    expected = matrix_math.rigid(fcurves.rotation_matrices(mode, blended[:, 3:]), blended[:, :3])
+    expected = matrix_math.rigid(
+        matrix_math.rotation_matrices(mode, blended[:, 3:]), blended[:, :3]
+    )
     is_off = abs(expected - bases).max(axis=(1, 2)) > 2e-6
     kept |= np.isin(first, first[is_off])
-    modes = np.where(holds, fcurves.CONSTANT, fcurves.LINEAR)[kept]
+    modes = np.where(holds, fcurves.Interpolation.CONSTANT, fcurves.Interpolation.LINEAR)[kept]
     prefix = fcurves.path_prefix(control.owner)
     fcurves.write(track, prefix + "location", frames[kept], values[kept, :3], modes)
     fcurves.write(

@@ -27,7 +27,7 @@ _OTHER_POSE = math.radians(20)
 def from_file(changes: Transaction, rig: Rig, path: str) -> Clip:
     objects, rate = importers.borrow(changes, path)
     source = next(
-        (obj for obj in objects if obj.pose and fcurves.track_of(obj.animation_data)), None
+        (obj for obj in objects if obj.pose and fcurves.channelbag_of(obj.animation_data)), None
     )
     if source is None:
         raise ReadError(path, "it has no animated skeleton")
@@ -36,7 +36,7 @@ def from_file(changes: Transaction, rig: Rig, path: str) -> Clip:
 
 def from_armature(rig: Rig, source: Any, rate: float) -> Clip:
     part_index, model = rig.reading.part_index, rig.reading.model
-    track = fcurves.track_of(source.animation_data)
+    track = fcurves.channelbag_of(source.animation_data)
     if track is None:
         raise RootPartError(f"{source.name} plays no action")
     controls = {own.channel.path[-1]: own for own in rig.controls if own.channel.joint is not None}
@@ -91,7 +91,7 @@ def _fit(rests: dict[str, Array], pivots: dict[str, Array]) -> Array:
         return math.atan2(*(right - left)[1::-1]), math.dist(hip, ankle)
 
     (heading, leg), (own_heading, own_leg) = measure(pivots), measure(rests)
-    turn = fcurves.rotation_matrices("XYZ", np.array([[0, 0, heading - own_heading]]))[0]
+    turn = matrix_math.rotation_matrices("XYZ", np.array([[0, 0, heading - own_heading]]))[0]
     return matrix_math.rigid(turn * (leg / own_leg if own_leg else 1))
 
 

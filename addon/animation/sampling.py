@@ -68,8 +68,8 @@ def own_curves(rig: Rig) -> list[list[Any]]:
     """The curves that each control's object plays for it."""
     grouped: dict[tuple[Any, str], list[Any]] = {}
     for obj in {control.owner.id_data for control in rig.controls if control.owner}:
-        track = fcurves.track_of(obj.animation_data)
-        for curve in track.playing() if track else ():
+        channelbag = fcurves.channelbag_of(obj.animation_data)
+        for curve in channelbag.playing() if channelbag else ():
             prefix, _, name = curve.data_path.rpartition(".")
             if name in fcurves.TRANSFORM_PATHS:
                 grouped.setdefault((obj, prefix and prefix + "."), []).append(curve)

@@ -141,16 +141,12 @@ def _relevant(scene: Scene, active: Object | None) -> list[Object]:
 def of_assembly(reading: Reading, part: int) -> Rig:
     part_index, forest = reading.part_index, reading.forest
     root, channels = forest.root[part], channels_of(forest, part)
-    skeleton = built_armatures.find(reading).get(root) if channels else None
-    built = (
-        built_armatures.bones_of(reading, skeleton, channels)
-        if skeleton
-        else [None] * len(channels)
-    )
+    built = built_armatures.find(reading).get(root) if channels else None
+    bones = built_armatures.bones_of(reading, built, channels) if built else [None] * len(channels)
     scale = rig_scale(reading, root)
     unit = part_index.units.studs_per_unit / scale
     controls = []
-    for channel, bone in zip(channels, built, strict=True):
+    for channel, bone in zip(channels, bones, strict=True):
         node = None if channel.joint is None else reading.joint_sources[channel.joint].pivot
         owner = bone or (None if node is None else part_index.hierarchy.objects[node])
         # A rig that was scaled or mirrored as a whole has its keys in its own units.
@@ -167,7 +163,7 @@ def of_assembly(reading: Reading, part: int) -> Rig:
     skins = _skins(reading, root)
     seats = (bone_joints.seat(part_index, member) for member in forest.members[root])
     carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
-    armature = skeleton.armature if skeleton else next(iter(carriers), None)
+    armature = built.armature if built else next(iter(carriers), None)
     return Rig(reading, root, armature, controls, skins, scale)
 
 

@@ -49,8 +49,8 @@ def _fields(modifier: Any) -> dict[str, Any]:
     }
 
 
-def paste(source: Copy, track: Channelbag, path: str, index: int) -> Any:
-    curve = track.curves(create=True).new(path, index=index)
+def paste(source: Copy, channelbag: Channelbag, path: str, index: int) -> Any:
+    curve = channelbag.curves(create=True).new(path, index=index)
     if source.samples is not None:
         # Samples can only be made from keys.
         start = int(source.samples[0, 0])
@@ -73,22 +73,22 @@ def paste(source: Copy, track: Channelbag, path: str, index: int) -> Any:
     return curve
 
 
-def guard(changes: Transaction, track: Channelbag) -> None:
-    """Have a track's curves put back as they are now, if the transaction fails."""
+def guard(changes: Transaction, channelbag: Channelbag) -> None:
+    """Have a channelbag's curves put back as they are now, if the transaction fails."""
     before = [
         (copy(curve), curve.data_path, curve.array_index, curve.group and curve.group.name)
-        for curve in track.curves()
+        for curve in channelbag.curves()
     ]
-    muted = {group.name for group in track.groups() if group.mute}
+    muted = {group.name for group in channelbag.groups() if group.mute}
 
     def put_back() -> None:
-        for curve in list(track.curves()):
-            track.curves().remove(curve)
+        for curve in list(channelbag.curves()):
+            channelbag.curves().remove(curve)
         for source, path, index, name in before:
-            curve = paste(source, track, path, index)
+            curve = paste(source, channelbag, path, index)
             if name:
-                curve.group = track.groups().get(name) or track.groups().new(name)
+                curve.group = channelbag.groups().get(name) or channelbag.groups().new(name)
                 curve.group.mute = name in muted
-        track.action.update_tag()
+        channelbag.action.update_tag()
 
     changes.on_failure(put_back)

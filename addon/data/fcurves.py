@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Action, FCurve, Object
 
-from ...core.animation import rotations
 from . import matrix_math
 from .matrix_math import Array
 
@@ -29,8 +29,14 @@ AT_REST = {
     "scale": (1, 1, 1),
 }
 
-CONSTANT, LINEAR = 0, 1
 _ELASTIC = bpy.types.Keyframe.bl_rna.properties["interpolation"].enum_items["ELASTIC"].value  # type: ignore[attr-defined]
+
+
+class Interpolation(IntEnum):
+    """Blender's numbers for a key's interpolation, as `foreach_set` takes them."""
+
+    CONSTANT = 0
+    LINEAR = 1
 
 
 class Channelbag(NamedTuple):
@@ -71,8 +77,8 @@ def is_playing(curve: FCurve) -> bool:
     return not is_muted and not curve.is_empty
 
 
-def track_of(holder: Any) -> Channelbag | None:
-    """The track that an object's animation data, or an NLA strip, plays."""
+def channelbag_of(holder: Any) -> Channelbag | None:
+    """The channelbag that an object's animation data, or an NLA strip, plays."""
     if holder is None or holder.action is None:
         return None
     return Channelbag(holder.action, holder.action_slot if HAS_SLOTS else None)
@@ -91,14 +97,14 @@ def holders(obj: Object) -> Iterator[Any]:
 
 def all_curves(obj: Object) -> list[FCurve]:
     """The keyed curves of ``obj``, in its action and its NLA strips."""
-    tracks = filter(None, map(track_of, holders(obj)))
-    return [curve for track in tracks for curve in track.playing()]
+    channelbags = filter(None, map(channelbag_of, holders(obj)))
+    return [curve for channelbag in channelbags for curve in channelbag.playing()]
 
 
 def active_curves(obj: Object) -> list[FCurve]:
     """Those of its action alone."""
-    track = track_of(obj.animation_data)
-    return track.playing() if track else []
+    channelbag = channelbag_of(obj.animation_data)
+    return channelbag.playing() if channelbag else []
 
 
 def drivers(obj: Object) -> list[Any]:
@@ -129,15 +135,15 @@ def strips(obj: Object) -> list[Any]:
     return [strip for layer in live for strip in layer.strips if not strip.mute]
 
 
-def new_track(obj: Object, action: Action) -> Channelbag:
+def new_channelbag(obj: Object, action: Action) -> Channelbag:
     """A new slot for ``obj`` in an action. It is not assigned."""
     return Channelbag(action, action.slots.new("OBJECT", obj.name) if HAS_SLOTS else None)
 
 
-def assign(holder: Any, track: Channelbag | None) -> None:
-    holder.action = track.action if track else None
-    if track and HAS_SLOTS:
-        holder.action_slot = track.slot
+def assign(holder: Any, channelbag: Channelbag | None) -> None:
+    holder.action = channelbag.action if channelbag else None
+    if channelbag and HAS_SLOTS:
+        holder.action_slot = channelbag.slot
 
 
 def points(curve: FCurve, field: str = "co") -> Array:
@@ -155,7 +161,9 @@ def _interpolations(curve: FCurve) -> Array:
 
 
 def has_steps(curve: FCurve) -> bool:
-    return CONSTANT in _interpolations(curve) or any(m.type == "STEPPED" for m in curve.modifiers)
+    return Interpolation.CONSTANT in _interpolations(curve) or any(
+        m.type == "STEPPED" for m in curve.modifiers
+    )
 
 
 def control_points(modifier: Any) -> list[tuple[float, float, float]]:
@@ -208,15 +216,15 @@ def _negate_modifier(own: Any) -> None:
 
 
 def write(
-    track: Channelbag,
+    channelbag: Channelbag,
     path: str,
     frames: Any,
     values: Any,
-    interpolation: Any = LINEAR,
+    interpolation: Any = Interpolation.LINEAR,
     first: int = 0,
 ) -> list[FCurve]:
     """Key each column of ``values`` as one component of a property that has no curves yet."""
-    curves = track.curves(create=True)
+    curves = channelbag.curves(create=True)
     modes = np.broadcast_to(interpolation, len(frames)).astype(np.int32)
     made = []
     for index, column in enumerate(np.asarray(values).T, first):
@@ -260,19 +268,6 @@ def overlaid(vector: Any, curves: Any, frames: Any) -> Array:
     return values
 
 
-def rotation_matrices(mode: str, values: Array) -> Array:
-    """The rotation that each value of a rotation property stands for."""
-    if mode == "QUATERNION":
-        return rotations.matrices(values)
-    if mode == "AXIS_ANGLE":
-        vectors = rotations.normalised(values[:, 1:]) * values[:, :1]
-        return rotations.matrices(rotations.from_vectors(vectors))
-    turns = rotations.matrices(rotations.from_vectors(values[:, :, None] * np.eye(3)))
-    first, second, third = (turns[:, "XYZ".index(axis)] for axis in mode)
-    product: Array = third @ second @ first
-    return product
-
-
 def bases(owner: Any, curves: Any, frames: Any) -> Array:
     """The local transform that some curves give an object or pose bone at each frame."""
 
@@ -281,14 +276,14 @@ def bases(owner: Any, curves: Any, frames: Any) -> Array:
 
     mode, path = owner.rotation_mode, rotation_path(owner)
     turns, locations, scales = (
-        rotation_matrices(mode, value(path)),
+        matrix_math.rotation_matrices(mode, value(path)),
         value("location"),
         value("scale"),
     )
     if isinstance(owner, Object):
         locations, scales = locations + value("delta_location"), scales * value("delta_scale")
         if mode != "AXIS_ANGLE":
-            turns = rotation_matrices(mode, value(f"delta_{path}")) @ turns
+            turns = matrix_math.rotation_matrices(mode, value(f"delta_{path}")) @ turns
     return matrix_math.rigid(turns * scales[:, None, :], locations)
 
 

@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from ...core.animation import rotations as rotation_forms
+
 Array = npt.NDArray[Any]
 
 EYE = np.eye(4)
@@ -131,6 +133,19 @@ def eulers(axes: Array, order: str = "XYZ") -> Array:
     angles[:, j] = np.arctan2(-axes[:, k, i], level)
     angles[:, k] = last
     return angles * sign + 0.0
+
+
+def rotation_matrices(mode: str, values: Array) -> Array:
+    """The rotation that each value of a rotation property stands for."""
+    if mode == "QUATERNION":
+        return rotation_forms.matrices(values)
+    if mode == "AXIS_ANGLE":
+        vectors = rotation_forms.normalised(values[:, 1:]) * values[:, :1]
+        return rotation_forms.matrices(rotation_forms.from_vectors(vectors))
+    steps = rotation_forms.matrices(rotation_forms.from_vectors(values[:, :, None] * np.eye(3)))
+    first, second, third = (steps[:, "XYZ".index(axis)] for axis in mode)
+    product: Array = third @ second @ first
+    return product
 
 
 def for_blender(matrices: Array) -> Any:

@@ -80,6 +80,10 @@ class Transaction:
                 self._fields.append((block, path, field.name, old[:] if is_array else old))
         setattr(record, field.name, value)
 
+    def set_field(self, record: Record, field: Field[Any, Given], value: Given) -> None:
+        """`store`, for a record that may be a pose bone's rather than a data-block's."""
+        self.set(record, field.name, value)
+
     def set(self, owner: Any, name: str, value: Any) -> None:
         """Set a property of Blender's own."""
         old = getattr(owner, name)

@@ -214,7 +214,7 @@ def _weigh(obj: Any, patch: Patch, bones: Sequence[str]) -> None:
 
 
 def _key(changes: Transaction, armature: Any, poses: dict[str, Array], scale: float) -> None:
-    track = fcurves.new_track(armature, changes.made(bpy.data.actions.new("Face")))
+    track = fcurves.new_channelbag(armature, changes.made(bpy.data.actions.new("Face")))
     for name, matrices in poses.items():
         places, turns, sizes = zip(
             *(Matrix(own).decompose() for own in matrices.tolist()), strict=True

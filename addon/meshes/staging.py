@@ -125,7 +125,7 @@ def _ball(obj: Any, first: Any) -> Hashable:
 
 def _mix(obj: Any, keys: Any, frame: int) -> Hashable:
     """How the shape keys are mixed on the first frame."""
-    track = fcurves.track_of(keys.animation_data)
+    track = fcurves.channelbag_of(keys.animation_data)
     keyed = {curve.data_path: curve.evaluate(frame) for curve in (track.playing() if track else ())}
     blocks = [
         (keyed.get(own.path_from_id("value"), own.value), own.mute, own.vertex_group)

@@ -65,7 +65,11 @@ class Timeline(NamedTuple):
         inside = np.flatnonzero((self.frames >= self.keyed[0]) & (self.frames <= self.keyed[1]))
         needed = np.concatenate([steps, steps + 1, inside]).tolist() or [0]
         rows = slice(min(needed), max(needed) + 1)
-        modes = np.where(np.append(jumps[1:], False), fcurves.CONSTANT, fcurves.LINEAR)
+        modes = np.where(
+            np.append(jumps[1:], False),
+            fcurves.Interpolation.CONSTANT,
+            fcurves.Interpolation.LINEAR,
+        )
         return self.frames[rows], values[rows], modes[rows]
 
 
@@ -107,7 +111,7 @@ def strip_spans(blocks: Iterable[Any]) -> list[Span]:
 def shown_by_strips(block: Any, track: fcurves.Channelbag) -> list[float]:
     """The frames of a track that NLA strips show on whole frames. Few of them need be whole."""
     found = []
-    for strip in (own for own in fcurves.strips(block) if fcurves.track_of(own) == track):
+    for strip in (own for own in fcurves.strips(block) if fcurves.channelbag_of(own) == track):
         start, end = strip.action_frame_start, strip.action_frame_end
         whole = np.arange(math.ceil(strip.frame_start), math.floor(strip.frame_end) + 1)
         offsets = (whole - strip.frame_start) / strip.scale % (end - start or 1)

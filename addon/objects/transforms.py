@@ -28,7 +28,8 @@ def set_basis(changes: Transaction, obj: Any, basis: Array) -> None:
     mode, path = obj.rotation_mode, fcurves.rotation_path(obj)
     if mode != "AXIS_ANGLE":
         turn = (
-            fcurves.rotation_matrices(mode, np.array([getattr(obj, f"delta_{path}")]))[0].T @ turn
+            matrix_math.rotation_matrices(mode, np.array([getattr(obj, f"delta_{path}")]))[0].T
+            @ turn
         )
 
     changes.set(obj, "location", basis[:3, 3] - obj.delta_location)

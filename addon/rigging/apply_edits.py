@@ -13,7 +13,7 @@ from ...core.errors import RootPartError
 from ...core.model.instances import Joint
 from ...core.rigging.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
 from ..actions import bone_drivers
-from ..armature import built_armatures
+from ..armature import takeover
 from ..data import fcurves, matrix_math, object_records
 from ..data.fields import unset
 from ..data.matrix_math import EYE
@@ -39,9 +39,7 @@ def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object]
         part_index = reading.part_index
         store_records.store_follow_ups(changes, reading, edits)
         doomed: list[tuple[int, int]] = []
-        added = built_armatures.revived(
-            reading, [own.new for own in edits if isinstance(own, AddJoint)]
-        )
+        added = takeover.revived(reading, [own.new for own in edits if isinstance(own, AddJoint)])
         first = store_records.reserve_orders(changes, scene, len(added)) if added else 0
         for order, joint in enumerate(added, first):
             _write(changes, part_index, joint).order = order

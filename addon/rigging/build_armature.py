@@ -11,7 +11,7 @@ from bpy.types import Object, Scene
 from ...core.animation.channels import channels_of
 from ...core.errors import RootPartError
 from ..actions import action_slots, bake, bone_drivers, frame_stepping, inversion
-from ..armature import built_armatures
+from ..armature import built_armatures, fitting
 from ..armature.built_armatures import BuiltArmature, is_plain
 from ..data import fcurves, matrix_math
 from ..data.stored import bone_data, is_editable, object_data
@@ -30,21 +30,21 @@ def build(scene: Scene, obj: Object) -> Any:
         reading = read(scene)
         root = reading.forest.root[part_in(reading, obj)]
         if root >= len(reading.part_index.nodes) or not is_editable(reading.objects[root]):
-            raise RootPartError("An armature cannot be built for linked parts")
+            raise RootPartError("An armature cannot be nodes for linked parts")
         if root in refusals:
             raise RootPartError(f"Sync leaves this assembly alone: {refusals[root].cause}")
         if not channels_of(reading.forest, root):
             raise RootPartError(f"The assembly of {obj.name} has no active motor and no Bone")
-        skeleton, moved = built_armatures.find(reading).get(root), _moved_parts(reading, root)
+        built, moved = built_armatures.find(reading).get(root), _moved_parts(reading, root)
         timeline = timing.of_blocks(scene, timing.sources(moved))
         with motion_guard.preserved(scene, moved, timeline.frames, _alike(moved)):
             layered = [part.parent for part in moved if fcurves.has_strips(part.parent)]
             _bake(changes, scene, [own for own in layered if not fcurves.drivers(own)])
-            if skeleton:
-                built_armatures.take_off(changes, skeleton)
-            skeleton = skeleton or built_armatures.new(changes, reading, root)
-            built_armatures.put_on(changes, scene, skeleton)
-        return skeleton.armature
+            if built:
+                fitting.take_off(changes, built)
+            built = built or fitting.new(changes, reading, root)
+            fitting.put_on(changes, read(scene, at_rest=True), built)
+        return built.armature
 
 
 def remove(scene: Scene, obj: Object) -> None:
@@ -52,32 +52,32 @@ def remove(scene: Scene, obj: Object) -> None:
     with transaction() as changes:
         reading = read(scene)
         root = reading.forest.root[part_in(reading, obj)]
-        skeleton = built_armatures.find(reading).get(root)
-        if skeleton is None:
+        built = built_armatures.find(reading).get(root)
+        if built is None:
             raise RootPartError(f"The assembly of {obj.name} has no built armature")
-        armature = skeleton.armature
+        armature = built.armature
         if armature.children:
             raise RootPartError(
                 f"{armature.children[0].name} hangs from {armature.name}; clear its parent first"
             )
-        playing = fcurves.track_of(armature.animation_data)
+        playing = fcurves.channelbag_of(armature.animation_data)
         moved = _moved_parts(reading, root)
-        is_keyed = is_plain(armature) and all(map(bone_drivers.is_sole_mover, skeleton.bones))
+        is_keyed = is_plain(armature) and all(map(bone_drivers.is_sole_mover, built.bones))
         timeline = timing.of_blocks(scene, timing.sources(moved), whole_scene=not is_keyed)
-        with motion_guard.preserved(scene, moved, timeline.frames, list(skeleton.bones)):
+        with motion_guard.preserved(scene, moved, timeline.frames, list(built.bones)):
             if is_keyed:
-                _hand_back(changes, skeleton, playing)
+                _hand_back(changes, built, playing)
             else:
-                _bake(changes, scene, list(skeleton.bones))
+                _bake(changes, scene, list(built.bones))
         own = action_slots.claimed(changes, armature)
         for bone in armature.pose.bones:
             if bone_data(bone).is_reversed:
                 inversion.invert(changes, bone, own)
         # What was handed back whole is not needed twice.
-        is_spent = is_keyed and len(skeleton.bones) == len(armature.pose.bones)
-        for track in own:
-            if track != playing or not is_spent or track.action.pose_markers:
-                changes.set(track.action, "use_fake_user", True)
+        is_spent = is_keyed and len(built.bones) == len(armature.pose.bones)
+        for channelbag in own:
+            if channelbag != playing or not is_spent or channelbag.action.pose_markers:
+                changes.set(channelbag.action, "use_fake_user", True)
         changes.remove(armature)
         if armature.data.users == 1:
             changes.remove(armature.data)
@@ -96,23 +96,23 @@ def _alike(parts: list[Any]) -> list[Object]:
 
 
 def _hand_back(
-    changes: Transaction, skeleton: BuiltArmature, playing: fcurves.Channelbag | None
+    changes: Transaction, built: BuiltArmature, playing: fcurves.Channelbag | None
 ) -> None:
     action = None
     found = list(playing.curves()) if playing else []
-    for pivot, name in skeleton.bones.items():
-        bone = skeleton.armature.pose.bones[name]
+    for pivot, name in built.bones.items():
+        bone = built.armature.pose.bones[name]
         bone_drivers.disconnect(changes, pivot)
-        track: Any = None
+        channelbag: Any = None
         if playing and any(
             curve.data_path.startswith(fcurves.path_prefix(bone)) for curve in found
         ):
             if action is None or not fcurves.HAS_SLOTS:
                 action = changes.made(bpy.data.actions.new(f"{playing.action.name} on pivots"))
                 action_slots.inherit(action, [playing.action])
-            track = fcurves.new_track(pivot, action)
-        bake.assign(changes, pivot.animation_data_create(), track)
-        action_slots.carry(changes, bone, found, pivot, track, bone_drivers.twist_of(bone))
+            channelbag = fcurves.new_channelbag(pivot, action)
+        bake.assign(changes, pivot.animation_data_create(), channelbag)
+        action_slots.carry(changes, bone, found, pivot, channelbag, bone_drivers.twist_of(bone))
 
 
 def _bake(changes: Transaction, scene: Scene, pivots: list[Any]) -> None:
@@ -125,9 +125,9 @@ def _bake(changes: Transaction, scene: Scene, pivots: list[Any]) -> None:
         rows = [[np.array(pivot.matrix_basis) for pivot in pivots] for _ in visits]
     for pivot, path in zip(pivots, np.swapaxes(rows, 0, 1), strict=True):
         bone = bone_drivers.bone_of(pivot)
-        before = fcurves.track_of((bone.id_data if bone else pivot).animation_data)
+        before = fcurves.channelbag_of((bone.id_data if bone else pivot).animation_data)
         if bone:
             bone_drivers.disconnect(changes, pivot)
-        track = bake.key_object(changes, pivot, timeline, path)
+        channelbag = bake.key_object(changes, pivot, timeline, path)
         if before:
-            action_slots.inherit(track.action, [before.action])
+            action_slots.inherit(channelbag.action, [before.action])

@@ -18,7 +18,7 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.errors import RootPartError
 from ...core.model.classes import MOTORS
 from ..actions import action_slots, bake, bone_drivers
-from ..armature import built_armatures
+from ..armature import built_armatures, fitting, takeover
 from ..data import fcurves, matrix_math, names, object_records
 from ..data.stored import is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
@@ -69,11 +69,11 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
     others = other_actions.film(part_index, members, outcome.notes)
 
     with motion_guard.preserved(scene, pieces, reel.timeline.frames):
-        built = [own for root, own in built_armatures.find(rest).items() if root in roots]
-        driven = {pivot for skeleton in built for pivot in _left_to_bones(rest, skeleton)}
+        armatures = [own for root, own in built_armatures.find(rest).items() if root in roots]
+        driven = {pivot for built in armatures for pivot in _left_to_bones(rest, built)}
         _write_joints(changes, rest, reel, driven)
-        for skeleton in built:
-            built_armatures.take_off(changes, skeleton)
+        for built in armatures:
+            fitting.take_off(changes, built)
         for part in members:
             detach(changes, part_index, part)
         yield outcome
@@ -85,9 +85,9 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
         outcome.keyed.extend(keyed)
         for pivot in keyed if actions else ():
             action_slots.inherit(pivot.animation_data.action, actions)
-        for skeleton in built:
-            built_armatures.release(changes, read(scene), skeleton)
-            built_armatures.put_on(changes, scene, skeleton)
+        for built in armatures:
+            takeover.release(changes, read(scene), built)
+            fitting.put_on(changes, read(scene, at_rest=True), built)
         for shelf in others:
             other_actions.stock(changes, scene, shelf)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
@@ -132,15 +132,15 @@ def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[O
             record.pivot = None
 
 
-def _left_to_bones(rest: Reading, skeleton: built_armatures.BuiltArmature) -> set[Object]:
+def _left_to_bones(rest: Reading, built: built_armatures.BuiltArmature) -> set[Object]:
     """The pivots that need no new keys. Constraints and the NLA act on all the bones or none."""
     objects = rest.part_index.hierarchy.objects
     pivots = {
         objects[own.pivot]: at for at, own in enumerate(rest.joint_sources) if own.pivot is not None
     }
-    found = {own for own in skeleton.bones if own in pivots and _is_on_bone(rest, pivots[own], own)}
-    is_whole = len(found) == len(skeleton.bones)
-    return found if is_whole or built_armatures.is_plain(skeleton.armature) else set()
+    found = {own for own in built.bones if own in pivots and _is_on_bone(rest, pivots[own], own)}
+    is_whole = len(found) == len(built.bones)
+    return found if is_whole or built_armatures.is_plain(built.armature) else set()
 
 
 def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:

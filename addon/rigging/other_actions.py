@@ -17,7 +17,7 @@ from ...core.cframe import CFrame
 from ...core.errors import RootPartError
 from ..actions import action_slots, bake
 from ..actions.helper_actions import Repertoire
-from ..armature import built_armatures, rig_controls
+from ..armature import built_armatures, fitting, rig_controls
 from ..data import fcurves
 from ..data.fcurves import Channelbag
 from ..data.stored import action_data, armature_data
@@ -86,14 +86,14 @@ def film(part_index: PartIndex, members: Sequence[int], notes: list[str]) -> lis
         helpers = [own for own in moving if own.animation_data and own != armature]
         repertoire, reels = Repertoire(armature, helpers, []), {}
         playing = (
-            None if fcurves.has_strips(armature) else fcurves.track_of(armature.animation_data)
+            None if fcurves.has_strips(armature) else fcurves.channelbag_of(armature.animation_data)
         )
-        for track in (own for own in repertoire.clips if own != playing):
+        for channelbag in (own for own in repertoire.clips if own != playing):
             try:
-                with repertoire.playing_alone(track):
-                    reels[track.action] = Reel.of(part_index, members)
+                with repertoire.playing_alone(channelbag):
+                    reels[channelbag.action] = Reel.of(part_index, members)
             except RootPartError as error:
-                notes.append(f"{track.action.name} stays on {armature.name} alone: {error}.")
+                notes.append(f"{channelbag.action.name} stays on {armature.name} alone: {error}.")
         if reels:
             found.append(Shelf(rider, playing and playing.action, reels))
     return found
@@ -105,23 +105,25 @@ def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
     root = reading.forest.root[reading.part_index.part_of[shelf.rider]]
     if not rig_controls.of_assembly(reading, root).controls:
         return
-    if (skeleton := built_armatures.find(reading).get(root)) is None:
-        skeleton = built_armatures.new(changes, reading, root)
+    if (built := built_armatures.find(reading).get(root)) is None:
+        built = fitting.new(changes, reading, root)
         if shelf.playing:
             # Blender can crash if an armature gets an action before it has a pose.
             scene.view_layers[0].update()
-            track = _beside(changes, skeleton.armature, shelf.playing)
-            fcurves.assign(skeleton.armature.animation_data_create(), track)
-        built_armatures.put_on(changes, scene, skeleton)
+            channelbag = _beside(changes, built.armature, shelf.playing)
+            fcurves.assign(built.armature.animation_data_create(), channelbag)
+        fitting.put_on(changes, read(scene, at_rest=True), built)
 
     rest = read(scene, at_rest=True)
     rig = rig_controls.of_assembly(rest, rest.part_index.part_of[shelf.rider])
     stretch = np.repeat([rig.scale, 1], [3, 9])
     for action, reel in shelf.reels.items():
-        track = _beside(changes, skeleton.armature, action)
+        channelbag = _beside(changes, built.armature, action)
         for control in (own for own in rig.controls if own.channel.joint is not None):
             turns = reel.turns(rest.part_index, rest.model.joints[control.channel.joint or 0])
-            bake.key_transforms(track, control.owner, reel.timeline, control.bases(turns / stretch))
+            bake.key_transforms(
+                channelbag, control.owner, reel.timeline, control.bases(turns / stretch)
+            )
 
 
 def _beside(changes: Transaction, armature: Object, action: Any) -> Channelbag:
@@ -131,7 +133,7 @@ def _beside(changes: Transaction, armature: Object, action: Any) -> Channelbag:
         action_slots.inherit(action, [source])
         action_data(action).armature = armature.name
     changes.set(action, "use_fake_user", True)
-    track = fcurves.new_track(armature, action)
-    if track.slot:
-        changes.on_failure(lambda: action.slots.remove(track.slot))
-    return track
+    channelbag = fcurves.new_channelbag(armature, action)
+    if channelbag.slot:
+        changes.on_failure(lambda: action.slots.remove(channelbag.slot))
+    return channelbag

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bpy.types import Object, Scene
 
 from ..actions import bone_drivers
-from ..armature import built_armatures
+from ..armature import built_armatures, fitting
 from ..data import last_transforms, progress
 from ..data.stored import check_versions, part_data
 from ..data.transaction import Transaction, transaction
@@ -89,11 +89,11 @@ def _refit(
     for pivot in abandoned:
         bone_drivers.disconnect(changes, pivot)
     for skeleton in outdated:
-        built_armatures.take_off(changes, skeleton)
+        fitting.take_off(changes, skeleton)
     only = None if only is None else {*only, *(skeleton.part for skeleton in outdated)}
     outcome = _mirror(changes, read(scene), only)
     for skeleton in outdated:
-        built_armatures.put_on(changes, scene, skeleton)
+        fitting.put_on(changes, read(scene, at_rest=True), skeleton)
     return outcome
 
 

@@ -2,18 +2,36 @@
 
 from __future__ import annotations
 
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy.typing as npt
 
 Array = npt.NDArray[Any]
 
-LINEAR, CONSTANT, ELASTIC, CUBIC, BOUNCE, CUBIC_V2 = range(6)
-IN, OUT, IN_OUT = range(3)
 
 PRIORITIES = {
     "Core": 1000, "Idle": 0, "Movement": 1, "Action": 2, "Action2": 3, "Action3": 4, "Action4": 5,
 }  # fmt: skip
+
+
+class EasingStyle(IntEnum):
+    """Roblox's PoseEasingStyle."""
+
+    LINEAR = 0
+    CONSTANT = 1
+    ELASTIC = 2
+    CUBIC = 3
+    BOUNCE = 4
+    CUBIC_V2 = 5
+
+
+class EasingDirection(IntEnum):
+    """Roblox's PoseEasingDirection."""
+
+    IN = 0
+    OUT = 1
+    IN_OUT = 2
 
 
 class Track(NamedTuple):

@@ -6,7 +6,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .clip import BOUNCE, CONSTANT, CUBIC, CUBIC_V2, ELASTIC, IN, IN_OUT, OUT, Array
+from .clip import Array, EasingDirection, EasingStyle
+
+#: The share of a Constant segment's time after which it jumps, where that is not its end.
+_JUMPS_AT: dict[int, float] = {EasingDirection.IN: 0, EasingDirection.IN_OUT: 0.5}
+#: Cubic has its directions the wrong way round, which CubicV2 corrects.
+_OPPOSITE: dict[int, int] = {
+    EasingDirection.IN: EasingDirection.OUT,
+    EasingDirection.OUT: EasingDirection.IN,
+}
 
 
 def eased(shares: Array, styles: Array, directions: Array) -> Array:
@@ -19,21 +27,21 @@ def eased(shares: Array, styles: Array, directions: Array) -> Array:
 
 
 def _curve(u: Array, style: int, direction: int) -> Array:
-    if style == CONSTANT:
-        return (u >= {IN: 0, IN_OUT: 0.5}.get(direction, 1)).astype(float)
+    if style == EasingStyle.CONSTANT:
+        return (u >= _JUMPS_AT.get(direction, 1)).astype(float)
     if style not in _EASE_IN:
         return u
-    if style == CUBIC:
-        direction = {IN: OUT, OUT: IN}.get(direction, direction)
+    if style == EasingStyle.CUBIC:
+        direction = _OPPOSITE.get(direction, direction)
     ease_in = _EASE_IN[style]
-    if direction == IN:
+    if direction == EasingDirection.IN:
         return ease_in(u)
-    if direction == OUT:
+    if direction == EasingDirection.OUT:
         return 1 - ease_in(1 - u)
     # Bounce reportedly differs here from the usual curve, in a way that nobody has written down.
     half = (
         _elastic(2 * np.minimum(u, 1 - u), 0.45)
-        if style == ELASTIC
+        if style == EasingStyle.ELASTIC
         else ease_in(2 * np.minimum(u, 1 - u))
     ) / 2
     return np.where(u < 0.5, half, 1 - half)
@@ -60,8 +68,8 @@ def _bounce(u: Array) -> Array:
 
 
 _EASE_IN: dict[int, Callable[[Array], Array]] = {
-    CUBIC: _cubic,
-    CUBIC_V2: _cubic,
-    ELASTIC: _elastic,
-    BOUNCE: _bounce,
+    EasingStyle.CUBIC: _cubic,
+    EasingStyle.CUBIC_V2: _cubic,
+    EasingStyle.ELASTIC: _elastic,
+    EasingStyle.BOUNCE: _bounce,
 }

@@ -7,12 +7,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from . import easing, rotations
-from .clip import CONSTANT, LINEAR, Array, Clip, Track
+from .clip import Array, Clip, EasingStyle, Track
 
 
 def blends_quaternions(clip: Clip) -> bool:
     """Only if all keys are Linear and evenly spaced. Otherwise it blends rotation vectors."""
-    return is_even(clip.times) and all((track.styles == LINEAR).all() for track in clip.tracks)
+    return is_even(clip.times) and all(
+        (track.styles == EasingStyle.LINEAR).all() for track in clip.tracks
+    )
 
 
 def is_even(times: Sequence[float] | Array) -> bool:
@@ -74,7 +76,9 @@ def detours(clip: Clip) -> list[tuple[Track, float]]:
         a, b = poses[:-1, 3:], poses[1:, 3:]
         way = rotations.angles(a, middles) + rotations.angles(middles, b)
         # A blend of rotation vectors bends off the shortest way, but by less than this.
-        is_long = (way - rotations.angles(a, b) > np.pi / 3) & (track.styles[:-1] != CONSTANT)
+        is_long = (way - rotations.angles(a, b) > np.pi / 3) & (
+            track.styles[:-1] != EasingStyle.CONSTANT
+        )
         found += [(track, float(time)) for time in track.times[:-1][is_long][:1]]
     return found
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import playback, rotations
-from .clip import CONSTANT, IN, LINEAR, OUT, Array, Clip, Track
+from .clip import Array, Clip, EasingDirection, EasingStyle, Track
 
 #: Studs.
 DEFAULT_TOLERANCE = 0.0001
@@ -71,6 +71,9 @@ def reduced(clip: Clip, times: Array, joints: Sequence[Samples], tolerance: floa
     tracks = []
     for joint in joints:
         holds = np.append(joint.jumps[keys[1:]], False)
-        easing = np.where(holds, CONSTANT, LINEAR), np.where(holds, OUT, IN)
+        easing = (
+            np.where(holds, EasingStyle.CONSTANT, EasingStyle.LINEAR),
+            np.where(holds, EasingDirection.OUT, EasingDirection.IN),
+        )
         tracks.append(Track(joint.path, times[keys], joint.cframes[keys], *easing))
     return clip._replace(tracks=tracks, times=times[keys].tolist())

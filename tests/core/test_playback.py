@@ -9,16 +9,15 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from rootpart.core import CFrame
-from rootpart.core.animation import clip as styles
 from rootpart.core.animation import playback, rotations
-from rootpart.core.animation.clip import IN, IN_OUT, OUT, Clip, Marker, Track
+from rootpart.core.animation.clip import Clip, EasingDirection, EasingStyle, Marker, Track
 from rootpart.core.animation.reduction import Samples, reduced
 from rootpart.core.convert import keyframes
 from rootpart.core.dom import roblox_files, types
 from rootpart.core.dom.draft import Draft
 
 
-def clip_of(keys, style=styles.LINEAR, direction=IN, times=None):
+def clip_of(keys, style=EasingStyle.LINEAR, direction=EasingDirection.IN, times=None):
     count = len(keys)
     track = Track(
         ("A", "B"),
@@ -37,27 +36,42 @@ def at(clip, time):
 @pytest.mark.parametrize(
     ("style", "direction", "share", "wanted"),
     [
-        (styles.LINEAR, OUT, 0.25, 0.25),
-        (styles.CONSTANT, IN, 0.01, 1),
-        (styles.CONSTANT, OUT, 0.99, 0),
-        (styles.CONSTANT, IN_OUT, 0.49, 0),
-        (styles.CONSTANT, IN_OUT, 0.51, 1),
-        (styles.CUBIC_V2, IN, 0.5, 0.125),
-        (styles.CUBIC_V2, OUT, 0.5, 0.875),
-        (styles.CUBIC_V2, IN_OUT, 0.25, 0.0625),
-        (styles.CUBIC, IN, 0.5, 0.875),
-        (styles.CUBIC, OUT, 0.5, 0.125),
-        (styles.ELASTIC, OUT, 0.2, 2**-2 * math.sin((0.2 - 0.075) * 2 * math.pi / 0.3) + 1),
-        (styles.ELASTIC, IN, 0.9, -(2**-1) * math.sin((-0.1 - 0.075) * 2 * math.pi / 0.3)),
+        (EasingStyle.LINEAR, EasingDirection.OUT, 0.25, 0.25),
+        (EasingStyle.CONSTANT, EasingDirection.IN, 0.01, 1),
+        (EasingStyle.CONSTANT, EasingDirection.OUT, 0.99, 0),
+        (EasingStyle.CONSTANT, EasingDirection.IN_OUT, 0.49, 0),
+        (EasingStyle.CONSTANT, EasingDirection.IN_OUT, 0.51, 1),
+        (EasingStyle.CUBIC_V2, EasingDirection.IN, 0.5, 0.125),
+        (EasingStyle.CUBIC_V2, EasingDirection.OUT, 0.5, 0.875),
+        (EasingStyle.CUBIC_V2, EasingDirection.IN_OUT, 0.25, 0.0625),
+        (EasingStyle.CUBIC, EasingDirection.IN, 0.5, 0.875),
+        (EasingStyle.CUBIC, EasingDirection.OUT, 0.5, 0.125),
         (
-            styles.ELASTIC,
-            IN_OUT,
+            EasingStyle.ELASTIC,
+            EasingDirection.OUT,
+            0.2,
+            2**-2 * math.sin((0.2 - 0.075) * 2 * math.pi / 0.3) + 1,
+        ),
+        (
+            EasingStyle.ELASTIC,
+            EasingDirection.IN,
+            0.9,
+            -(2**-1) * math.sin((-0.1 - 0.075) * 2 * math.pi / 0.3),
+        ),
+        (
+            EasingStyle.ELASTIC,
+            EasingDirection.IN_OUT,
             0.4,
             -0.5 * 2**-2 * math.sin((-0.2 - 0.1125) * 2 * math.pi / 0.45),
         ),
-        (styles.BOUNCE, OUT, 0.2, 7.5625 * 0.2**2),
-        (styles.BOUNCE, OUT, 0.5, 7.5625 * (0.5 - 1.5 / 2.75) ** 2 + 0.75),
-        (styles.BOUNCE, IN, 0.05, 1 - 7.5625 * (0.95 - 2.625 / 2.75) ** 2 - 0.984375),
+        (EasingStyle.BOUNCE, EasingDirection.OUT, 0.2, 7.5625 * 0.2**2),
+        (EasingStyle.BOUNCE, EasingDirection.OUT, 0.5, 7.5625 * (0.5 - 1.5 / 2.75) ** 2 + 0.75),
+        (
+            EasingStyle.BOUNCE,
+            EasingDirection.IN,
+            0.05,
+            1 - 7.5625 * (0.95 - 2.625 / 2.75) ** 2 - 0.984375,
+        ),
     ],
 )
 def test_easing(style, direction, share, wanted):
@@ -97,9 +111,9 @@ def test_top_level_and_weightless_poses_are_no_keys():
 
 def test_clip_survives_a_file(tmp_path):
     markers = (Marker(1.0, "Done", is_keyframe=True), Marker(1.0, "Step", "left"))
-    clip = clip_of({0.0: CFrame(), 1.0: CFrame(1, 2, 3)}, styles.BOUNCE, OUT)._replace(
-        markers=markers, loop=False, priority="Core"
-    )
+    clip = clip_of(
+        {0.0: CFrame(), 1.0: CFrame(1, 2, 3)}, EasingStyle.BOUNCE, EasingDirection.OUT
+    )._replace(markers=markers, loop=False, priority="Core")
     roblox_files.write(keyframes.document_of([clip]), tmp_path / "clip.rbxmx")
     (back,) = keyframes.read_clips(roblox_files.read_document(tmp_path / "clip.rbxmx"))
     assert back._replace(tracks=[], source=None) == clip._replace(tracks=[])

@@ -75,7 +75,7 @@ def animation_rows(folder: Path):
     ops.build_armature()
     scene, armature = bpy.context.scene, bpy.context.view_layer.objects.active
     track, frames = (
-        fcurves.new_track(armature, bpy.data.actions.new("Dance")),
+        fcurves.new_channelbag(armature, bpy.data.actions.new("Dance")),
         np.arange(1, FRAMES + 1),
     )
     for number, bone in enumerate(armature.pose.bones):

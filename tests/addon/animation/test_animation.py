@@ -14,7 +14,7 @@ from rootpart.cli.commands import main
 from rootpart.core import CFrame
 from rootpart.core.animation import playback
 from rootpart.core.animation.channels import bind, channels_of, scale_of
-from rootpart.core.animation.clip import CONSTANT, OUT
+from rootpart.core.animation.clip import EasingDirection, EasingStyle
 from rootpart.core.assemblies import pose
 from rootpart.core.convert import keyframes
 from rootpart.core.dom import roblox_files
@@ -355,7 +355,10 @@ def test_constant_keys_hold_and_markers_carry_values(export):
         "Step",
         "left",
     )
-    assert (clip.tracks[0].styles[0], clip.tracks[0].directions[0]) == (CONSTANT, OUT)
+    assert (clip.tracks[0].styles[0], clip.tracks[0].directions[0]) == (
+        EasingStyle.CONSTANT,
+        EasingDirection.OUT,
+    )
 
 
 def test_rig_that_is_hidden_exports_the_same(export):
