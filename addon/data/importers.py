@@ -53,7 +53,7 @@ def borrow(changes: Transaction, path: str) -> tuple[list[Any], float]:
     scene: Any = bpy.context.scene
     timing = (scene.render.fps, scene.render.fps_base)
     try:
-        found = import_scene(path)
+        objects = import_scene(path)
         rate = scene.render.fps / scene.render.fps_base
     except RuntimeError as error:
         raise ReadError(path, cause_of(error, path)) from error
@@ -68,7 +68,7 @@ def borrow(changes: Transaction, path: str) -> tuple[list[Any], float]:
         layer.objects.active = active
         scene.render.fps, scene.render.fps_base = timing
     layer.update()
-    return found, rate
+    return objects, rate
 
 
 def cause_of(error: RuntimeError, path: str) -> str:
@@ -84,6 +84,6 @@ def _fbx_unit(path: str) -> float:
     with open(path, "rb") as file:
         start = file.read(1 << 20)
     # The setting's name, its type and two more strings, then its value as a double.
-    found = re.search(rb"\x0f\0\0\0UnitScaleFactorS.{0,40}?S\0\0\0\0D(.{8})", start, re.DOTALL)
-    unit: float = memoryview(found[1]).cast("d")[0] if found else 1.0
+    match = re.search(rb"\x0f\0\0\0UnitScaleFactorS.{0,40}?S\0\0\0\0D(.{8})", start, re.DOTALL)
+    unit: float = memoryview(match[1]).cast("d")[0] if match else 1.0
     return unit if unit > 0 else 1.0

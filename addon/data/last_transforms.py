@@ -36,18 +36,20 @@ def is_built(obj: Any) -> bool:
     return obj.type == "ARMATURE" and bool(armature_data(obj).is_built)
 
 
-def is_watched(obj: Any, data: Any) -> bool:
+def is_watched(obj: Any, data: PartData) -> bool:
     return data.link is not None or data.is_synced or is_helper(obj.parent)
 
 
 def last(obj: Any) -> LastTransform | None:
     if not any(values := object_data(obj).sighting[:]):
         return None
-    inverse, basis = (np.array([*values[at : at + 12], 0, 0, 0, 1]).reshape(4, 4) for at in (0, 12))
+    inverse, basis = (
+        np.array([*values[start : start + 12], 0, 0, 0, 1]).reshape(4, 4) for start in (0, 12)
+    )
     return LastTransform(inverse, basis, bool(values[24]), values[25])
 
 
-def is_current(obj: Any, data: Any) -> bool:
+def is_current(obj: Any, data: ObjectData) -> bool:
     return bool(data.sighting[:25] == _transform(obj))
 
 
@@ -57,7 +59,6 @@ def note(obj: Any) -> None:
     if not (is_watched(obj, data) and is_editable(obj)):
         return
     scene: Any = bpy.context.scene
-    # By key, so that Blender does not evaluate the object again.
     set_quietly(data, ObjectData.sighting, (*_transform(obj), scene.frame_current_final))
     if data.is_synced and any(data.carried_scale):
         set_quietly(data, PartData.carried_scale, obj.scale[:])
@@ -65,10 +66,10 @@ def note(obj: Any) -> None:
         data.built_bones.clear()
         set_quietly(data, ArmatureData.is_edited, False)
         for bone in obj.pose.bones:
-            if (own := bone_data(bone)).is_built:
-                set_quietly(own, BoneData.rest, np.ravel(bone.bone.matrix_local).tolist())
-                set_quietly(own, BoneData.length, bone.bone.length)
-                set_fields(data.built_bones.add(), fields_of(own) | {"name": bone.name})
+            if (record := bone_data(bone)).is_built:
+                set_quietly(record, BoneData.rest, np.ravel(bone.bone.matrix_local).tolist())
+                set_quietly(record, BoneData.length, bone.bone.length)
+                set_fields(data.built_bones.add(), fields_of(record) | {"name": bone.name})
 
 
 def set_fields(data: Any, fields: dict[str, Any]) -> None:

@@ -20,10 +20,10 @@ EYE = np.eye(4)
 
 def _quarter_turns() -> Array:
     signs = itertools.product((1, -1), repeat=3)
-    turns = [
+    axes = [
         np.eye(3)[:, order] * sign for sign in signs for order in itertools.permutations(range(3))
     ]
-    return np.array([turn + 0.0 for turn in turns if np.linalg.det(turn) > 0])
+    return np.array([rotation + 0.0 for rotation in axes if np.linalg.det(rotation) > 0])
 
 
 #: The 24 rotations that take axes to axes, starting with none.
@@ -97,10 +97,10 @@ def unit_of(matrix: Array) -> Array:
     return scaling(factors) if is_alike and factors[2] else EYE
 
 
-def rigid(turns: Array, positions: Any = 0.0) -> Array:
+def rigid(axes: Array, positions: Any = 0.0) -> Array:
     """A matrix for each rotation and position."""
-    matrices = np.tile(EYE, (*turns.shape[:-2], 1, 1))
-    matrices[..., :3, :3], matrices[..., :3, 3] = turns, positions
+    matrices = np.tile(EYE, (*axes.shape[:-2], 1, 1))
+    matrices[..., :3, :3], matrices[..., :3, 3] = axes, positions
     return matrices
 
 

@@ -19,8 +19,8 @@ def of_mesh(mesh: Any, question: Hashable, answer: Callable[[], T]) -> T:
     known = about(mesh)
     if question not in known:
         known[question] = answer()
-    found: T = known[question]
-    return found
+    value: T = known[question]
+    return value
 
 
 def forget(mesh: Any = None) -> None:

@@ -35,7 +35,7 @@ def unique(wanted: Sequence[str], taken: Collection[str]) -> list[str]:
     """The nearest names that Blender will accept unchanged."""
     used = set(taken)
     counts: dict[str, int] = {}
-    found = []
+    made = []
     for name in wanted:
         if name not in counts:
             if not (name.isascii() and name.isprintable() and 0 < len(name) <= _LONGEST):
@@ -46,8 +46,8 @@ def unique(wanted: Sequence[str], taken: Collection[str]) -> list[str]:
             counts[base] = count = counts.get(base, 0) + 1
             name = f"{stem(base)}.{count:03}"
         used.add(name)
-        found.append(name)
-    return found
+        made.append(name)
+    return made
 
 
 def new_objects(names: Sequence[str], data: Sequence[Any]) -> list[Object]:

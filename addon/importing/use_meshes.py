@@ -132,7 +132,7 @@ def _is_primitive(shape: RestShape, part: Part, box: Box) -> bool:
     """Whether a mesh is the very primitive that the part is, as near as a file can say it."""
     points = shape.points @ box.axes.T
     found = Form(roblox_axes.swap(fingerprints.in_unit_box(points)), shape.triangles).likeness
-    if found is None or (found.shape, found.turn) != (part.shape, IDENTITY):
+    if found is None or (found.shape, found.rotation) != (part.shape, IDENTITY):
         return False
     x, y, z = abs(roblox_axes.swap(box.sides))
     drawn = abs(roblox_axes.swap(np.ptp(points, axis=0)))

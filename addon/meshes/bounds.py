@@ -21,7 +21,7 @@ from .rest_shapes import RestShape
 
 #: How far float32 and a few matrices move a vertex, as a share of its distance from the origin.
 _VERTEX_NOISE = 5e-7
-_UNTURNED = np.eye(3)
+_UNROTATED = np.eye(3)
 
 
 class Boxes(NamedTuple):
@@ -54,17 +54,17 @@ def boxes(hierarchy: Hierarchy, nodes: Sequence[int]) -> Boxes:
     objects: list[Any] = [hierarchy.objects[node] for node in nodes]
     shapes = rest_shapes.shapes(hierarchy.scene, objects)
     stored = offset_space.stored([hierarchy.data[node] for node in nodes])
-    turns = stored[:, :3, :3].copy()
+    rotations = stored[:, :3, :3].copy()
     world = hierarchy.steady_world[nodes][:, :3, :3]
     with np.errstate(all="ignore"):
         scales = abs(matrix_math.scales(world))
         scales = np.nan_to_num(scales / scales.max(axis=1, keepdims=True, initial=0)).round(6)
         ratios = np.where(scales, scales, 1).tolist()
-        for row in np.flatnonzero(~turns.any(axis=(1, 2))).tolist():
+        for row in np.flatnonzero(~rotations.any(axis=(1, 2))).tolist():
             natural = shapes[row].natural_axes(tuple(ratios[row]))
-            turns[row] = _UNTURNED if natural is None else natural
-        turns /= np.linalg.norm(turns, axis=1, keepdims=True)
-        axes = matrix_math.rotations(world @ turns).swapaxes(1, 2) @ world
+            rotations[row] = _UNROTATED if natural is None else natural
+        rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
+        axes = matrix_math.rotations(world @ rotations).swapaxes(1, 2) @ world
         lengths = np.linalg.norm(axes, axis=1, keepdims=True)
         is_along = abs(axes) > 2e-5 * lengths
         is_aligned = (is_along.sum(axis=1) <= 1).all(axis=1) & (is_along.sum(axis=2) <= 1).all(
@@ -95,18 +95,26 @@ def boxes(hierarchy: Hierarchy, nodes: Sequence[int]) -> Boxes:
         if hierarchy.motions.get(node) == "drivers":
             is_blind[row] |= any(c.data_path == "scale" for c in fcurves.drivers(objects[row]))
     return Boxes(
-        matrix_math.rigid(turns, centers), axes, sides, noise, is_blind, stored, shapes, slack, fits
+        matrix_math.rigid(rotations, centers),
+        axes,
+        sides,
+        noise,
+        is_blind,
+        stored,
+        shapes,
+        slack,
+        fits,
     )
 
 
-def declared_box(mesh: Any, axes: Array = _UNTURNED) -> tuple[Array, Array]:
+def declared_box(mesh: Any, axes: Array = _UNROTATED) -> tuple[Array, Array]:
     """The centre and sides of the box that one mesh stands for, once ``axes`` has turned it."""
     low, high = rest_shapes.extent(rest_shapes.vertices(mesh) @ axes.T)
-    shift, scale = (0, 1) if (found := _fit_of(mesh)) is None else found
+    shift, scale = (0, 1) if (fitted := _fit_of(mesh)) is None else fitted
     return (low + high) / 2 + (high - low) * shift, (high - low) * scale
 
 
-def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNTURNED) -> None:
+def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNROTATED) -> None:
     """Declare that ``mesh`` stands for a part with this box, whatever its own bounds are.
 
     It is stored as a share of those bounds, so it survives Apply and Set Origin.
@@ -123,8 +131,12 @@ def fit(mesh: Any, center: Any, sides: Any, axes: Array = _UNTURNED) -> None:
 def _fits(
     objects: Sequence[Any], shapes: Sequence[RestShape], axes: Array, tolerances: Array
 ) -> dict[int, Array]:
-    meshes = {row: objects[row].data for row, own in enumerate(shapes) if own.drawing is not None}
-    stored = {mesh: found for mesh in set(meshes.values()) if (found := _fit_of(mesh)) is not None}
+    meshes = {
+        row: objects[row].data for row, shape in enumerate(shapes) if shape.drawing is not None
+    }
+    stored = {
+        mesh: fitted for mesh in set(meshes.values()) if (fitted := _fit_of(mesh)) is not None
+    }
     rows = [row for row, mesh in meshes.items() if mesh in stored]
     strays = fingerprints.strays([shapes[row] for row in rows], fingerprints.views(axes[rows]))
     kept = np.array(rows, int)[(strays <= tolerances[rows]).all(axis=1)]

@@ -34,15 +34,15 @@ def companions(scene: Any, graph: Any, part_names: Mapping[Any, str]) -> list[Co
     for row, obj in enumerate(owners):
         for name in {names.roblox_name(obj.name), names.stem(obj.name), part_names.get(obj)}:
             named.setdefault(name, []).append(row)
-    found = []
+    companions = []
     for obj in (obj for obj in others if owners and not names.is_part_name(obj.name)):
         name, _, end = names.stem(obj.name).rpartition("_")
         is_named = name in named and f"_{end}" in importer.CAGE_SUFFIXES
         rows = named[name] if is_named else range(len(owners))
         owner = owners[rows[np.linalg.norm(centers[rows] - _center(graph, obj), axis=1).argmin()]]
         if owner in part_names:
-            found.append(Companion(obj, owner, f"_{end}" if is_named else None))
-    return found if any(own.suffix for own in found) else []
+            companions.append(Companion(obj, owner, f"_{end}" if is_named else None))
+    return companions if any(companion.suffix for companion in companions) else []
 
 
 def face_of(obj: Any) -> dict[str, str]:

@@ -32,7 +32,7 @@ class Likeness(NamedTuple):
 
     shape: Shape
     #: How the primitive lies in the part's frame: a Roblox cylinder is always along X.
-    turn: CFrame
+    rotation: CFrame
     #: How far the mesh is from it, along each of the part's axes.
     stray: Array
     #: The sides of the primitive that the points lie on.
@@ -48,8 +48,8 @@ class Form:
         if len(self._triangles) < 6 or not self._is_sound:
             return None
         corners = self._points[self._triangles]
-        if found := _polyhedron(corners):
-            return found
+        if likeness := _polyhedron(corners):
+            return likeness
         if self._enclosed is None:
             return None
         return _ball(corners, self._enclosed.volume) or _cylinder(corners, self._enclosed.volume)
@@ -104,14 +104,14 @@ class _Sides(NamedTuple):
     """The flat sides of a primitive that is turned one way."""
 
     shape: Shape
-    turn: CFrame
+    rotation: CFrame
     normals: Array
     offsets: Array
     areas: Array
 
 
-def _cframe(turn: Array) -> CFrame:
-    return CFrame(0.0, 0.0, 0.0, *turn.ravel().tolist())
+def _cframe(rotation: Array) -> CFrame:
+    return CFrame(0.0, 0.0, 0.0, *rotation.ravel().tolist())
 
 
 def _area_vectors(corners: Array) -> Array:
@@ -122,16 +122,19 @@ def _area_vectors(corners: Array) -> Array:
 def _polyhedra(shape: Shape) -> tuple[float, list[_Sides]]:
     """A flat-sided primitive's area, and each different way that it can lie in the box."""
     points, faces, _ = primitives.primitive(shape)
-    fans = [[(face[0], *face[at : at + 2]) for at in range(1, len(face) - 1)] for face in faces]
+    fans = [
+        [(face[0], *face[corner : corner + 2]) for corner in range(1, len(face) - 1)]
+        for face in faces
+    ]
     vectors = np.array([_area_vectors(points[np.array(fan)]).sum(axis=0) for fan in fans])
     areas = np.linalg.norm(vectors, axis=1)
     normals = vectors / areas[:, None]
     offsets = (normals * points[[face[0] for face in faces]]).sum(axis=1)
-    found: dict[frozenset[tuple[float, ...]], _Sides] = {}
-    for turn in matrix_math.QUARTER_TURNS:
-        sides = _Sides(shape, _cframe(turn), normals @ turn.T, offsets, areas)
-        found.setdefault(frozenset(map(tuple, (points @ turn.T).tolist())), sides)
-    return float(areas.sum()), list(found.values())
+    ways: dict[frozenset[tuple[float, ...]], _Sides] = {}
+    for rotation in matrix_math.QUARTER_TURNS:
+        sides = _Sides(shape, _cframe(rotation), normals @ rotation.T, offsets, areas)
+        ways.setdefault(frozenset(map(tuple, (points @ rotation.T).tolist())), sides)
+    return float(areas.sum()), list(ways.values())
 
 
 def _polyhedron(corners: Array) -> Likeness | None:
@@ -147,7 +150,7 @@ def _polyhedron(corners: Array) -> Likeness | None:
             covered = np.bincount(nearest, areas, len(sides.areas))
             if abs(covered - sides.areas).max() <= 1e-6 + 8 * distances.max():
                 stray = (distances[:, None] * abs(sides.normals[nearest])).max(axis=0)
-                return Likeness(sides.shape, sides.turn, stray)
+                return Likeness(sides.shape, sides.rotation, stray)
     return None
 
 
@@ -167,8 +170,8 @@ def _cylinder(corners: Array, volume: float) -> Likeness | None:
         if (~is_end).sum() >= 2 * _FEWEST_SIDES and (fitted := _ellipse(rim)):
             stray, sides = np.full(3, from_end[is_end].max(initial=0)), _ONES.copy()
             stray[across], sides[across] = fitted
-            turn = next(own for own in matrix_math.QUARTER_TURNS if own[axis, 0])
-            return Likeness("Cylinder", _cframe(turn), stray, sides)
+            rotation = next(rotation for rotation in matrix_math.QUARTER_TURNS if rotation[axis, 0])
+            return Likeness("Cylinder", _cframe(rotation), stray, sides)
     return None
 
 

@@ -57,13 +57,15 @@ def joined(surfaces: Iterable[Surface]) -> Surface:
     starts = np.cumsum([0] + [len(piece.points) for piece in pieces])
     return Surface(
         np.concatenate([piece.points for piece in pieces]),
-        np.concatenate([piece.triangles + at for piece, at in zip(pieces, starts, strict=False)]),
+        np.concatenate(
+            [piece.triangles + start for piece, start in zip(pieces, starts, strict=False)]
+        ),
     )
 
 
 def instances(graph: Any) -> dict[Any, list[Instance]]:
     """Every instance of a mesh, by the object of the scene that shows it."""
-    found: dict[Any, list[Instance]] = {}
+    by_owner: dict[Any, list[Instance]] = {}
     surfaces: dict[int, Surface] = {}
     for entry in graph.object_instances:
         if entry.is_instance and (obj := entry.object).type == "MESH":
@@ -73,16 +75,16 @@ def instances(graph: Any) -> dict[Any, list[Instance]]:
             instance = Instance(
                 obj.original, surfaces[key], np.array(entry.matrix_world), materials
             )
-            found.setdefault(entry.parent.original, []).append(instance)
-    return found
+            by_owner.setdefault(entry.parent.original, []).append(instance)
+    return by_owner
 
 
 def shown_by(graph: Any, obj: Any, instanced: Iterable[Instance] = ()) -> Surface:
     """All that an object shows, in the world: its own mesh, and these instances of its."""
-    own = obj.evaluated_get(graph)
+    evaluated = obj.evaluated_get(graph)
     pieces = [instance.surface.moved(instance.world) for instance in instanced]
-    if obj.type == "MESH" and shows_itself(own):
-        pieces.append(surface_of(own.data).moved(np.array(own.matrix_world)))
+    if obj.type == "MESH" and shows_itself(evaluated):
+        pieces.append(surface_of(evaluated.data).moved(np.array(evaluated.matrix_world)))
     return joined(pieces)
 
 

@@ -27,7 +27,7 @@ LOOSEST = 0.01
 #: What float32 loses over a few Applys, as a share of the distance from the world's origin.
 _NOISE = 2e-6
 
-_UNTURNED = np.eye(3)
+_UNROTATED = np.eye(3)
 _UNLIKE = np.full(3, np.inf)
 
 
@@ -36,11 +36,11 @@ def in_unit_box(points: Array) -> Array:
     if not len(points):
         return points
     low, high = points.min(axis=0), points.max(axis=0)
-    found: Array = (points - (low + high) / 2) / np.where(high > low, high - low, 1)
-    return found
+    scaled: Array = (points - (low + high) / 2) / np.where(high > low, high - low, 1)
+    return scaled
 
 
-def stamp(mesh: Any, key: str, axes: Array = _UNTURNED) -> None:
+def stamp(mesh: Any, key: str, axes: Array = _UNROTATED) -> None:
     """Note that ``mesh``, as it is now, is the drawing that ``key`` names."""
     points, triangles = evaluated.surface_of(mesh)
     data = mesh_data(mesh)
@@ -85,7 +85,7 @@ def views(axes: Array) -> list[bytes]:
         is_sound = np.isfinite(axes).all(axis=(1, 2)) & (np.linalg.det(axes) != 0)
         is_aligned = np.count_nonzero(axes, axis=(1, 2)) == 3
         plain = np.where(is_aligned[:, None, None], np.sign(axes), axes) + 0.0
-    plain[~is_sound] = _UNTURNED
+    plain[~is_sound] = _UNROTATED
     return np.ascontiguousarray(plain).reshape(-1, 9).view("V72").ravel().tolist()  # type: ignore[no-any-return]
 
 
@@ -103,22 +103,22 @@ def strays(shapes: Sequence[RestShape], viewed: Sequence[bytes]) -> Array:
 def _stray(shape: RestShape, view: bytes) -> Array:
     if shape.drawing is None:
         return _UNLIKE
-    last, found = shape.answers.get("stray", (None, _UNLIKE))
+    last, stray = shape.answers.get("stray", (None, _UNLIKE))
     if last != view:
-        found = _measured(shape, shape.drawing, seen(shape, view))
-        shape.answers["stray"] = (view, found)
-    return found  # type: ignore[no-any-return]
+        stray = _measured(shape, shape.drawing, seen(shape, view))
+        shape.answers["stray"] = (view, stray)
+    return stray  # type: ignore[no-any-return]
 
 
 def _measured(shape: RestShape, drawn: Surface, points: Array) -> Array:
     if shape.fingerprint is not None:
-        found: Array = abs(points - shape.fingerprint).max(axis=0, initial=0)
+        stray: Array = abs(points - shape.fingerprint).max(axis=0, initial=0)
         # Point for point, a mirror shows even where the stand-in is symmetrical.
-        if found.max() <= LOOSEST or _has_same_faces(shape.triangles, drawn.triangles):
-            return found
+        if stray.max() <= LOOSEST or _has_same_faces(shape.triangles, drawn.triangles):
+            return stray
     return surface_distance.gap(drawn, Surface(points, shape.triangles), LOOSEST)
 
 
 def _has_same_faces(ours: Array, theirs: Array) -> bool:
-    ours, theirs = (np.unique(np.sort(own), axis=0) for own in (ours, theirs))
+    ours, theirs = (np.unique(np.sort(triangles), axis=0) for triangles in (ours, theirs))
     return np.array_equal(ours, theirs)

@@ -37,7 +37,9 @@ def change(before: bytes, now: bytes, guess: Array = EYE) -> Array | None:
     """
     if not before or before[:_HEADER] != now[:_HEADER]:
         return None
-    old, new = (np.frombuffer(own[_HEADER:], "<f4").reshape(-1, 3) + 0.0 for own in (before, now))
+    old, new = (
+        np.frombuffer(packed[_HEADER:], "<f4").reshape(-1, 3) + 0.0 for packed in (before, now)
+    )
     old, new = old.astype(float), new.astype(float)
     if not (np.isfinite(old).all() and np.isfinite(new).all()):
         return None

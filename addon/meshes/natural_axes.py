@@ -28,9 +28,13 @@ def of_drawing(points: Array, fingerprint: Array) -> Array | None:
     sides = np.linalg.lstsq(drawn, now, rcond=None)[0].T
     if np.linalg.det(sides) <= 0:
         return None
-    turn: Array = matrix_math.rotations(matrix_math.rigid(sides)[None])[0]
-    stray = abs(fingerprints.in_unit_box(points @ turn) - fingerprint).max()
-    return turn if stray < fingerprints.LOOSEST and abs(turn - np.eye(3)).max() > 2e-5 else None
+    rotation: Array = matrix_math.rotations(matrix_math.rigid(sides)[None])[0]
+    stray = abs(fingerprints.in_unit_box(points @ rotation) - fingerprint).max()
+    return (
+        rotation
+        if stray < fingerprints.LOOSEST and abs(rotation - np.eye(3)).max() > 2e-5
+        else None
+    )
 
 
 def of_primitive(points: Array, triangles: Array) -> Array | None:
@@ -50,13 +54,15 @@ def of_primitive(points: Array, triangles: Array) -> Array | None:
         return None
     first, second = pair[0], pair[1] - pair[0] * (pair[0] @ pair[1])
     second /= np.linalg.norm(second)
-    turns = np.stack([first, second, np.cross(first, second)], axis=1) @ matrix_math.QUARTER_TURNS
-    turn: Array = turns[np.trace(turns, axis1=1, axis2=2).round(5).argmax()]
-    if abs(turn - np.eye(3)).max() < 2e-5:
+    rotations = (
+        np.stack([first, second, np.cross(first, second)], axis=1) @ matrix_math.QUARTER_TURNS
+    )
+    rotation: Array = rotations[np.trace(rotations, axis1=1, axis2=2).round(5).argmax()]
+    if abs(rotation - np.eye(3)).max() < 2e-5:
         return None
-    unit = fingerprints.in_unit_box(points @ turn)
-    found = Form(roblox_axes.swap(unit), triangles).likeness
-    return turn if found and found.stray.max() < _ANGLE else None
+    unit = fingerprints.in_unit_box(points @ rotation)
+    likeness = Form(roblox_axes.swap(unit), triangles).likeness
+    return rotation if likeness and likeness.stray.max() < _ANGLE else None
 
 
 def _square_sides(normals: Array) -> tuple[Array, Array] | None:

@@ -8,7 +8,6 @@ move the vertices in the object's space, so `follow_edits` moves the origin with
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -24,12 +23,12 @@ from . import landmarks
 _SHEAR = 1e-3
 
 
-def stored(data: Sequence[Any]) -> Array:
+def stored(data: Sequence[PartData]) -> Array:
     """A matrix for each object's stored data. Its axes are zeros where there is no origin yet."""
-    found = np.zeros((len(data), 4, 4))
-    found[:, :3] = np.reshape([own.origin[:] for own in data], (-1, 3, 4))
-    found[:, 3, 3] = 1
-    return found
+    matrices = np.zeros((len(data), 4, 4))
+    matrices[:, :3] = np.reshape([part.origin[:] for part in data], (-1, 3, 4))
+    matrices[:, 3, 3] = 1
+    return matrices
 
 
 def store(changes: Transaction, obj: Object, origin: Array) -> None:

@@ -21,25 +21,25 @@ def material(changes: Transaction, look: Look) -> Material:
     color, transparency = look
     name = "Roblox #{:02X}{:02X}{:02X}".format(*color)
     name += f" {transparency:.0%}" if transparency else ""
-    found = bpy.data.materials.get(name)
-    if found and not found.library and look_of(found) == rounded(look):
-        if not shaders.has_image(found):
-            return found
+    existing = bpy.data.materials.get(name)
+    if existing and not existing.library and look_of(existing) == rounded(look):
+        if not shaders.has_image(existing):
+            return existing
     made = changes.made(bpy.data.materials.new(name))
     give(made, look)
     return made
 
 
-def give(found: Any, look: Look) -> None:
+def give(material: Any, look: Look) -> None:
     """Make a material show this look, in the viewport and in a render. Its textures stay."""
     linear: Any = Color([channel / 255 for channel in look[0]]).from_srgb_to_scene_linear()
     alpha = 1 - rounded(look)[1]
-    found.diffuse_color = (*linear, alpha)
+    material.diffuse_color = (*linear, alpha)
     if alpha < 1:
-        found.surface_render_method = "BLENDED"
-        if not shaders.has_nodes(found):
-            found.use_nodes = True  # Blender 4 renders a material without nodes opaque.
-    for shader in shaders.opaque(found) or ():
+        material.surface_render_method = "BLENDED"
+        if not shaders.has_nodes(material):
+            material.use_nodes = True  # Blender 4 renders a material without nodes opaque.
+    for shader in shaders.opaque(material) or ():
         if shader.node.type == "BSDF_PRINCIPLED":
             shader.node.inputs["Base Color"].default_value = (*linear, 1)
             shader.node.inputs["Alpha"].default_value = alpha
@@ -56,14 +56,14 @@ def stored(numbers: Any) -> Look:
     return rounded(((r, g, b), numbers[3]))
 
 
-def look_of(found: Any) -> Look:
+def look_of(material: Any) -> Look:
     """The colour and transparency that a material gives."""
-    rgba = viewport = found.diffuse_color[:]
+    rgba = viewport = material.diffuse_color[:]
     # People edit the shader and leave the viewport colour, so the shader wins once it is edited.
-    if (feeding := shaders.opaque(found)) is not None:
+    if (feeding := shaders.opaque(material)) is not None:
         shown = [(shader.share, _rgba(shader, viewport)) for shader in feeding if shader.share]
         total = sum(share for share, _ in shown)
-        mixed = [sum(share * own[at] for share, own in shown) for at in range(4)]
+        mixed = [sum(share * rgba[channel] for share, rgba in shown) for channel in range(4)]
         shaded = [*(channel / total for channel in mixed[:3]), mixed[3]] if total else None
         if shaded is None:
             rgba = (*viewport[:3], 0.0)

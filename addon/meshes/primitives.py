@@ -44,12 +44,15 @@ def saved_hulls(saved: Collision) -> Geometry | None:
     count = 0
     for hull in collision.hulls(saved.data):
         if hull.triangles is None:
-            own, own_faces, _ = convex_hull(hull.points)
+            corners, hull_faces, _ = convex_hull(hull.points)
         else:
-            own, own_faces = hull.points, [f for f in hull.triangles.tolist() if len(set(f)) == 3]
-        points.append(own)
-        faces += [[corner + count for corner in face] for face in own_faces]
-        count += len(own)
+            corners, hull_faces = (
+                hull.points,
+                [f for f in hull.triangles.tolist() if len(set(f)) == 3],
+            )
+        points.append(corners)
+        faces += [[corner + count for corner in face] for face in hull_faces]
+        count += len(corners)
     if not faces or not np.ptp(np.concatenate(points), axis=0).all():
         return None
     return Geometry(np.concatenate(points) / saved.size, faces)
@@ -72,11 +75,13 @@ def convex_hull(points: Array, *, merge_flats: bool = False) -> Geometry:
 
 def _round(shape: Shape) -> Geometry:
     """Rings around the X axis, which is a Roblox cylinder's."""
-    turns = np.arange(SEGMENTS) * 2 * np.pi / SEGMENTS
+    angles = np.arange(SEGMENTS) * 2 * np.pi / SEGMENTS
     tilts = np.linspace(0, np.pi, SEGMENTS // 2 + 1)[1:-1]
     rings = [(-np.cos(t), np.sin(t)) for t in tilts] if shape == "Ball" else [(-1, 1), (1, 1)]
     points = [
-        (x, radius * np.cos(turn), radius * np.sin(turn)) for x, radius in rings for turn in turns
+        (x, radius * np.cos(angle), radius * np.sin(angle))
+        for x, radius in rings
+        for angle in angles
     ]
 
     def at(ring: int, step: int) -> int:

@@ -30,19 +30,19 @@ def redraw(scene: Scene, objects: Sequence[Any]) -> None:
     )
     with transaction() as changes:
         for row, obj in enumerate(ours):
-            data, turn = part_data(obj), boxes.frames[row, :3, :3]
-            own = matrix_math.inverse(matrix_math.rigid(turn))[:3, :3]
+            data, rotation = part_data(obj), boxes.frames[row, :3, :3]
+            to_part = matrix_math.inverse(matrix_math.rigid(rotation))[:3, :3]
             shape = PARTS.get(data.class_name, "Mesh") or data.shape
             if shape == "Mesh" and obj not in saved:
                 continue
-            center, sides = bounds.declared_box(obj.data, own)
+            center, sides = bounds.declared_box(obj.data, to_part)
             x, y, z = roblox_axes.Units().sizes(
-                sides * np.linalg.norm(boxes.axes[row] @ turn, axis=0)
+                sides * np.linalg.norm(boxes.axes[row] @ rotation, axis=0)
             )
             part = saved[obj].part if shape == "Mesh" else Part(size=(x, y, z), shape=shape)
             is_other = stock_meshes.key_of(part) != mesh_data(obj.data).drawing
-            if is_other and _is_unedited(obj, own, boxes.tolerances[row]):
-                box = matrix_math.rigid(turn) @ matrix_math.rigid(np.diag(sides), center)
+            if is_other and _is_unedited(obj, to_part, boxes.tolerances[row]):
+                box = matrix_math.rigid(rotation) @ matrix_math.rigid(np.diag(sides), center)
                 _swap(changes, obj, part, box)
 
 

@@ -47,10 +47,10 @@ class RestShape:
         if last != scale:
             points = self.points * scale
             if self.fingerprint is not None:
-                turn = natural_axes.of_drawing(points, self.fingerprint)
+                rotation = natural_axes.of_drawing(points, self.fingerprint)
             else:
-                turn = natural_axes.of_primitive(points, self.triangles)
-            axes = None if turn is None else turn / np.array(scale)[:, None]
+                rotation = natural_axes.of_primitive(points, self.triangles)
+            axes = None if rotation is None else rotation / np.array(scale)[:, None]
             self.answers["axes"] = (scale, axes)
         return axes  # type: ignore[no-any-return]
 
@@ -62,28 +62,28 @@ class RestShape:
 
 
 def shapes(scene: Scene, objects: Sequence[Any]) -> list[RestShape]:
-    found: list[Any] = []
+    by_row: list[Any] = []
     unknown: dict[Hashable, list[int]] = {}
     for row, obj in enumerate(objects):
         if (question := staging.question(scene, obj)) is None:
             known = mesh_cache.about(obj.data)
             if "rest" not in known:
                 known["rest"] = of_mesh(obj.data)
-            found.append(known["rest"])
+            by_row.append(known["rest"])
             continue
         asked, shape = mesh_cache.about(obj).get("rest", (None, None))
-        found.append(shape)
+        by_row.append(shape)
         if asked != question:
             unknown.setdefault(question, []).append(row)
     if unknown:
         fresh = _evaluated(scene, [objects[rows[0]] for rows in unknown.values()])
         for (question, rows), shape in zip(unknown.items(), fresh, strict=True):
             for row in rows:
-                found[row] = shape
+                by_row[row] = shape
                 mesh_cache.about(objects[row])["rest"] = (question, shape)
     return [
         _being_edited(obj, shape) if obj.mode == "EDIT" and obj.type == "MESH" else shape
-        for obj, shape in zip(objects, found, strict=True)
+        for obj, shape in zip(objects, by_row, strict=True)
     ]
 
 
@@ -93,9 +93,9 @@ def extent(points: Array) -> Array:
 
 
 def vertices(mesh: Any) -> Array:
-    found = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", found.ravel())
-    return found.astype(float)
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", points.ravel())
+    return points.astype(float)
 
 
 def of_mesh(mesh: Any) -> RestShape:
@@ -116,14 +116,14 @@ def _evaluated(scene: Scene, objects: Sequence[Any]) -> list[RestShape]:
         for entry in graph.object_instances:
             shown = entry.object
             owner = entry.parent if entry.is_instance else shown
-            own = gathered.get(owner.original)
-            if own is None or shown.type != "MESH":
+            meshes = gathered.get(owner.original)
+            if meshes is None or shown.type != "MESH":
                 continue
             if entry.is_instance:
-                own.add(shown, np.array(entry.matrix_world), np.array(owner.matrix_world))
+                meshes.add(shown, np.array(entry.matrix_world), np.array(owner.matrix_world))
             elif evaluated.shows_itself(shown):
-                own.add(shown)
-        return [own.shape() for own in gathered.values()]
+                meshes.add(shown)
+        return [meshes.shape() for meshes in gathered.values()]
 
 
 class _Gathered:
@@ -188,12 +188,12 @@ def _areas_by_slot(mesh: Any) -> dict[int, float]:
 
 def _tints(mesh: Any) -> frozenset[str]:
     """A new colour attribute is white, which tints nothing."""
-    found = set()
+    tints = set()
     for layer in mesh.color_attributes:
         colors = np.empty(len(layer.data) * 4, np.float32)
         layer.data.foreach_get("color", colors)
         if (colors < 0.998).any():
-            found.add(layer.name)
-    if found and evaluated.color_layer(mesh, "").name in found:
-        found.add("")
-    return frozenset(found)
+            tints.add(layer.name)
+    if tints and evaluated.color_layer(mesh, "").name in tints:
+        tints.add("")
+    return frozenset(tints)

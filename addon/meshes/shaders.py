@@ -33,9 +33,9 @@ class Shader(NamedTuple):
     def image(self, *names: str) -> Any:
         """The nearest image that feeds any of these inputs, or stands in the shader's place."""
         sockets = (self.node.inputs.get(name) for name in names)
-        steps = _upstream([(own, self.groups) for own in sockets if own])
+        steps = _upstream([(socket, self.groups) for socket in sockets if socket])
         nodes = [self.node, *(node for node, _ in steps)]
-        return next((own.image for own in nodes if own.type == "TEX_IMAGE" and own.image), None)
+        return next((node.image for node in nodes if node.type == "TEX_IMAGE" and node.image), None)
 
 
 def has_nodes(material: Any) -> bool:
@@ -48,7 +48,7 @@ def opaque(material: Any) -> list[Shader] | None:
     surface = _surface(material)
     if surface is None or not surface.is_linked:
         return None
-    found = []
+    shaders = []
     pending: list[tuple[Any, Groups, float]] = [(surface, (), 1.0)]
     for _ in range(MOST_STEPS):
         if not pending:
@@ -64,10 +64,10 @@ def opaque(material: Any) -> list[Shader] | None:
             pending.append((node.inputs[2], groups, share * factor))
             pending.append((node.inputs[1], groups, share * (1 - factor)))
         elif node.type == "ADD_SHADER":
-            pending += [(own, groups, share) for own in reversed(node.inputs)]
+            pending += [(source, groups, share) for source in reversed(node.inputs)]
         else:
-            found.append(Shader(node, groups, share))
-    return found
+            shaders.append(Shader(node, groups, share))
+    return shaders
 
 
 def has_image(material: Any) -> bool:
@@ -77,8 +77,11 @@ def has_image(material: Any) -> bool:
 
 def textures(material: Any) -> list[tuple[Any, Groups]]:
     """The image textures that have a say in the output, that of the colour first."""
-    steps = [*_coloring(material), *_upstream([(own, ()) for own in [_surface(material)] if own])]
-    return [own for own in dict.fromkeys(steps) if own[0].type == "TEX_IMAGE" and own[0].image]
+    steps = [
+        *_coloring(material),
+        *_upstream([(socket, ()) for socket in [_surface(material)] if socket]),
+    ]
+    return [step for step in dict.fromkeys(steps) if step[0].type == "TEX_IMAGE" and step[0].image]
 
 
 def color_attribute(material: Any) -> str | None:
@@ -108,15 +111,15 @@ def is_procedural(material: Any) -> bool:
 
 def _coloring(material: Any) -> Iterator[tuple[Any, Groups]]:
     """The nodes that the shown colour comes from, those of the largest share first."""
-    for node, groups, share in sorted(opaque(material) or (), key=lambda own: -own.share):
+    for node, groups, share in sorted(opaque(material) or (), key=lambda shader: -shader.share):
         if not share:
             break
-        if any(own.type == "SHADER" for own in node.outputs):
-            sockets = [own for own in node.inputs if own.name in _COLORS]
+        if any(output.type == "SHADER" for output in node.outputs):
+            sockets = [socket for socket in node.inputs if socket.name in _COLORS]
         else:
             yield node, groups
-            sockets = [own for own in node.inputs if own.name not in _SELECTORS]
-        yield from _upstream([(own, groups) for own in sockets], _SELECTORS)
+            sockets = [socket for socket in node.inputs if socket.name not in _SELECTORS]
+        yield from _upstream([(socket, groups) for socket in sockets], _SELECTORS)
 
 
 def _surface(material: Any) -> Any:
@@ -136,8 +139,8 @@ def _upstream(
         if socket.is_output and (socket.node, groups) not in seen:
             seen.add((socket.node, groups))
             yield socket.node, groups
-            inputs = (own for own in socket.node.inputs if own.name not in skipped)
-            pending += [(own, groups) for own in inputs if own.is_linked]
+            inputs = (source for source in socket.node.inputs if source.name not in skipped)
+            pending += [(source, groups) for source in inputs if source.is_linked]
 
 
 def constant(socket: Any, groups: Groups) -> Any:
@@ -154,18 +157,29 @@ def source(socket: Any, groups: Groups) -> tuple[Any, Groups]:
     It looks through reroutes, muted nodes and groups.
     """
     for _ in range(MOST_STEPS):
-        link = next((own for own in socket.links if own.is_valid and not own.is_muted), None)
+        link = next(
+            (
+                candidate
+                for candidate in socket.links
+                if candidate.is_valid and not candidate.is_muted
+            ),
+            None,
+        )
         if link is None:
             break
         node, output = link.from_node, link.from_socket
         if node.type == "REROUTE":
             before = node.inputs[0]
         elif node.mute:
-            passed = (own.from_socket for own in node.internal_links if own.to_socket == output)
+            passed = (
+                internal.from_socket
+                for internal in node.internal_links
+                if internal.to_socket == output
+            )
             before = next(passed, None)
         elif node.type == "GROUP" and node.node_tree:
-            ends = (own for own in node.node_tree.nodes if own.type == "GROUP_OUTPUT")
-            end = next((own for own in ends if own.is_active_output), None)
+            ends = (inner for inner in node.node_tree.nodes if inner.type == "GROUP_OUTPUT")
+            end = next((inner for inner in ends if inner.is_active_output), None)
             before, groups = end and _twin(output, end), (*groups, node)
         elif node.type == "GROUP_INPUT" and groups:
             before, groups = _twin(output, groups[-1]), groups[:-1]
@@ -179,4 +193,4 @@ def source(socket: Any, groups: Groups) -> tuple[Any, Groups]:
 
 def _twin(output: Any, node: Any) -> Any:
     """The input of ``node`` that is the other side of a group's socket."""
-    return next((own for own in node.inputs if own.identifier == output.identifier), None)
+    return next((socket for socket in node.inputs if socket.identifier == output.identifier), None)

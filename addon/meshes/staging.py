@@ -37,24 +37,29 @@ def question(scene: Scene, obj: Any) -> Hashable | None:
     """What decides the rest shape of ``obj`` now. None if its mesh alone does."""
     if obj.type == "META":
         # Blender evaluates metaballs again after any staging, so their state tells nothing.
-        return (scene.frame_start, obj.name, *(_ball(own, obj) for own in _family(scene, obj)))
+        return (scene.frame_start, obj.name, *(_ball(ball, obj) for ball in _family(scene, obj)))
     if obj.type != "MESH":
         return (scene.frame_start, _state(obj))
     keys, is_instancer = obj.data.shape_keys, obj.instance_type != "NONE"
     if not (keys or is_instancer or obj.modifiers):
         return None
-    found: list[Hashable] = [
-        _settings(own) for own in obj.modifiers if own.show_viewport and not is_moving(own)
+    settings: list[Hashable] = [
+        _settings(modifier)
+        for modifier in obj.modifiers
+        if modifier.show_viewport and not is_moving(modifier)
     ]
     if keys:
-        found.append(_mix(obj, keys, scene.frame_start))
+        settings.append(_mix(obj, keys, scene.frame_start))
     if is_instancer:
-        found += [_state(obj), *(_hashable(child, obj) for child in instanced_children(scene, obj))]
+        settings += [
+            _state(obj),
+            *(_hashable(child, obj) for child in instanced_children(scene, obj)),
+        ]
     if is_instancer or obj.particle_systems:
-        found.append(obj.show_instancer_for_viewport)
+        settings.append(obj.show_instancer_for_viewport)
     return (
-        (scene.frame_start, mesh_cache.of_mesh(obj.data, "state", object), *found)
-        if found
+        (scene.frame_start, mesh_cache.of_mesh(obj.data, "state", object), *settings)
+        if settings
         else None
     )
 
@@ -65,8 +70,8 @@ def instanced_children(scene: Scene, obj: Any) -> list[Any]:
         return []
     present, children = layer_of(scene).objects, obj.children_recursive
     if obj.name not in present:  # A collection instance shows it, with the rest of that collection.
-        return [own for own in children if not own.hide_viewport and own.users_collection]
-    return [own for own in children if not own.hide_viewport and own.name in present]
+        return [child for child in children if not child.hide_viewport and child.users_collection]
+    return [child for child in children if not child.hide_viewport and child.name in present]
 
 
 def layer_of(scene: Scene) -> Any:
@@ -108,9 +113,11 @@ def _family(scene: Scene, obj: Any) -> list[Any]:
     if obj.type != "META":
         return []
     stem = names.stem(obj.name)
-    balls = [own for own in scene.objects if own.type == "META" and names.stem(own.name) == stem]
-    found = [own for own in balls if own == obj or not own.hide_viewport]
-    return sorted(found or [obj], key=lambda own: (len(own.name), own.name))
+    balls = [
+        ball for ball in scene.objects if ball.type == "META" and names.stem(ball.name) == stem
+    ]
+    family = [ball for ball in balls if ball == obj or not ball.hide_viewport]
+    return sorted(family or [obj], key=lambda ball: (len(ball.name), ball.name))
 
 
 def _state(block: Any) -> Hashable:
@@ -119,7 +126,7 @@ def _state(block: Any) -> Hashable:
 
 
 def _ball(obj: Any, first: Any) -> Hashable:
-    settings = (_values(own, first) for own in (obj.data, *obj.data.elements))
+    settings = (_values(struct, first) for struct in (obj.data, *obj.data.elements))
     return (_hashable(obj, first), first.matrix_world.to_scale()[:], *settings)
 
 
@@ -128,8 +135,8 @@ def _mix(obj: Any, keys: Any, frame: int) -> Hashable:
     track = fcurves.channelbag_of(keys.animation_data)
     keyed = {curve.data_path: curve.evaluate(frame) for curve in (track.playing() if track else ())}
     blocks = [
-        (keyed.get(own.path_from_id("value"), own.value), own.mute, own.vertex_group)
-        for own in keys.key_blocks
+        (keyed.get(key.path_from_id("value"), key.value), key.mute, key.vertex_group)
+        for key in keys.key_blocks
     ]
     pinned = obj.show_only_shape_key and obj.active_shape_key_index + 1
     return (*blocks, keys.use_relative, keyed.get("eval_time", keys.eval_time), pinned)
@@ -142,7 +149,7 @@ def _settings(modifier: Any) -> Hashable:
 
 
 def _values(struct: Any, owner: Object) -> Hashable:
-    fields = (own.identifier for own in struct.bl_rna.properties if not own.is_readonly)
+    fields = (field.identifier for field in struct.bl_rna.properties if not field.is_readonly)
     return tuple(_hashable(getattr(struct, field), owner) for field in fields)
 
 
@@ -153,7 +160,7 @@ def _hashable(value: Any, owner: Object) -> Hashable:
             return (offset.tobytes(),)
         return (offset.tobytes(), value.dimensions[:], value.data and _state(value.data))
     if isinstance(value, Collection):
-        return tuple(_hashable(own, owner) for own in value.all_objects)
+        return tuple(_hashable(member, owner) for member in value.all_objects)
     if isinstance(value, str | int | float):
         return value
     if isinstance(value, set):

@@ -16,6 +16,7 @@ from ...core.cframe import Vector3
 from ...core.model.instances import Part
 from ...core.model.sizes import legal_size, round_size
 from ..data import fcurves, roblox_axes
+from ..data.object_records import PartData
 from ..data.stored import is_editable, mesh_data
 from ..data.transaction import Transaction
 from . import bounds, fingerprints, part_materials, primitives
@@ -40,7 +41,7 @@ class Stock:
         if len(parts) <= MOST_UNSHARED:
             return list(map(self.mesh_for, parts))
         shared: dict[Hashable, Mesh] = {}
-        found = []
+        meshes = []
         for part in parts:
             is_terrain = part.class_name == "Terrain"
             key = (
@@ -53,8 +54,8 @@ class Stock:
             )
             if key not in shared:
                 shared[key] = self.mesh_for(part)
-            found.append(shared[key])
-        return found
+            meshes.append(shared[key])
+        return meshes
 
     def mesh_for(self, part: Part) -> Mesh:
         mesh = self.bare_mesh(part)
@@ -92,7 +93,7 @@ def key_of(part: Part) -> str:
     return f"{part.shape} {zlib.crc32(hulls, zlib.crc32(np.array(size, '<f4').tobytes())):08x}"
 
 
-def note_drawn(data: Any, part: Part) -> None:
+def note_drawn(data: PartData, part: Part) -> None:
     """Store on a new object what its mesh alone cannot tell, since the user may replace that."""
     data.look = (*part.color, part.transparency)
     if part.shape == "Mesh" and part.source is not None:

@@ -19,7 +19,7 @@ _MERGED = 1e-4
 
 def gap(drawn: Surface, now: Surface, most: float) -> Array:
     """The furthest that either is from the other, along each axis. Infinite beyond ``most``."""
-    found, beyond = np.zeros(3), np.full(3, np.inf)
+    farthest, beyond = np.zeros(3), np.full(3, np.inf)
     if not (len(drawn.triangles) and len(now.triangles) and np.isfinite(now.points).all()):
         return beyond
     known = KDTree(len(drawn.points))
@@ -30,24 +30,28 @@ def gap(drawn: Surface, now: Surface, most: float) -> Array:
     before, after = _Side(drawn, known, clusters), _Side(now, known, clusters)
     # A few points are enough to tell of most real edits, however dense the mesh has become.
     some = now.points[:: len(now.points) // 32 + 1]
-    moved = (before.offset(own) for own in some if not known.find_range(own.tolist(), _MERGED))
+    moved = (
+        before.offset(point) for point in some if not known.find_range(point.tolist(), _MERGED)
+    )
     for offset in chain(moved, after.offsets(before), before.offsets(after)):
-        found = np.maximum(found, abs(offset) - _MERGED)
-        if found.max() > most:
+        farthest = np.maximum(farthest, abs(offset) - _MERGED)
+        if farthest.max() > most:
             return beyond
-    return found
+    return farthest
 
 
 def _clusters(points: list[Any], known: KDTree) -> dict[int, int]:
     """For each point, the first of those that it may be merged with, at any remove."""
-    found: dict[int, int] = {}
+    clusters: dict[int, int] = {}
     for first in range(len(points)):
         pending = [first]
         while pending:
-            if (number := pending.pop()) not in found:
-                found[number] = first
-                pending += (own for _, own, _ in known.find_range(points[number], 2 * _MERGED))
-    return found
+            if (number := pending.pop()) not in clusters:
+                clusters[number] = first
+                pending += (
+                    neighbor for _, neighbor, _ in known.find_range(points[number], 2 * _MERGED)
+                )
+    return clusters
 
 
 class _Side:
@@ -63,11 +67,11 @@ class _Side:
                 yield other.offset(point)
         # Tris to Quads and Triangulate may join the same points by other diagonals. That loses
         # faces and gains some in one spot, whereas a hole or a filling does only one of the two.
-        gained = (own for own in other._faces - self._faces if len(own) == 3 and -1 not in own)
+        gained = (face for face in other._faces - self._faces if len(face) == 3 and -1 not in face)
         recut = set(chain(*gained))
-        for corners, own in zip(self._corners, triangles, strict=True):
+        for corners, triangle in zip(self._corners, triangles, strict=True):
             if -1 in corners or (corners not in other._faces and len(corners & recut) < 2):
-                yield other.offset(points[own].mean(axis=0))
+                yield other.offset(points[triangle].mean(axis=0))
 
     def offset(self, point: Array) -> Array:
         nearest: Any = self._tree.find_nearest(point.tolist())[0]
@@ -77,7 +81,7 @@ class _Side:
     def _places(self) -> list[int]:
         """For each point, the first of the drawing's that is where it is, or else -1."""
         nearest: Any = map(self._known.find, self._surface.points.tolist())
-        return [self._clusters[own] if apart <= _MERGED else -1 for _, own, apart in nearest]
+        return [self._clusters[index] if apart <= _MERGED else -1 for _, index, apart in nearest]
 
     @cached_property
     def _corners(self) -> list[frozenset[int]]:

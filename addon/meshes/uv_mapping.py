@@ -24,8 +24,8 @@ class Mapping(NamedTuple):
 def uvs(obj: Any, world: Array, material: Any) -> tuple[Array | None, bool]:
     """A row for each corner of an evaluated object's faces, and whether they show the same."""
     mesh, nodes = obj.data, shaders.textures(material) if material else []
-    first, *others = [_traced(*own) for own in nodes] or [Mapping()]
-    is_exact = first.kind is not None and all(own == first for own in others)
+    first, *others = [_traced(*texture) for texture in nodes] or [Mapping()]
+    is_exact = first.kind is not None and all(other == first for other in others)
     if first.kind in ("UV", None):
         rendered = next((layer for layer in mesh.uv_layers if layer.active_render), None)
         layer = (
@@ -47,13 +47,16 @@ def uvs(obj: Any, world: Array, material: Any) -> tuple[Array | None, bool]:
 
 def depends_on_place(material: Any) -> bool:
     """Whether each instance of one mesh needs UVs of its own."""
-    traced = (_traced(*own) for own in (shaders.textures(material) if material else ()))
-    return any(own.kind == "Position" or (own.kind == "Object" and own.origin) for own in traced)
+    traced = (_traced(*texture) for texture in (shaders.textures(material) if material else ()))
+    return any(
+        mapping.kind == "Position" or (mapping.kind == "Object" and mapping.origin)
+        for mapping in traced
+    )
 
 
 def _moved(points: Array, matrix: Array) -> Array:
-    found: Array = points @ matrix[:3, :3].T + matrix[:3, 3]
-    return found
+    moved: Array = points @ matrix[:3, :3].T + matrix[:3, 3]
+    return moved
 
 
 def _space(obj: Any, world: Array, mapping: Mapping) -> Array:
@@ -66,8 +69,8 @@ def _space(obj: Any, world: Array, mapping: Mapping) -> Array:
         return world
     if mapping.origin is None:
         return matrix_math.EYE
-    found: Array = matrix_math.inverse(np.array(mapping.origin.matrix_world)) @ world
-    return found
+    local: Array = matrix_math.inverse(np.array(mapping.origin.matrix_world)) @ world
+    return local
 
 
 def _is_as_modelled(obj: Any, points: Array) -> bool:
@@ -108,12 +111,12 @@ def _coordinates(output: Any) -> Mapping:
 
 def _matrix(node: Any, groups: shaders.Groups) -> Array | None:
     """That of a Mapping node, if it is the same all over the surface."""
-    values = [shaders.constant(own, groups) for own in node.inputs[1:4]]
+    values = [shaders.constant(socket, groups) for socket in node.inputs[1:4]]
     if node.vector_type == "NORMAL" or None in values:
         return None
-    shift, angles, scale = (np.resize(own, 3) for own in values)
-    turn = np.array(Euler(angles.tolist()).to_matrix())
+    shift, angles, scale = (np.resize(value, 3) for value in values)
+    rotation = np.array(Euler(angles.tolist()).to_matrix())
     if node.vector_type == "TEXTURE":
-        back = np.divide(1, scale, out=np.zeros(3), where=scale != 0)[:, None] * turn.T
+        back = np.divide(1, scale, out=np.zeros(3), where=scale != 0)[:, None] * rotation.T
         return matrix_math.rigid(back, -back @ shift)
-    return matrix_math.rigid(turn * scale, shift * (node.vector_type == "POINT"))
+    return matrix_math.rigid(rotation * scale, shift * (node.vector_type == "POINT"))

@@ -94,8 +94,8 @@ class Judge:
         if result.shape == "Mesh":
             fields["solid"] = self._form(index).solid
         if found and not result.has_new_mesh and found.shape in ("Ball", "Cylinder"):
-            return fields, found.turn
-        turn = found.turn if found and not result.has_new_mesh else IDENTITY
+            return fields, found.rotation
+        turn = found.rotation if found and not result.has_new_mesh else IDENTITY
         if index in self._boxes.fits:
             # The box that the mesh was fitted to is that of a mesh which it no longer stands for.
             fields["size"] = self._drawn_size(index, part)
@@ -140,10 +140,10 @@ class Judge:
             return None
         if found.shape not in ("Ball", "Cylinder"):
             return found
-        sides = _turned(found.turn, tuple(found.sides * self._drawn_size(index, part)))
+        sides = _turned(found.rotation, tuple(found.sides * self._drawn_size(index, part)))
         slack = _ROUNDNESS + 2 * self._tolerances[index].max()
         is_round = _is_round(found.shape, sides, sides, slack)
-        fills = _is_round(found.shape, _turned(found.turn, part.size), sides, FACETING)
+        fills = _is_round(found.shape, _turned(found.rotation, part.size), sides, FACETING)
         return found if is_round and fills else None
 
     def _drawn_size(self, index: int, part: Part) -> Vector3:

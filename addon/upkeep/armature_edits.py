@@ -19,7 +19,7 @@ from . import stretch
 
 
 def carry_rig(changes: Transaction, scene: Scene, armature: Any) -> None:
-    """Hand the move of an armature to the root that it hangs from.
+    """Pass the move of an armature on to its parent, the root part.
 
     The armature keeps its own basis, which a drag that is still under way goes on writing.
     """
@@ -49,21 +49,22 @@ def copied_data(armature: Any) -> list[tuple[Any, dict[str, Any]]]:
     """Each bone that Paste Pose or Duplicate has given another's stored data, with its own."""
     bones = armature.pose.bones if armature.pose else {}
     known = {
-        own.name: last_transforms.fields_of(own) for own in armature_data(armature).built_bones
+        record.name: last_transforms.fields_of(record)
+        for record in armature_data(armature).built_bones
     }
     known = {name: fields for name, fields in known.items() if name in bones}
-    found = []
+    copies = []
     for bone in bones if known else ():
-        fields, own = last_transforms.fields_of(bone_data(bone)), known.get(bone.name)
-        if own is None:
+        fields, expected = last_transforms.fields_of(bone_data(bone)), known.get(bone.name)
+        if expected is None:
             is_copied = fields in known.values()
         else:
             # Bones that have swapped names still stand where their data says.
-            is_swapped = _is_at(bone, bone_data(bone).rest) and not _is_at(bone, own["rest"])
-            is_copied = fields != own and not is_swapped
+            is_swapped = _is_at(bone, bone_data(bone).rest) and not _is_at(bone, expected["rest"])
+            is_copied = fields != expected and not is_swapped
         if is_copied:
-            found.append((bone, own or {}))
-    return found
+            copies.append((bone, expected or {}))
+    return copies
 
 
 def moved_bones(armature: Any) -> dict[str, Array]:

@@ -36,15 +36,15 @@ class _Repair:
         every: list[Any] = bpy.data.objects.values() if reshaped else []
         self._objects = {*objects, *(o for o in every if o.parent in reshaped and is_editable(o))}
         self._seen = {obj: seen for obj in self._objects if (seen := last_transforms.last(obj))}
-        hung = [obj for obj, seen in self._seen.items() if obj.parent and seen.has_parent]
+        children = [obj for obj, seen in self._seen.items() if obj.parent and seen.has_parent]
         #: Those whose parent inverse is no longer the one that they were seen with.
         self._rewritten = {
             obj
-            for obj in hung
+            for obj in children
             if not np.array_equal(obj.matrix_parent_inverse, self._seen[obj].parent_inverse)
         }
         #: Those whose basis is their world matrix, or was until a driver moved their parent.
-        self._unhinged = {obj for obj in hung if self._undoes_parent(obj)}
+        self._in_world_space = {obj for obj in children if self._undoes_parent(obj)}
         scene: Any = bpy.context.scene
         self._frame = scene.frame_current_final
         self._is_parents_only = scene.tool_settings.use_transform_skip_children
@@ -74,12 +74,12 @@ class _Repair:
     def _undoes_parent(self, obj: Any) -> bool:
         inverse, parent = np.array(obj.matrix_parent_inverse), obj.parent
         matrices = [parent.matrix_world, *[parent.matrix_basis] * (parent in self._rewritten)]
-        return any(np.allclose(np.array(own) @ inverse, EYE, atol=1e-4) for own in matrices)
+        return any(np.allclose(np.array(matrix) @ inverse, EYE, atol=1e-4) for matrix in matrices)
 
     def _looks_flat(self, obj: Any) -> bool:
         """As against Affect Only Parents, Clear Parent Inverse and Apply Parent Inverse."""
         is_explained = self._is_parents_only or obj.matrix_parent_inverse.is_identity
-        return self._is_ours(obj) and (obj in self._unhinged or not is_explained)
+        return self._is_ours(obj) and (obj in self._in_world_space or not is_explained)
 
     def _is_flat(self, obj: Any) -> bool:
         if obj not in self._seen or not self._seen[obj].has_parent:
@@ -95,7 +95,7 @@ class _Repair:
         self._restored.add(helper)
         size = helper.empty_display_size / self._applied_scale(helper, seen)
         self._changes.set(helper, "empty_display_size", size)
-        transforms.set_parent_inverse(self._changes, helper, self._seat(helper, seen))
+        transforms.set_parent_inverse(self._changes, helper, self._moved_inverse(helper, seen))
         self._set_basis(helper, seen, seen.basis)
 
     def _applied_scale(self, helper: Any, seen: LastTransform) -> float:
@@ -105,7 +105,7 @@ class _Repair:
         return float(ratio) if 0 < ratio < np.inf and abs(ratio - 1) > 1e-4 else 1.0
 
     def _follow(self, obj: Any, seen: LastTransform | None) -> None:
-        """Find how the vertices of any other object moved, and hang it so that they stay."""
+        """Find how the vertices of any other object moved, and keep them where they were."""
         data, is_flat = part_data(obj), self._is_flat(obj)
         guess = self._guess(obj, seen) if seen else EYE
         before, now = data.landmarks, landmarks.of(obj)
@@ -120,7 +120,7 @@ class _Repair:
             if is_applied or motion is guess or self._is_origins_only:
                 self._applied.add(obj)
         if seen and is_flat:
-            self._rehang(obj, seen)
+            self._hold_still(obj, seen)
         if obj in self._motions and obj in self._applied:
             offset_space.carry(self._changes, obj, self._motions[obj])
         elif before != now:
@@ -128,14 +128,14 @@ class _Repair:
         if seen and last_transforms.is_built(obj) and obj in self._motions:
             self._unapply_scale(obj)
 
-    def _rehang(self, obj: Any, seen: LastTransform) -> None:
-        seat = self._seat(obj, seen)
+    def _hold_still(self, obj: Any, seen: LastTransform) -> None:
+        rest_inverse = self._moved_inverse(obj, seen)
         basis = seen.basis @ matrix_math.inverse(self._motions.get(obj, EYE))
         if self._is_ours(obj) and fcurves.animated_paths(obj) & set(fcurves.TRANSFORM_PATHS):
-            transforms.set_parent_inverse(self._changes, obj, seat)
+            transforms.set_parent_inverse(self._changes, obj, rest_inverse)
             self._set_basis(obj, seen, basis)
             return
-        inverse = seat @ basis @ matrix_math.inverse(np.array(obj.matrix_basis))
+        inverse = rest_inverse @ basis @ matrix_math.inverse(np.array(obj.matrix_basis))
         is_right = obj in self._rewritten and obj.parent not in self._restored
         if not (is_right or matrix_math.same(inverse, np.array(obj.matrix_parent_inverse))):
             transforms.set_parent_inverse(self._changes, obj, inverse)
@@ -143,7 +143,7 @@ class _Repair:
     def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
         """``guess``, if the bones have changed by that. Unchanged ones can fit it by chance."""
         bones = [
-            (bone.bone, own) for bone in armature.pose.bones if (own := bone_data(bone)).length
+            (bone.bone, data) for bone in armature.pose.bones if (data := bone_data(bone)).length
         ]
         rests = np.reshape([data.rest[:] for _, data in bones], (-1, 4, 4))
         now = np.reshape([bone.matrix_local for bone, _ in bones], (-1, 4, 4))
@@ -173,16 +173,16 @@ class _Repair:
             transforms.set_basis(self._changes, obj, fcurves.basis_at(obj, self._frame))
             obj.update_tag(refresh={"TIME"})
 
-    def _seat(self, obj: Any, seen: LastTransform) -> Array:
+    def _moved_inverse(self, obj: Any, seen: LastTransform) -> Array:
         """The parent inverse that puts the old basis of ``obj`` where it was."""
-        seat: Array = self._motions.get(obj.parent, EYE) @ seen.parent_inverse
-        return seat
+        rest_inverse: Array = self._motions.get(obj.parent, EYE) @ seen.parent_inverse
+        return rest_inverse
 
     def _guess(self, obj: Any, seen: LastTransform) -> Array:
         """How the vertices of ``obj`` must have moved, if they stayed where they were seen."""
         old, new = seen.basis, np.array(obj.matrix_basis)
-        if obj in self._rewritten or (obj in self._unhinged and self._is_flat(obj)):
-            old = self._seat(obj, seen) @ old
+        if obj in self._rewritten or (obj in self._in_world_space and self._is_flat(obj)):
+            old = self._moved_inverse(obj, seen) @ old
             kept = np.array(obj.matrix_parent_inverse) @ new
             if obj.parent not in self._restored and matrix_math.same(old, kept):
                 return EYE
@@ -197,9 +197,9 @@ class _Repair:
             chain.append(obj)
             obj = obj.parent
         world: Array = self._worlds.setdefault(obj, np.array(obj.matrix_world))
-        for own in reversed(chain):
-            world = world @ np.array(own.matrix_parent_inverse) @ np.array(own.matrix_basis)
-            self._worlds[own] = world
+        for child in reversed(chain):
+            world = world @ np.array(child.matrix_parent_inverse) @ np.array(child.matrix_basis)
+            self._worlds[child] = world
         return world
 
 

@@ -15,8 +15,8 @@ from bpy.types import Scene
 from ..actions import bone_drivers
 from ..data import last_transforms
 from ..data.fields import set_quietly
-from ..data.object_records import ArmatureData
-from ..data.stored import FORMAT_VERSION, armature_data, bone_data, is_editable
+from ..data.object_records import AllRoles, ArmatureData
+from ..data.stored import FORMAT_VERSION, any_role_data, bone_data, is_editable
 from ..data.transaction import Transaction, transaction
 from ..meshes import landmarks
 from ..objects import transforms
@@ -29,7 +29,7 @@ def catch_up(scene: Scene, objects: Iterable[Any] | None = None) -> None:
     changed: list[Any] = []
     every: Any = bpy.data.objects.values() if objects is None else objects
     for obj in every:
-        data = armature_data(obj)
+        data = any_role_data(obj)
         if data.is_built and obj.mode == "EDIT":
             set_quietly(data, ArmatureData.is_edited, True)
         if 0 < (version := data.version) < FORMAT_VERSION:
@@ -64,7 +64,7 @@ def _release(changes: Transaction, pivot: Any) -> None:
         transforms.set_basis(changes, pivot, seen.basis)
 
 
-def _has_changed(obj: Any, data: Any) -> bool:
+def _has_changed(obj: Any, data: AllRoles) -> bool:
     if last_transforms.is_watched(obj, data) and not last_transforms.is_current(obj, data):
         return True
     if (stored := data.landmarks) or any(data.origin):

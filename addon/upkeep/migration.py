@@ -41,14 +41,14 @@ def migrate(scene: Scene) -> None:
             if object_data(obj).role == "PIVOT":
                 _unflatten(changes, obj)
         sized = {obj for obj in objects if obj.type == "MESH" and any(part_data(obj).known_size)}
-        for own in (scene, *bpy.data.scenes):
-            _give_origins(changes, own, [obj for obj in own.objects if obj in sized])
-            sized.difference_update(own.objects)
+        for each_scene in (scene, *bpy.data.scenes):
+            _give_origins(changes, each_scene, [obj for obj in each_scene.objects if obj in sized])
+            sized.difference_update(each_scene.objects)
         _give_origins(changes, scene, list(sized))
         for block in (*objects, *filter(_is_old, bpy.data.collections)):
             changes.store(version_data(block), ObjectData.version, FORMAT_VERSION)
-        for own in filter(is_editable, bpy.data.scenes):
-            store_records.note_waiting(changes, read(own, lean=True), set(objects))
+        for each_scene in filter(is_editable, bpy.data.scenes):
+            store_records.note_waiting(changes, read(each_scene, lean=True), set(objects))
 
 
 def _is_old(block: Any) -> bool:
@@ -61,13 +61,13 @@ def _unflatten(changes: Transaction, pivot: Any) -> None:
     by_key: Any = data
     written, inverse = by_key.pop("seat", None), np.array(pivot.matrix_parent_inverse)
     records = part_data(data.owner).joints if data.owner else ()
-    record = next((own for own in records if own.pivot == pivot), None)
+    record = next((joint for joint in records if joint.pivot == pivot), None)
     if written is None or record is None or np.array_equal(inverse.T.ravel(), written):
         return
     pose = cframe_in(record.pose)
     basis = Units().matrix(pose.inverse() if data.is_reversed else pose)
-    seat = inverse @ np.array(pivot.matrix_basis) @ matrix_math.inverse(basis)
-    transforms.set_parent_inverse(changes, pivot, seat)
+    rest_inverse = inverse @ np.array(pivot.matrix_basis) @ matrix_math.inverse(basis)
+    transforms.set_parent_inverse(changes, pivot, rest_inverse)
     transforms.set_basis(changes, pivot, basis)
 
 

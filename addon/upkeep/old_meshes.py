@@ -38,12 +38,14 @@ def migrate(objects: Iterable[Any]) -> None:
     with transaction() as changes:
         candidates: dict[Any, dict[str, Part]] = {}
         for obj in waiting:
-            own, mesh = saved.get(obj), obj.data
-            stock_meshes.note_drawn(changes.writable(part_data(obj)), own.part if own else Part())
+            original, mesh = saved.get(obj), obj.data
+            stock_meshes.note_drawn(
+                changes.writable(part_data(obj)), original.part if original else Part()
+            )
             if mesh_data(mesh).is_borrowed:
-                _adopt(changes, obj, own)
+                _adopt(changes, obj, original)
             elif mesh_data(mesh).is_stock and not mesh_data(mesh).drawing:
-                part = _drawn_as(obj, own)
+                part = _drawn_as(obj, original)
                 candidates.setdefault(mesh, {}).setdefault(stock_meshes.key_of(part), part)
         stock = stock_meshes.Stock(changes)
         drawn: dict[str, Any] = {}
@@ -84,16 +86,14 @@ def _stamp(changes: Transaction, mesh: Any, fresh: list[Any]) -> None:
         expected = fingerprints.in_unit_box(rest_shapes.vertices(other))
         if expected.shape != points.shape:
             return False
-        turn = natural_axes.of_drawing(points, expected)
-        seen = fingerprints.in_unit_box(points if turn is None else points @ turn)
+        rotation = natural_axes.of_drawing(points, expected)
+        seen = fingerprints.in_unit_box(points if rotation is None else points @ rotation)
         return bool(np.allclose(seen, expected, rtol=0, atol=fingerprints.LOOSEST))
 
-    source, data = (
-        part_data(next(filter(is_like, fresh), fresh[0])),
-        changes.writable(mesh_data(mesh)),
-    )
-    for field in ("drawing", "fingerprint", "triangle_count", "triangles"):
-        setattr(data, field, getattr(source, field))
+    source = mesh_data(next(filter(is_like, fresh), fresh[0]))
+    data = changes.writable(mesh_data(mesh))
+    data.drawing, data.fingerprint = source.drawing, source.fingerprint
+    data.triangle_count, data.triangles = source.triangle_count, source.triangles
     mesh_cache.forget(mesh)
 
 

@@ -38,7 +38,7 @@ def shield(changes: Transaction, scene: Scene, moved: Collection[Object]) -> Non
 
 
 def _shrinkage(obj: Any) -> Array | None:
-    """The scale that the children of ``obj`` were hung for, over its own, if they differ."""
+    """The scale that ``obj`` had when it got its children, over its own, if they differ."""
     carried, seen = part_data(obj).carried_scale[:], last_transforms.last(obj)
     if not (all(carried) and all(obj.scale)) or carried == obj.scale[:]:
         return None
@@ -62,13 +62,13 @@ def _is_all_selected(obj: Any, children: dict[Any, list[Any]]) -> bool:
     for child in below:
         below += children.get(child, ()) if last_transforms.is_helper(child) else ()
     parts = [
-        own
-        for own in below
-        if not (last_transforms.is_helper(own) or last_transforms.is_built(own))
+        child
+        for child in below
+        if not (last_transforms.is_helper(child) or last_transforms.is_built(child))
     ]
     # What is hidden cannot be selected.
-    shown = [own for own in (obj, *parts) if own.visible_get() and not own.hide_select]
-    return bool(shown) and all(own.select_get() for own in shown)
+    shown = [part for part in (obj, *parts) if part.visible_get() and not part.hide_select]
+    return bool(shown) and all(part.select_get() for part in shown)
 
 
 def _shield(
