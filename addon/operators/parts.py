@@ -4,14 +4,14 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
-from ...core.rigging.edits import SetPart
+from ...core.rigging.edits import RenamePart, ResizePart
 from ...core.rigging.rooting import make_root
 from ...core.wording import counted
-from ..data.stored import part_data
+from ..data.object_records import PartData
 from ..meshes import redraw
 from ..objects import selection
 from ..read.reading import Reading
-from ..rigging import proxies_and_tools
+from ..rigging import apply_edits, proxies_and_tools
 from .part_commands import PartCommand, selected_parts
 
 _SHARED = [
@@ -65,11 +65,17 @@ class ROOTPART_OT_copy_to_selected(PartCommand):
     )
 
     def act(self, context: Any, reading: Reading, part: int) -> str:
-        own, data = reading.model.parts[part], part_data(reading.objects[part])
-        holder = own if self.field in ("size", "name") else data
-        fields = ("has_density", "density") if self.field == "density" else (self.field,)
+        source = reading.model.parts[part]
         others = [other for other in selected_parts(context, reading) if other != part]
-        self.edit(reading, [SetPart(at, f, getattr(holder, f)) for at in others for f in fields])
+        if self.field == "size":
+            self.edit(reading, [ResizePart(other, source.size) for other in others])
+        elif self.field == "name":
+            self.edit(reading, [RenamePart(other, source.name) for other in others])
+        else:
+            fields = [getattr(PartData, self.field)]
+            if self.field == "density":
+                fields.append(PartData.has_density)
+            self.warn_of(apply_edits.copy_fields(reading, fields, part, others).refusals.values())
         if self.field in ("class_name", "shape"):
             redraw.redraw(context.scene, [reading.objects[other] for other in others])
         return f"Copied to {counted(len(others), 'part')}"

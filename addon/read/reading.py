@@ -15,7 +15,7 @@ from ...core.assemblies.solver import solve
 from ...core.gc_pause import gc_paused
 from ...core.model.combine import combined, transformed
 from ...core.model.instances import PLACE, Container, Link, Model
-from ...core.rigging.edits import Edit, apply
+from ...core.rigging.edits import FollowUp, apply
 from ...core.rigging.joining import follow
 from ...core.rigging.rig_index import RigIndex
 from ..data import matrix_math
@@ -52,7 +52,7 @@ class Reading:
     collections: list[Collection]
     attachment_holders: list[attachments.Holder]
     #: What hand edits to joints mean for RigAttachments and Grips. The model has them already.
-    follow_ups: list[Edit]
+    follow_ups: list[FollowUp]
     #: Each collection instance: its object, what it shows, and where that is put.
     instances: list[tuple[Object, Reading, Array]]
 

@@ -1,9 +1,9 @@
-"""Carrying out `core.edits` on the scene. Synced assemblies are re-synced in the same step."""
+"""Carrying out `core.rigging.edits` on the scene. Synced assemblies stay in sync."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any, assert_never
 
 import numpy as np
 from bpy.types import Object
@@ -11,14 +11,29 @@ from bpy.types import Object
 from ...core.cframe import CFrame, Vector3
 from ...core.errors import RootPartError
 from ...core.model.instances import Joint
-from ...core.rigging.edits import AddJoint, Edit, MoveParts, RemoveJoint, SetJoint, SetPart
+from ...core.rigging.edits import (
+    AddJoint,
+    Edit,
+    FollowUp,
+    MoveParts,
+    RemoveJoint,
+    RenamePart,
+    ResizePart,
+    SetAnchored,
+    SetAttachment,
+    SetGrip,
+    SetJoint,
+    SetMassless,
+    SetPrimaryPart,
+    SetRootPriority,
+)
 from ..actions import bone_drivers
 from ..armature import takeover
 from ..data import fcurves, matrix_math, object_records
-from ..data.fields import unset
+from ..data.fields import Field, unset
 from ..data.matrix_math import EYE
-from ..data.object_records import JointRecord
-from ..data.stored import is_editable, part_data, pivot_data
+from ..data.object_records import JointRecord, PartData
+from ..data.stored import collection_data, is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import offset_space
 from ..objects import transforms
@@ -30,57 +45,102 @@ from ..sync.synchronise import Outcome, mirror
 
 
 def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object] = ()) -> Outcome:
-    """``reading`` must be of the scene as it is now, and is spent afterwards."""
+    """``reading`` must be of the scene as it is now, and is out of date afterwards."""
     scene = reading.part_index.hierarchy.scene
     with transaction() as changes:
-        _check_editable(reading, edits)
+        _check_editable(reading, {part for edit in edits for part in _parts_of(reading, edit)})
         store_records.settle(changes, reading)
         reading = _with_records(changes, reading, edits)
-        part_index = reading.part_index
-        store_records.store_follow_ups(changes, reading, edits)
-        doomed: list[tuple[int, int]] = []
-        added = takeover.revived(reading, [own.new for own in edits if isinstance(own, AddJoint)])
-        first = store_records.reserve_orders(changes, scene, len(added)) if added else 0
-        for order, joint in enumerate(added, first):
-            _write(changes, part_index, joint).order = order
-        for edit in edits:
-            match edit:
-                case SetPart(part, field, value):
-                    _set_part(changes, part_index, part, field, value)
-                case MoveParts(cframes):
-                    _move(changes, reading, cframes)
-                case SetJoint(index, new):
-                    doomed += _set_joint(changes, reading, index, new)
-                case RemoveJoint(index):
-                    doomed.append(
-                        (reading.joint_sources[index].holder, reading.joint_sources[index].slot)
-                    )
-        for part, slot in sorted(set(doomed), reverse=True):
-            changes.writable(part_data(part_index.objects[part])).joints.remove(slot)
+        # An attachment's Empty is placed against its part as read, so before the part changes.
+        in_order = sorted(edits, key=lambda edit: not isinstance(edit, FollowUp))
+        _interpret(changes, reading, in_order)
         return mirror(changes, read(scene), also_sync)
 
 
-def _parts_of(reading: Reading, edit: Edit) -> list[int | None]:
+def copy_fields(
+    reading: Reading, fields: Collection[Field[Any, Any]], source: int, parts: Collection[int]
+) -> Outcome:
+    """Give ``parts`` the values that the part ``source`` has stored. Otherwise like `apply`."""
+    original = part_data(reading.objects[source])
+    with transaction() as changes:
+        _check_editable(reading, parts)
+        store_records.settle(changes, reading)
+        for part in parts:
+            data = _writable(changes, reading, part)
+            for field in fields:
+                changes.store(data, field, getattr(original, field.name))
+        return mirror(changes, read(reading.part_index.hierarchy.scene), ())
+
+
+def _interpret(changes: Transaction, reading: Reading, edits: Iterable[Edit]) -> None:
+    added: list[Joint] = []
+    # Removing a record renumbers its part's others, so that comes last.
+    removed: set[int] = set()
+    for edit in edits:
+        match edit:
+            case RenamePart(part, name):
+                _writable(changes, reading, part).roblox_name = name
+            case ResizePart(part, size):
+                _resize(changes, reading.part_index, part, size)
+            case SetAnchored(part, anchored):
+                _writable(changes, reading, part).anchored = anchored
+            case SetMassless(part, massless):
+                _writable(changes, reading, part).massless = massless
+            case SetRootPriority(part, priority):
+                _writable(changes, reading, part).root_priority = priority
+            case MoveParts(cframes):
+                _move(changes, reading, cframes)
+            case SetJoint(index, new) if new.part1 == reading.joint_sources[index].holder:
+                _write(changes, reading.part_index, new, reading.record(index))
+            case SetJoint(index, new):
+                _write_on_new_part1(changes, reading, index, new)
+                removed.add(index)
+            case AddJoint(new):
+                added.append(new)
+            case RemoveJoint(index):
+                removed.add(index)
+            case SetAttachment() | SetGrip():
+                store_records.store_follow_up(changes, reading, edit)
+            case SetPrimaryPart(container, part):
+                data = changes.writable(collection_data(reading.collections[container]))
+                data.primary_part = reading.objects[part]
+            case _:
+                assert_never(edit)
+    _add_joints(changes, reading, added)
+    sources = [reading.joint_sources[index] for index in removed]
+    for source in sorted(sources, key=lambda source: source.slot, reverse=True):
+        _writable(changes, reading, source.holder).joints.remove(source.slot)
+
+
+def _parts_of(reading: Reading, edit: Edit) -> list[int]:
+    """The parts that must be editable for ``edit``."""
     match edit:
-        case SetPart(part):
-            return [part]
+        case RenamePart() | ResizePart() | SetAnchored() | SetMassless() | SetRootPriority():
+            return [edit.part]
         case MoveParts(cframes):
             return [*cframes]
+        case SetAttachment() | SetGrip() | SetPrimaryPart():
+            return []
         case AddJoint(new):
-            return [new.part1, new.part0]
+            joint = new
         case SetJoint(index) | RemoveJoint(index):
-            return [reading.model.joints[index].part1, reading.model.joints[index].part0]
-    return []
+            joint = reading.model.joints[index]
+        case _:
+            assert_never(edit)
+    return [part for part in (joint.part1, joint.part0) if part is not None]
 
 
-def _check_editable(reading: Reading, edits: Sequence[Edit]) -> None:
-    for part in {part for edit in edits for part in _parts_of(reading, edit)} - {None}:
-        assert part is not None
+def _check_editable(reading: Reading, parts: Iterable[int]) -> None:
+    for part in parts:
         name = reading.model.parts[part].label
         if part >= len(reading.part_index.nodes):
             raise RootPartError(f"{name} is in a collection instance; edit the collection itself")
         if not is_editable(reading.objects[part]):
             raise RootPartError(f"{name} is linked from another file")
+
+
+def _writable(changes: Transaction, reading: Reading, part: int) -> PartData:
+    return changes.writable(part_data(reading.part_index.objects[part]))
 
 
 def _with_records(changes: Transaction, reading: Reading, edits: Sequence[Edit]) -> Reading:
@@ -105,9 +165,21 @@ def _with_records(changes: Transaction, reading: Reading, edits: Sequence[Edit])
     return reading
 
 
-def _write(changes: Transaction, part_index: PartIndex, joint: Joint, record: Any = None) -> Any:
+def _add_joints(changes: Transaction, reading: Reading, joints: list[Joint]) -> None:
+    if not joints:
+        return
+    part_index, joints = reading.part_index, takeover.revived(reading, joints)
+    first = store_records.reserve_orders(changes, part_index.hierarchy.scene, len(joints))
+    for order, joint in enumerate(joints, first):
+        _write(changes, part_index, joint).order = order
+
+
+def _write(
+    changes: Transaction, part_index: PartIndex, joint: Joint, record: JointRecord | None = None
+) -> JointRecord:
     """Store a joint as not yet seen, so that its parts' places are not taken for hand edits."""
-    data = changes.writable(part_data(part_index.objects[joint.part1 or 0]))
+    assert joint.part1 is not None
+    data = changes.writable(part_data(part_index.objects[joint.part1]))
     record = record or data.joints.add()
     write_records.fill(
         record, joint, None if joint.part0 is None else part_index.objects[joint.part0]
@@ -117,42 +189,17 @@ def _write(changes: Transaction, part_index: PartIndex, joint: Joint, record: An
     return record
 
 
-def _set_joint(
-    changes: Transaction, reading: Reading, index: int, new: Joint
-) -> list[tuple[int, int]]:
-    """Returns the record to remove, if the joint has had to move to another object."""
-    joint_source, part_index, old = (
-        reading.joint_sources[index],
-        reading.part_index,
-        reading.record(index),
-    )
-    if new.part1 == joint_source.holder:
-        _write(changes, part_index, new, old)
-        return []
-    kept = {name: getattr(old, name) for name in ("order", "source", "in_storage", "pivot")}
-    record = _write(changes, part_index, new)
-    for name, value in kept.items():
-        setattr(record, name, value)
-    if record.pivot and pivot_data(record.pivot).owner == part_index.objects[joint_source.holder]:
+def _write_on_new_part1(changes: Transaction, reading: Reading, index: int, new: Joint) -> None:
+    """A record is stored on its Part1, so a joint with a new Part1 needs a new record."""
+    old, record = reading.record(index), _write(changes, reading.part_index, new)
+    record.order, record.source = old.order, old.source
+    record.in_storage, record.pivot = old.in_storage, old.pivot
+    if record.pivot and pivot_data(record.pivot).owner == old.id_data:
         # The same part moves in the same way. Only its end of the joint has another name.
         data = changes.writable(pivot_data(record.pivot))
-        data.owner, data.is_reversed = part_index.objects[new.part1 or 0], not data.is_reversed
+        data.owner, data.is_reversed = record.id_data, not data.is_reversed
         if bone := bone_drivers.bone_of(record.pivot):
             bone_drivers.swap_ends(changes, bone)
-    return [(joint_source.holder, joint_source.slot)]
-
-
-def _set_part(
-    changes: Transaction, part_index: PartIndex, part: int, field: str, value: Any
-) -> None:
-    if field == "size":
-        _resize(changes, part_index, part, value)
-    else:
-        setattr(
-            changes.writable(part_data(part_index.objects[part])),
-            {"name": "roblox_name"}.get(field, field),
-            value,
-        )
 
 
 def _move(changes: Transaction, reading: Reading, cframes: Mapping[int, CFrame]) -> None:

@@ -11,9 +11,16 @@ from ...core.assemblies.solver import solve
 from ...core.errors import RootPartError
 from ...core.model.instances import Part
 from ...core.rigging import equipping, joining
-from ...core.rigging.edits import AddJoint, Edit, SetPart, apply
+from ...core.rigging.edits import (
+    AddJoint,
+    Edit,
+    SetAnchored,
+    SetMassless,
+    apply,
+)
 from ...core.rigging.rig_index import HANDLE, RigIndex
 from ...core.rigging.rooting import make_root
+from ..data.object_records import PartData
 from ..data.stored import collection_data, part_data
 from ..data.transaction import Transaction, transaction
 from ..read.reading import Reading, read
@@ -35,13 +42,13 @@ def add_proxy(scene: Scene, obj: Object) -> Object:
         old, new = part_in(reading, obj), part_in(reading, proxy)
         edits: list[Edit] = [
             AddJoint(joining.new_joint(reading.model, "WeldConstraint", new, old)),
-            SetPart(old, "massless", True),
-            SetPart(old, "can_collide", False),
+            SetMassless(old, True),
         ]
         if mesh.anchored:
-            edits += [SetPart(old, "anchored", False), SetPart(new, "anchored", True)]
+            edits += [SetAnchored(old, False), SetAnchored(new, True)]
         # The proxy of a limb must not take the root from the body.
         apply_edits.apply(reading, edits + (rooted(reading, edits, new) if was_root else []), [obj])
+        changes.store(part_data(obj), PartData.can_collide, False)
         return proxy
 
 

@@ -14,7 +14,12 @@ from ...core.cframe import Vector3
 from ...core.errors import RootPartError
 from ...core.model.instances import Joint
 from ...core.rigging import block_rigs, joining, standard_rigs
-from ...core.rigging.edits import AddJoint, Edit, RemoveJoint, SetPart
+from ...core.rigging.edits import (
+    AddJoint,
+    Edit,
+    RemoveJoint,
+    RenamePart,
+)
 from ...core.rigging.rig_index import ROOT_PART, RigIndex
 from ..data import names
 from ..data.stored import collection_data, is_editable, part_data
@@ -93,7 +98,7 @@ def _join_up(
         if reading.record(index) and _is_alike(motor, joint)
     }
     edits: list[Edit] = [RemoveJoint(index) for index in old if index not in kept.values()]
-    edits += [SetPart(p, "name", n) for n, p in body.parts.items() if model.parts[p].name != n]
+    edits += [RenamePart(p, n) for n, p in body.parts.items() if model.parts[p].name != n]
     edits += [AddJoint(motor) for motor in motors if motor not in kept]
     rig_index = RigIndex(model)
     edits += [edit for motor in motors for edit in joining.follow(rig_index, motor)]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection
+from typing import Any, assert_never
 
 import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.model.classes import MOTORS
-from ...core.rigging.edits import Edit, SetAttachment, SetContainer
+from ...core.rigging.edits import FollowUp, SetAttachment, SetGrip
 from ..data import matrix_math, object_records
 from ..data.block_records import CollectionData
 from ..data.fields import set_quietly
@@ -192,7 +192,8 @@ def store_joints(
         else:
             ends = (part_index.parts[joint.part0].cframe, part_index.parts[holder].cframe)
             write_records.note_side(record, joint, side, *ends)
-    store_follow_ups(changes, reading, reading.follow_ups)
+    for edit in reading.follow_ups:
+        store_follow_up(changes, reading, edit)
     return slots
 
 
@@ -264,17 +265,14 @@ def _parked_keys(part_index: PartIndex, pivot: Any) -> bool:
     return bool(pivot and pivot.animation_data) and not part_index.hierarchy.is_member(pivot)
 
 
-def store_follow_ups(changes: Transaction, reading: Reading, edits: Iterable[Edit]) -> None:
-    """Carry out the edits that are about attachments and containers."""
-    for edit in edits:
-        match edit:
-            case SetAttachment(index, cframe):
-                write_records.move_attachment(
-                    changes, reading.part_index, reading.attachment_holders[index], cframe
-                )
-            case SetContainer(index, "primary_part", part):
-                changes.writable(
-                    collection_data(reading.collections[index])
-                ).primary_part = reading.objects[part]
-            case SetContainer(index, field, value):
-                setattr(changes.writable(collection_data(reading.collections[index])), field, value)
+def store_follow_up(changes: Transaction, reading: Reading, edit: FollowUp) -> None:
+    """Store the new place of a RigAttachment or a Grip."""
+    match edit:
+        case SetAttachment(index, cframe):
+            write_records.move_attachment(
+                changes, reading.part_index, reading.attachment_holders[index], cframe
+            )
+        case SetGrip(tool, grip):
+            changes.writable(collection_data(reading.collections[tool])).grip = grip
+        case _:
+            assert_never(edit)

@@ -12,7 +12,7 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.errors import RootPartError
 from ...core.model.sizes import MAX_SIDE, MIN_SIDE
 from ...core.rigging import equipping, joining
-from ...core.rigging.edits import Edit, SetContainer
+from ...core.rigging.edits import Edit, SetGrip
 from .. import live
 from ..data.stored import cframe_in, collection_data, part_data
 from ..objects import selection
@@ -122,7 +122,7 @@ def _put_grip(group: Any, change: Callable[[CFrame], CFrame]) -> None:
             return []
         tool = reading.collections.index(group.id_data)
         grip = change(reading.model.containers[tool].grip)
-        return [SetContainer(tool, "grip", grip), *equipping.regripped(reading.forest, tool, grip)]
+        return [SetGrip(tool, grip), *equipping.regripped(reading.forest, tool, grip)]
 
     _edit(edits)
 

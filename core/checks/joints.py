@@ -8,7 +8,12 @@ from collections.abc import Iterator
 from ..assemblies import explain, pose
 from ..model.classes import MOTORS
 from ..model.instances import Joint
-from ..rigging.edits import Edit, RemoveJoint, SetJoint, SetPart
+from ..rigging.edits import (
+    Edit,
+    RemoveJoint,
+    SetAnchored,
+    SetJoint,
+)
 from ..rigging.rooting import Remedy
 from .registry import Problem, Severity, Subject, rule
 
@@ -42,9 +47,7 @@ def frozen_motor(subject: Subject) -> Iterator[Problem]:
                 continue
             keep = subject.expected_roots
             anchor = min(forest.root[joint.part1], forest.root[joint.part0], key=keep.__contains__)
-            remedy = Remedy(
-                f"Unanchor {subject.name(anchor)}", (SetPart(anchor, "anchored", False),)
-            )
+            remedy = Remedy(f"Unanchor {subject.name(anchor)}", (SetAnchored(anchor, False),))
         elif welds:
             # The weld at the motor's own part is the likeliest to be the stray one.
             remedy = _removal(welds[-1], model.joints[welds[-1]])
@@ -152,7 +155,7 @@ def split_assembly(subject: Subject) -> Iterator[Problem]:
             yield Problem(
                 joint,
                 f"{_why(subject, index)} Moving one of them will tear the parts apart here.",
-                Remedy(f"Unanchor {subject.name(anchor)}", (SetPart(anchor, "anchored", False),)),
+                Remedy(f"Unanchor {subject.name(anchor)}", (SetAnchored(anchor, False),)),
                 repeat=(
                     "weld where anchors split an assembly",
                     "welds where anchors split an assembly",

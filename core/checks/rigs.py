@@ -12,7 +12,14 @@ from ..model.instances import Joint
 from ..physics.mechanisms import mechanisms
 from ..rigging import joining
 from ..rigging.block_rigs import LIMBS
-from ..rigging.edits import AddJoint, Edit, SetAttachment, SetJoint, SetPart
+from ..rigging.edits import (
+    AddJoint,
+    Edit,
+    RenamePart,
+    SetAnchored,
+    SetAttachment,
+    SetJoint,
+)
 from ..rigging.rooting import Remedy, make_root
 from .registry import Problem, Subject, rule
 from .roots import usurped
@@ -146,7 +153,7 @@ def anchored_rig(subject: Subject) -> Iterator[Problem]:
     model = subject.model
     for members in subject.statues:
         keep = next((part for part in subject.expected_roots if part in members), members[0])
-        freed = tuple(SetPart(part, "anchored", False) for part in members if part != keep)
+        freed = tuple(SetAnchored(part, False) for part in members if part != keep)
         yield Problem(
             model.parts[keep],
             f"All {len(members):,} parts of its rig are anchored, so the motors do nothing.",
@@ -168,7 +175,7 @@ def duplicate_name(subject: Subject) -> Iterator[Problem]:
         for (_, name), parts in named.items():
             if len(parts) > 1:
                 free = (new for n in range(2, 1 << 30) if (new := f"{name}{n}") not in taken)
-                edits = tuple(SetPart(part, "name", next(free)) for part in parts[1:])
+                edits = tuple(RenamePart(part, next(free)) for part in parts[1:])
                 yield Problem(
                     model.parts[parts[0]],
                     f"{len(parts):,} parts that motors move are named {name}, "

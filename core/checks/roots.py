@@ -11,7 +11,12 @@ from ..assemblies.ranking import MAX_PRIORITY, legal_priority
 from ..errors import RootPartError
 from ..model.classes import SEATS
 from ..model.instances import Part
-from ..rigging.edits import SetContainer, SetPart
+from ..rigging.edits import (
+    SetAnchored,
+    SetMassless,
+    SetPrimaryPart,
+    SetRootPriority,
+)
 from ..rigging.rooting import Remedy, make_root
 from .registry import Problem, Severity, Subject, rule
 
@@ -44,7 +49,7 @@ def _handing_over(subject: Subject, part: int) -> Remedy:
         if not subject.model.parts[root].anchored:
             return Remedy(f"Move it out of the Accessory: {obstacle}")
         text = f"Anchor {subject.name(part)} instead of {subject.name(root)}"
-        return Remedy(text, (SetPart(root, "anchored", False), SetPart(part, "anchored", True)))
+        return Remedy(text, (SetAnchored(root, False), SetAnchored(part, True)))
 
 
 @rule("wrong-root", "error")
@@ -161,7 +166,7 @@ def all_massless(subject: Subject) -> Iterator[Problem]:
                 f"{subject.name(assembly.root)} does, and any part with mass takes the root.",
                 Remedy(
                     f"Turn off Massless on {subject.name(keeper)}",
-                    (SetPart(keeper, "massless", False),),
+                    (SetMassless(keeper, False),),
                 ),
                 repeat=("wholly massless assembly", "wholly massless assemblies"),
                 parts=(keeper,),
@@ -185,7 +190,7 @@ def primary_part(subject: Subject) -> Iterator[Problem]:
                 f"but the root is {name}.",
                 Remedy(
                     f"Make {name} the PrimaryPart, if scripts take the two to be the same",
-                    (SetContainer(index, "primary_part", root[part]),),
+                    (SetPrimaryPart(index, root[part]),),
                 ),
                 repeat=("PrimaryPart that is not the root", "PrimaryParts that are not the root"),
                 parts=(part, root[part]),
@@ -202,7 +207,7 @@ def priority_range(subject: Subject) -> Iterator[Problem]:
                 part,
                 f"RootPriority is {part.root_priority:,}, "
                 f"outside -{MAX_PRIORITY} to {MAX_PRIORITY}.",
-                Remedy(f"Set it to {legal}", (SetPart(index, "root_priority", legal),)),
+                Remedy(f"Set it to {legal}", (SetRootPriority(index, legal),)),
                 repeat=("RootPriority out of range", "RootPriorities out of range"),
                 parts=(index,),
             )

@@ -9,7 +9,7 @@ from ..assemblies.ranking import size_scores, standings
 from ..model.classes import TOOLS
 from ..model.instances import Model
 from ..rigging.block_rigs import root_part
-from ..rigging.edits import SetPart
+from ..rigging.edits import Edit, SetAnchored, SetMassless
 from ..rigging.rooting import Remedy
 from .registry import Finding, Problem, Subject, rule
 
@@ -91,13 +91,14 @@ def tool_root(subject: Subject) -> Iterator[Problem]:
     parts = subject.model.parts
     for root, tool in tools.items():
         if clash := _clash(tool, characters):
+            edits: list[Edit]
             if parts[root].anchored:
-                edits = [SetPart(root, "anchored", False)]
+                edits = [SetAnchored(root, False)]
             elif clash[1].startswith("Make"):
-                edits = [SetPart(part, "massless", True) for part in subject.forest.members[root]]
+                edits = [SetMassless(part, True) for part in subject.forest.members[root]]
             else:
                 light = (p for p in subject.rig_index.root_parts if parts[p].massless)
-                edits = [SetPart(part, "massless", False) for part in light]
+                edits = [SetMassless(part, False) for part in light]
             yield Problem(parts[root], clash[0], Remedy(clash[1], tuple(edits)), parts=(root,))
 
 

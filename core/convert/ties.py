@@ -10,7 +10,7 @@ from ..assemblies.forest import Forest
 from ..assemblies.solver import solve
 from ..dom import types
 from ..dom.document import Document
-from ..rigging.edits import SetPart
+from ..rigging.edits import SetRootPriority
 from ..rigging.rooting import make_root
 from .placement import Placement
 from .read_model import extract
@@ -41,8 +41,8 @@ def finish(placement: Placement, forest: Forest) -> tuple[Document, list[int], l
     for root in lost:
         remedy = make_root(forest, root, firmly=True)
         for edit in remedy.edits:
-            assert isinstance(edit, SetPart)
-            draft.set(placement.parts[edit.part].instance, types.INT, "RootPriority", edit.value)
+            assert isinstance(edit, SetRootPriority)
+            draft.set(placement.parts[edit.part].instance, types.INT, "RootPriority", edit.priority)
         name = name_of(forest.model.parts[root])
         notes.append(f"{remedy.text} in the file, or {name} would have lost a tie there.")
 

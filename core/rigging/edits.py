@@ -2,24 +2,45 @@
 
 Fixes and rigging tools return these. `apply` carries them out on a model, and the add-on carries
 out the same ones on a scene. Indices are those of the model before any of the edits.
+
+A property has an edit only if a rule or a tool in the core changes it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, assert_never
 
 from ..assemblies import pose
 from ..assemblies.forest import Forest
-from ..cframe import IDENTITY, CFrame
+from ..cframe import IDENTITY, CFrame, Vector3
 from ..model.instances import Joint, Model
 
 
-class SetPart(NamedTuple):
+class RenamePart(NamedTuple):
     part: int
-    field: str
-    value: Any
+    name: str
+
+
+class ResizePart(NamedTuple):
+    part: int
+    size: Vector3
+
+
+class SetAnchored(NamedTuple):
+    part: int
+    anchored: bool
+
+
+class SetMassless(NamedTuple):
+    part: int
+    massless: bool
+
+
+class SetRootPriority(NamedTuple):
+    part: int
+    priority: int
 
 
 class MoveParts(NamedTuple):
@@ -46,23 +67,38 @@ class SetAttachment(NamedTuple):
     cframe: CFrame
 
 
-class SetContainer(NamedTuple):
+class SetGrip(NamedTuple):
+    tool: int
+    grip: CFrame
+
+
+class SetPrimaryPart(NamedTuple):
     container: int
-    field: str
-    value: Any
+    part: int
 
 
-Edit = SetPart | MoveParts | SetJoint | AddJoint | RemoveJoint | SetAttachment | SetContainer
+PartEdit = RenamePart | ResizePart | SetAnchored | SetMassless | SetRootPriority
+#: What keeps the RigAttachments or the Grip that a joint is rebuilt from in step with that joint.
+FollowUp = SetAttachment | SetGrip
+Edit = PartEdit | MoveParts | SetJoint | AddJoint | RemoveJoint | FollowUp | SetPrimaryPart
 
 
 def apply(model: Model, edits: Iterable[Edit]) -> Model:
     parts, containers = list(model.parts), list(model.containers)
     joints: list[Joint | None] = list(model.joints)
-    points = list(model.attachments)
+    attachments = list(model.attachments)
     for edit in edits:
         match edit:
-            case SetPart(part, field, value):
-                parts[part] = parts[part]._replace(**{field: value})
+            case RenamePart(part, name):
+                parts[part] = parts[part]._replace(name=name)
+            case ResizePart(part, size):
+                parts[part] = parts[part]._replace(size=size)
+            case SetAnchored(part, anchored):
+                parts[part] = parts[part]._replace(anchored=anchored)
+            case SetMassless(part, massless):
+                parts[part] = parts[part]._replace(massless=massless)
+            case SetRootPriority(part, priority):
+                parts[part] = parts[part]._replace(root_priority=priority)
             case MoveParts(cframes):
                 for part, cframe in cframes.items():
                     parts[part] = parts[part]._replace(cframe=cframe)
@@ -72,12 +108,16 @@ def apply(model: Model, edits: Iterable[Edit]) -> Model:
                 joints.append(new)
             case RemoveJoint(joint):
                 joints[joint] = None
-            case SetAttachment(point, cframe):
-                points[point] = points[point]._replace(cframe=cframe)
-            case SetContainer(container, field, value):
-                containers[container] = containers[container]._replace(**{field: value})
+            case SetAttachment(attachment, cframe):
+                attachments[attachment] = attachments[attachment]._replace(cframe=cframe)
+            case SetGrip(tool, grip):
+                containers[tool] = containers[tool]._replace(grip=grip)
+            case SetPrimaryPart(container, part):
+                containers[container] = containers[container]._replace(primary_part=part)
+            case _:
+                assert_never(edit)
     kept = [joint for joint in joints if joint is not None]
-    return replace(model, parts=parts, joints=kept, containers=containers, attachments=points)
+    return replace(model, parts=parts, joints=kept, containers=containers, attachments=attachments)
 
 
 def reshaped(forest: Forest, joints: Mapping[int, Joint]) -> list[Edit]:

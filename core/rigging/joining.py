@@ -16,11 +16,12 @@ from . import contact
 from .edits import (
     AddJoint,
     Edit,
+    FollowUp,
     RemoveJoint,
+    ResizePart,
     SetAttachment,
-    SetContainer,
+    SetGrip,
     SetJoint,
-    SetPart,
     reshaped,
 )
 from .rig_index import RIGHT_GRIP, RigIndex
@@ -107,11 +108,11 @@ def reframed(forest: Forest, index: int, joint: Joint) -> list[Edit]:
     return [*reshaped(forest, {index: joint}), *follow(RigIndex(forest.model), joint)]
 
 
-def follow(rig_index: RigIndex, joint: Joint) -> Iterator[Edit]:
+def follow(rig_index: RigIndex, joint: Joint) -> Iterator[FollowUp]:
     """Update what the engine rebuilds a joint from, a Grip or RigAttachments, to match it."""
     tool = rig_index.gear_of.get(rig_index.model.parts[joint.part1 or 0].container)
     if joint.name == RIGHT_GRIP and tool is not None and rig_index.handle_of(tool) == joint.part1:
-        yield SetContainer(tool, "grip", joint.c1)
+        yield SetGrip(tool, joint.c1)
     for point, cframe in zip(rig_index.rig_attachments(joint), (joint.c0, joint.c1), strict=True):
         if point is not None and rig_index.model.attachments[point].cframe != cframe:
             yield SetAttachment(point, cframe)
@@ -144,7 +145,7 @@ def pointed_outwards(forest: Forest, roots: Iterable[int]) -> list[Edit]:
 def resized(forest: Forest, index: int, size: Vector3) -> list[Edit]:
     """Give a part a new Size. No part moves, so its joints and RigAttachments stay together."""
     rig_index, joints = RigIndex(forest.model), forest.model.joints
-    edits: list[Edit] = [SetPart(index, "size", size)]
+    edits: list[Edit] = [ResizePart(index, size)]
     return edits + [
         e for at in forest.joints_at.get(index, ()) for e in follow(rig_index, joints[at])
     ]

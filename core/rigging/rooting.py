@@ -9,7 +9,7 @@ from ..assemblies.forest import Forest
 from ..assemblies.ranking import MAX_PRIORITY, legal_priority
 from ..errors import RootPartError
 from ..wording import listed
-from .edits import Edit, SetPart
+from .edits import Edit, SetMassless, SetRootPriority
 
 
 class Remedy(NamedTuple):
@@ -41,7 +41,7 @@ def make_root(forest: Forest, index: int, *, firmly: bool = False) -> Remedy:
             raise RootPartError(f"{name} is in an Accessory, which makes it massless")
         has_mass = True
         steps.append(f"turn off Massless on {name}")
-        edits.append(SetPart(index, "massless", False))
+        edits.append(SetMassless(index, False))
 
     rivals = [standing for standing in rivals if standing[1] == has_mass]
     priority = legal_priority(part.root_priority)
@@ -51,11 +51,11 @@ def make_root(forest: Forest, index: int, *, firmly: bool = False) -> Remedy:
         needed = min(MAX_PRIORITY, best if outgrows else best + 1)
         if priority < needed:
             steps.append(f"set RootPriority to {needed} on {name}")
-            edits.append(SetPart(index, "root_priority", needed))
+            edits.append(SetRootPriority(index, needed))
         if best == MAX_PRIORITY and not outgrows:
             level = [standing[-1] for standing in rivals if standing[2] == MAX_PRIORITY]
             names = listed(name_of(model.parts[rival]) for rival in level)
             steps.append(f"lower it to {MAX_PRIORITY - 1} on {names}")
-            edits += [SetPart(rival, "root_priority", MAX_PRIORITY - 1) for rival in level]
+            edits += [SetRootPriority(rival, MAX_PRIORITY - 1) for rival in level]
     text = listed(steps)
     return Remedy(text[:1].upper() + text[1:], tuple(edits))
