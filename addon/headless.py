@@ -16,7 +16,7 @@ from .data import importers, mesh_cache
 from .data.stored import check_versions
 from .read import part_details
 from .read.reading import read
-from .sync import scene_facts
+from .sync import problems
 from .upkeep import follow_edits
 
 
@@ -26,7 +26,7 @@ def read_model(file: str) -> Model:
 
 def read_for_checks(file: str, *, detailed: bool) -> tuple[Model, SceneFacts]:
     reading = read(open_file(file))
-    found = scene_facts.of(reading, with_hierarchy=suffix_of(file) == ".blend")
+    found = problems.scene_facts(reading, with_hierarchy=suffix_of(file) == ".blend")
     return (part_details.detailed(reading) if detailed else reading.model), found
 
 

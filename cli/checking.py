@@ -22,17 +22,19 @@ _Known = Counter[tuple[str, str, str]]
 def check(
     paths: Sequence[str],
     runner: Runner,
-    settings: Settings,
     *,
+    config: str | None = None,
     baseline: str | None = None,
     as_saved: bool = False,
     draw: bool = False,
 ) -> Run:
+    chosen = Settings.read(Path(config)) if config else None
     known = _read_baseline(baseline) if baseline else _Known()
     files, skipped = inputs.expand(paths)
     if not files:
         raise RootPartError(f"found no Roblox or Blender file in {', '.join(paths)}")
-    calls = [(file, as_saved, settings.roots_for(file), draw) for file in files]
+    settings = dict.fromkeys(files, chosen) if chosen else _nearest_settings(files)
+    calls = [(file, as_saved, settings[file], draw) for file in files]
     reports = [
         FileReport(file, getattr(result, "cause", str(result)))
         if isinstance(result, RootPartError)
@@ -51,9 +53,9 @@ def check(
     for report in reports:
         reported = {(finding.rule, finding.path) for finding in report.findings}
         across = tools.across_files(report.tools, weakest)
-        report.findings += [found for found in across if (found.rule, found.path) not in reported]
+        report.findings += [clash for clash in across if (clash.rule, clash.path) not in reported]
         fresh = []
-        for finding in settings.applied_to(report.findings):
+        for finding in settings[report.file].applied_to(report.findings):
             key = (_portable(report.file), finding.rule, finding.path)
             known[key] -= 1
             if known[key] < 0:
@@ -62,6 +64,15 @@ def check(
                 run.known += 1
         report.findings = fresh
     return run
+
+
+def _nearest_settings(files: Sequence[str]) -> dict[str, Settings]:
+    """Those of the current folder. Without any, each file has what it would have in Blender."""
+    folders = {file: Path(os.path.abspath(file)).parent for file in files}
+    nearest = {
+        folder: Settings.find(Path.cwd(), folder) for folder in dict.fromkeys(folders.values())
+    }
+    return {file: nearest[folder] for file, folder in folders.items()}
 
 
 def _portable(file: str) -> str:

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NoReturn
 
 from ..core import solve, wording
@@ -84,13 +83,12 @@ def _explain(arguments: _Arguments, runner: Runner) -> int:
 
 
 def _check(arguments: _Arguments, runner: Runner) -> int:
-    from ..core.checks.settings import Settings
     from .checking import check
 
     run = check(
         arguments.paths,
         replace(runner, count=arguments.jobs, timeout=arguments.timeout),
-        Settings.read(Path(arguments.config)) if arguments.config else Settings.find(Path.cwd()),
+        config=arguments.config,
         baseline=arguments.baseline,
         as_saved=arguments.as_saved,
         draw=arguments.format == "html",

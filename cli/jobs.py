@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ..core import checks, load, solve
-from ..core.checks import settings, tools
+from ..core.checks import pipeline, tools
+from ..core.checks.settings import Settings
 from ..core.errors import ReadError
 from ..core.files import BLENDER_SUFFIXES, suffix_of
 from ..core.model.instances import Model
@@ -22,17 +23,15 @@ def read_model(file: str) -> Model:
     return headless.read_model(file)
 
 
-def check_file(file: str, as_saved: bool, roots: list[str], draw: bool) -> FileReport:
+def check_file(file: str, as_saved: bool, settings: Settings, draw: bool) -> FileReport:
     if needs_blender(file):
         from ..addon import headless
 
         model, facts = headless.read_for_checks(file, detailed=draw)
     else:
         model, facts = load(file), checks.SceneFacts()
-    model, missing = settings.pinned(model, roots)
-    subject = checks.Subject(solve(model, as_saved=as_saved), facts, missing)
-    findings = [finding._replace(parts=(), edits=()) for finding in checks.check(subject)]
-    report = FileReport(file, None, findings)
+    subject, findings = pipeline.run(solve(model, as_saved=as_saved), facts, settings, file)
+    report = FileReport(file, None, [finding._replace(parts=(), edits=()) for finding in findings])
     report.tools = list(tools.tools_in(subject).values())
     report.characters = tools.characters_in(subject)
     if draw:

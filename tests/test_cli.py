@@ -194,6 +194,29 @@ def test_settings(run, tmp_path, text, code, found):
     assert (result[0], rules(result[1])) == (code, found)
 
 
+def test_settings_beside_a_file_apply_unless_the_current_folder_has_some(run, tmp_path):
+    for folder in ("lax", "plain"):
+        (tmp_path / folder).mkdir()
+        save(swordsman(), f"{folder}/a.rbxm")
+    (tmp_path / "lax" / "rootpart.toml").write_text('ignore = ["wrong-root"]')
+
+    def counts():
+        files = json.loads(run("check", "lax", "plain", "--format", "json")[1])["files"]
+        return [len(file["findings"]) for file in files]
+
+    assert counts() == [0, 1]
+    (tmp_path / "rootpart.toml").touch()
+    assert counts() == [1, 1]
+
+
+def test_roots_apply_to_a_file_that_is_reached_by_a_symbolic_link(run, tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "alias").symlink_to("real")
+    (tmp_path / "real" / "rootpart.toml").write_text('[roots]\n"a.rbxm" = "R6.Nose"')
+    file = save(stock_rig("R6"), "alias/a.rbxm")
+    assert rules(run("check", file, "--format", "json")[1]) == ["missing-root"]
+
+
 @pytest.mark.parametrize(
     ("text", "hint"), [('ignore = ["root-tye"]', "root-tie"), ("selekt = []", "select")]
 )

@@ -10,7 +10,6 @@ from ...core.assemblies.explain import name_of
 from ...core.checks import Finding
 from ...core.errors import RootPartError
 from ...core.model.classes import MOTORS
-from ...core.reports.tree import held_by
 from ...core.wording import counted
 from .. import live
 from ..live import Analysis
@@ -108,7 +107,7 @@ def _branches(analysis: Analysis, uid: int) -> Iterator[Entry]:
                 if forest.model.joints[joint].class_name in MOTORS
                 else "LINKED"
             )
-        detail = "reversed" if held_by(forest, part).endswith(", reversed") else ""
+        detail = "reversed" if forest.has_reversed_motor(part) else ""
         yield Entry(name_of(own), detail, icon, _uids(analysis, [part]), depth)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from ..model.classes import MOTORS
 from ..model.instances import Model
 from .ranking import Rule, Standing, deciding_rule, standings
 from .worlds import STORAGE, container_worlds
@@ -142,6 +143,12 @@ class Forest:
         return self.reason[joint] is None and (
             self.moving_side(joint) == self.model.joints[joint].part0
         )
+
+    def has_reversed_motor(self, part: int) -> bool:
+        """Whether the joint from ``part`` to its parent is a motor whose Part0 is ``part``."""
+        index = self.joint[part]
+        is_motor = index is not None and self.model.joints[index].class_name in MOTORS
+        return is_motor and self.is_reversed(self.joint_of(part))
 
     def subtree(self, part: int) -> Iterator[tuple[int, int]]:
         """``part`` and all that moves with it, depth first, each with its depth below ``part``."""

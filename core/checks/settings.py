@@ -25,12 +25,12 @@ class Settings:
     severity: dict[str, Severity] = field(default_factory=dict)
     #: Part paths, by a pattern of files that is relative to `folder`.
     roots: dict[str, list[str]] = field(default_factory=dict)
-    folder: Path = Path()
+    folder: str = "."
 
     @classmethod
-    def find(cls, start: Path) -> Settings:
-        """The settings in ``start`` or the nearest folder above it, or else the defaults."""
-        files = (folder / FILE_NAME for folder in (start, *start.parents))
+    def find(cls, *starts: Path) -> Settings:
+        """The first settings in or above one of the folders ``starts``, or else the defaults."""
+        files = (folder / FILE_NAME for start in starts for folder in (start, *start.parents))
         return next((cls.read(file) for file in files if file.is_file()), cls())
 
     @classmethod
@@ -56,21 +56,21 @@ class Settings:
             raise ReadError(file, "it is not UTF-8, as TOML must be; save it as UTF-8") from error
         except (OSError, ValueError) as error:
             raise ReadError(file, getattr(error, "strerror", None) or str(error)) from error
-        return cls(select, ignore, severity, roots, file.resolve().parent)
+        return cls(select, ignore, severity, roots, str(file.resolve().parent))
 
     def roots_for(self, file: str) -> list[str]:
         """The part paths that must be roots in ``file``."""
-        name = os.path.abspath(file)
+        names = {os.path.abspath(file), os.path.realpath(file)}
+        folder = _literal(self.folder)
         return [
             path
             for pattern, paths in self.roots.items()
-            if fnmatch.fnmatch(
-                name, os.path.join(_literal(str(self.folder)), pattern.replace("\\", "/"))
-            )
+            if fnmatch.filter(names, os.path.join(folder, pattern.replace("\\", "/")))
             for path in paths
         ]
 
     def applied_to(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The findings of the chosen rules, each with its chosen severity, the gravest first."""
         return ordered([
             finding._replace(severity=self.severity.get(finding.rule, finding.severity))
             for finding in findings

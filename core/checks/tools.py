@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..assemblies.ranking import size_scores, standings
 from ..model.classes import TOOLS
@@ -23,6 +23,17 @@ class Contender(NamedTuple):
     name: str
     #: A standing without its place in the file. A tool is made later, so it wins a tie.
     rank: tuple[bool, bool, int, int]
+
+
+#: Unanchor the tool, make it massless, or give its holder mass.
+_Cure = Literal["unanchor", "lighten", "give mass"]
+
+
+class _Clash(NamedTuple):
+    message: str
+    cure: _Cure
+    #: The cure in words.
+    fix: str
 
 
 def _stock() -> Contender:
@@ -60,27 +71,38 @@ def characters_in(subject: Subject) -> list[Contender]:
     ]
 
 
-def _clash(tool: Contender, characters: Iterable[Contender]) -> tuple[str, str] | None:
-    """The message and the fix, if the tool outranks any of the characters."""
+def _clash(tool: Contender, characters: Iterable[Contender]) -> _Clash | None:
+    """What is wrong, if the tool outranks any of the characters."""
     holder = next((character for character in characters if tool.rank >= character.rank), None)
     if holder is None:
         return None
-    (anchored, has_mass, priority, score), (_, holder_has_mass, bar, holder_score) = (
-        tool[2],
-        holder[2],
-    )
-    fix = "Make the tool's parts massless"
+    anchored, has_mass, priority, score = tool.rank
+    _, holder_has_mass, holder_priority, holder_score = holder.rank
     if anchored:
-        why, fix = "it is anchored", f"Unanchor {tool.name}"
+        why = "it is anchored"
     elif has_mass != holder_has_mass:
-        why, fix = "that character is wholly massless", f"Turn off Massless on {holder.path}"
-    elif priority != bar:
-        why = f"its RootPriority is {priority}, against {bar}"
+        why = "that character is wholly massless"
+    elif priority != holder_priority:
+        why = f"its RootPriority is {priority}, against {holder_priority}"
     else:
         why = f"its size scores {score:,}, against {holder_score:,}"
-    if not has_mass:
-        fix = f"Turn off Massless on {holder.path}"
-    return f"Once equipped, {tool.name} takes the root from {holder.path}: {why}.", fix
+    message = f"Once equipped, {tool.name} takes the root from {holder.path}: {why}."
+    if anchored:
+        return _Clash(message, "unanchor", f"Unanchor {tool.name}")
+    if holder_has_mass:
+        return _Clash(message, "lighten", "Make the tool's parts massless")
+    return _Clash(message, "give mass", f"Turn off Massless on {holder.path}")
+
+
+def _edits(subject: Subject, root: int, cure: _Cure) -> tuple[Edit, ...]:
+    match cure:
+        case "unanchor":
+            return (SetAnchored(root, False),)
+        case "lighten":
+            return tuple(SetMassless(part, True) for part in subject.forest.members[root])
+        case "give mass":
+            parts, roots = subject.model.parts, subject.rig_index.root_parts
+            return tuple(SetMassless(part, False) for part in roots if parts[part].massless)
 
 
 @rule(_ID, "warning")
@@ -91,19 +113,12 @@ def tool_root(subject: Subject) -> Iterator[Problem]:
     parts = subject.model.parts
     for root, tool in tools.items():
         if clash := _clash(tool, characters):
-            edits: list[Edit]
-            if parts[root].anchored:
-                edits = [SetAnchored(root, False)]
-            elif clash[1].startswith("Make"):
-                edits = [SetMassless(part, True) for part in subject.forest.members[root]]
-            else:
-                light = (p for p in subject.rig_index.root_parts if parts[p].massless)
-                edits = [SetMassless(part, False) for part in light]
-            yield Problem(parts[root], clash[0], Remedy(clash[1], tuple(edits)), parts=(root,))
+            remedy = Remedy(clash.fix, _edits(subject, root, clash.cure))
+            yield Problem(parts[root], clash.message, remedy, parts=(root,))
 
 
 def across_files(tools: Iterable[Contender], characters: list[Contender]) -> Iterator[Finding]:
     """The same rule, for one file's tools against the characters of the others."""
     for tool in tools:
         if clash := _clash(tool, characters):
-            yield Finding(_ID, "warning", tool.path, clash[0], f"{clash[1]}.")
+            yield Finding(_ID, "warning", tool.path, clash.message, f"{clash.fix}.")

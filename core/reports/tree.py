@@ -10,7 +10,6 @@ from ..assemblies import explain
 from ..assemblies.explain import name_of
 from ..assemblies.forest import Assembly, Forest
 from ..gc_pause import gc_paused
-from ..model.classes import MOTORS
 from ..wording import as_json, counted, finite, lines, number, plain
 
 #: Lists of lone parts and idle joints are cut here in text. JSON has them all.
@@ -52,7 +51,7 @@ def held_by(forest: Forest, part: int) -> str:
         return ""
     joint = forest.model.joints[index]
     name = "" if joint.name in ("", joint.class_name) else f" {joint.name}"
-    is_reversed = joint.class_name in MOTORS and forest.is_reversed(index)
+    is_reversed = forest.has_reversed_motor(part)
     return f"{joint.class_name}{name}{', reversed' if is_reversed else ''}"
 
 

@@ -133,13 +133,9 @@ def with_class(joint: Joint, class_name: str) -> Joint:
 
 def pointed_outwards(forest: Forest, roots: Iterable[int]) -> list[Edit]:
     """Swap the ends of every motor in these assemblies that moves its Part0."""
-    joints = forest.model.joints
-    indices = (forest.joint[part] for root in roots for part in forest.members[root])
-    return [
-        SetJoint(index, pose.swapped(joints[index]))
-        for index in indices
-        if index is not None and joints[index].class_name in MOTORS and forest.is_reversed(index)
-    ]
+    parts = (part for root in roots for part in forest.members[root])
+    motors = (forest.joint_of(part) for part in parts if forest.has_reversed_motor(part))
+    return [SetJoint(index, pose.swapped(forest.model.joints[index])) for index in motors]
 
 
 def resized(forest: Forest, index: int, size: Vector3) -> list[Edit]:

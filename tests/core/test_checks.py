@@ -150,6 +150,12 @@ def test_rule_fires_on_its_case_and_its_fix_clears_it(rule):
         assert not findings(edits.apply(case, found.edits), rule)
 
 
+def test_anchored_tool_is_told_to_unanchor_even_if_it_is_massless():
+    handle = cube("Handle", container=0, anchored=True, massless=True)
+    (finding,) = findings(Model([handle], containers=[Container("Torch", "Tool")]), "tool-root")
+    assert finding.fix == "Unanchor Handle."
+
+
 def test_pinned_path_must_exist_and_be_a_root():
     found, missing = pinned(R6, ["R6.Head", "R6.Hed"])
     wrong, absent = checks.check(Subject(solve(found), missing_roots=missing))[:2]
