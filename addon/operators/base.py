@@ -15,7 +15,7 @@ from ..data import progress
 from ..data.stored import part_data
 from ..data.transaction import transaction
 from ..read import eligibility
-from ..sync.plan import Refusal
+from ..sync.refusals import Refusal
 
 
 class Command(Operator):

@@ -36,7 +36,9 @@ class ROOTPART_OT_sync(_Scoped):
         if not outcome.reading.model.parts:
             return "The scene has no parts"
         return (
-            f"Reparented {counted(outcome.rehung, 'part')}" if outcome.rehung else "Already in sync"
+            f"Reparented {counted(outcome.reparented, 'part')}"
+            if outcome.reparented
+            else "Already in sync"
         )
 
 

@@ -26,9 +26,9 @@ from ..meshes import landmarks
 from ..meshes.stock_meshes import Stock, note_drawn
 from ..read.reading import read
 from ..sync import write_records
-from ..sync.plan import MAX_DEPTH, Refusal
+from ..sync.refusals import MAX_DEPTH, Refusal
 from ..sync.store_records import reserve_orders
-from ..sync.synchronise import mirror
+from ..sync.synchronise import sync_reading
 from .add_collections import gather
 
 
@@ -65,7 +65,7 @@ def build(
         jointed = _join(model, objects, first_order + len(objects))
         top = gather(changes, scene, model, objects, name, source)
         progress.report(0.8)
-        outcome = mirror(changes, read(scene, jointed, lean=True), None)
+        outcome = sync_reading(changes, read(scene, jointed, lean=True), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
 
 

@@ -41,7 +41,7 @@ from ..read.joint_source import REPLACEABLE
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
 from ..sync import store_records, write_records
-from ..sync.synchronise import Outcome, mirror
+from ..sync.synchronise import Outcome, sync_reading
 
 
 def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object] = ()) -> Outcome:
@@ -54,7 +54,7 @@ def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object]
         # An attachment's Empty is placed against its part as read, so before the part changes.
         in_order = sorted(edits, key=lambda edit: not isinstance(edit, FollowUp))
         _interpret(changes, reading, in_order)
-        return mirror(changes, read(scene), also_sync)
+        return sync_reading(changes, read(scene), also_sync)
 
 
 def copy_fields(
@@ -69,7 +69,7 @@ def copy_fields(
             data = _writable(changes, reading, part)
             for field in fields:
                 changes.store(data, field, getattr(original, field.name))
-        return mirror(changes, read(reading.part_index.hierarchy.scene), ())
+        return sync_reading(changes, read(reading.part_index.hierarchy.scene), ())
 
 
 def _interpret(changes: Transaction, reading: Reading, edits: Iterable[Edit]) -> None:
@@ -150,7 +150,7 @@ def _with_records(changes: Transaction, reading: Reading, edits: Sequence[Edit])
     if not native:
         return reading
     holders = {reading.objects[reading.joint_sources[index].holder] for index in native}
-    mirror(changes, reading, holders)
+    sync_reading(changes, reading, holders)
     reading = read(reading.part_index.hierarchy.scene)
     for index in native:
         joint_source = reading.joint_sources[index]

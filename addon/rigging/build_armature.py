@@ -19,14 +19,14 @@ from ..data.transaction import Transaction, transaction
 from ..objects import timing
 from ..read.reading import Reading, read
 from ..sync import motion_guard
-from ..sync.synchronise import mirror
+from ..sync.synchronise import sync_reading
 from .proxies_and_tools import part_in
 
 
 def build(scene: Scene, obj: Object) -> Any:
     """The armature of the assembly that holds the part ``obj``, new or fitted again."""
     with transaction() as changes:
-        refusals = mirror(changes, read(scene), [obj]).refusals
+        refusals = sync_reading(changes, read(scene), [obj]).refusals
         reading = read(scene)
         root = reading.forest.root[part_in(reading, obj)]
         if root >= len(reading.part_index.nodes) or not is_editable(reading.objects[root]):

@@ -29,7 +29,7 @@ from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
 from ..sync import motion_guard, store_records, write_records
 from ..sync.plan import Plan
-from ..sync.synchronise import mirror
+from ..sync.synchronise import sync_reading
 from . import other_actions
 from .other_actions import Reel
 
@@ -78,7 +78,7 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
             detach(changes, part_index, part)
         yield outcome
 
-        for refusal in (mirrored := mirror(changes, read(scene), pieces)).refusals.values():
+        for refusal in (mirrored := sync_reading(changes, read(scene), pieces)).refusals.values():
             if mirrored.reading.part_index.objects[refusal.part] in reel.paths:
                 raise RootPartError(f"Cannot convert: {refusal.cause}")
         keyed = _key(changes, read(scene, at_rest=True), reel, driven)

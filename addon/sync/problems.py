@@ -16,6 +16,7 @@ from ..objects import motion_sources
 from ..objects.hierarchy import NONE
 from ..read.reading import Reading
 from .plan import Plan
+from .refusals import refusals_of
 
 
 def find(reading: Reading) -> list[Finding]:
@@ -36,12 +37,12 @@ def scene_facts(reading: Reading, *, with_hierarchy: bool = True) -> SceneFacts:
     if not with_hierarchy:
         return facts
     plan, part_index, forest = Plan(reading), reading.part_index, reading.forest
-    wrong, refusals = {}, {}
+    causes, wrong, refusals = refusals_of(plan), {}, {}
     for part in sorted(plan.changed):
         parent, actual = forest.parent[part], part_index.part_above[part_index.nodes[part]]
         if actual == (NONE if parent is None else parent):
             continue
-        if refusal := plan.refusals.get(forest.root[part]):
+        if refusal := causes.get(forest.root[part]):
             refusals[refusal.part] = refusal
         else:
             now = "no part" if actual == NONE else part_index.parts[actual].label

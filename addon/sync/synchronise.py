@@ -1,4 +1,4 @@
-"""Sync: make the records and Blender's hierarchy mirror the forest, moving nothing."""
+"""Sync: make the records and Blender's hierarchy follow the forest, moving nothing."""
 
 from __future__ import annotations
 
@@ -14,21 +14,22 @@ from ..data.stored import check_versions, part_data
 from ..data.transaction import Transaction, transaction
 from ..read.reading import Reading, read
 from . import motion_guard, store_records
-from .plan import Plan, Refusal
+from .plan import Plan
+from .refusals import Refusal, refusals_of
 from .reparent import Hanger
 
 
 class Outcome(NamedTuple):
     reading: Reading
     #: How many parts got a new parent.
-    rehung: int
+    reparented: int
     refusals: dict[int, Refusal]
 
 
 def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
-    """Mirror every assembly, or those that hold one of ``only`` or were synced before."""
+    """Sync every assembly, or those that hold one of ``only`` or were synced before."""
     with transaction() as changes:
-        return mirror(changes, read(scene, lean=only is None), only)
+        return sync_reading(changes, read(scene, lean=only is None), only)
 
 
 def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
@@ -38,7 +39,7 @@ def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
         reading = read(scene, among)
         if among is not None and reading.part_index.growths:  # Links and HipHeight reach further.
             reading = read(scene)
-        return mirror(changes, reading, ())
+        return sync_reading(changes, reading, ())
 
 
 def follow_roots(scene: Scene) -> None:
@@ -46,17 +47,17 @@ def follow_roots(scene: Scene) -> None:
     if any(last_transforms.is_helper(obj) and obj.animation_data for obj in scene.objects):
         with transaction() as changes:
             if is_behind(reading := read(scene)):
-                mirror(changes, reading, ())
+                sync_reading(changes, reading, ())
 
 
 def is_behind(reading: Reading) -> bool:
     """Whether posing would show another motion than the engine's."""
-    return _is_upended(reading) or bool(
+    return _has_wrong_pivot(reading) or bool(
         built_armatures.outdated(reading) or built_armatures.abandoned(reading)
     )
 
 
-def _is_upended(reading: Reading) -> bool:
+def _has_wrong_pivot(reading: Reading) -> bool:
     """Whether a pivot moves another side of its motor than the engine would, or moves none."""
     forest, data = reading.forest, reading.part_index.hierarchy.data
     return any(
@@ -66,11 +67,15 @@ def _is_upended(reading: Reading) -> bool:
     )
 
 
-def mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
+def sync_reading(
+    changes: Transaction, reading: Reading, only: Collection[Object] | None
+) -> Outcome:
     """`sync`, from a reading of the scene as it is now. A built armature follows the new tree."""
     store_records.settle(changes, reading)
     outdated = [
-        own for own in built_armatures.outdated(reading) if _is_concerned(reading, own.part, only)
+        built
+        for built in built_armatures.outdated(reading)
+        if _is_concerned(reading, built.part, only)
     ]
     with motion_guard.joints_preserved(reading):
         return _refit(changes, reading, only, outdated)
@@ -84,31 +89,33 @@ def _refit(
 ) -> Outcome:
     abandoned = built_armatures.abandoned(reading)
     if not (outdated or abandoned):
-        return _mirror(changes, reading, only)
+        return _sync_assemblies(changes, reading, only)
     scene = reading.part_index.hierarchy.scene
     for pivot in abandoned:
         bone_drivers.disconnect(changes, pivot)
-    for skeleton in outdated:
-        fitting.take_off(changes, skeleton)
-    only = None if only is None else {*only, *(skeleton.part for skeleton in outdated)}
-    outcome = _mirror(changes, read(scene), only)
-    for skeleton in outdated:
-        fitting.put_on(changes, read(scene, at_rest=True), skeleton)
+    for built in outdated:
+        fitting.take_off(changes, built)
+    only = None if only is None else {*only, *(built.part for built in outdated)}
+    outcome = _sync_assemblies(changes, read(scene), only)
+    for built in outdated:
+        fitting.put_on(changes, read(scene, at_rest=True), built)
     return outcome
 
 
 def _is_concerned(reading: Reading, obj: Object, only: Collection[Object] | None) -> bool:
-    """Whether anything that joints tie to a part is going to be mirrored."""
+    """Whether anything that joints tie to a part is going to be synced."""
     if only is None:
         return True
     tied = (
         reading.objects[part]
         for part in reading.forest.connected([reading.part_index.part_of[obj]])
     )
-    return any(own in only or part_data(own).is_synced for own in tied)
+    return any(other in only or part_data(other).is_synced for other in tied)
 
 
-def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | None) -> Outcome:
+def _sync_assemblies(
+    changes: Transaction, reading: Reading, only: Collection[Object] | None
+) -> Outcome:
     plan = Plan(reading)
     part_index, root = plan.part_index, plan.forest.root
     wanted = {
@@ -119,7 +126,7 @@ def _mirror(changes: Transaction, reading: Reading, only: Collection[Object] | N
         or part_data(part_index.objects[part]).is_synced
     }
     wanted = set(plan.with_neighbours(wanted))
-    refusals = {key: refusal for key, refusal in plan.refusals.items() if key in wanted}
+    refusals = {key: refusal for key, refusal in refusals_of(plan).items() if key in wanted}
     refused = {part for part in plan.parts if root[part] in refusals}
     parts = [
         part

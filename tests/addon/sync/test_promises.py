@@ -13,6 +13,7 @@ from random_scenes import NATIVE, RECORDS, attempt, build, layouts, picks, place
 from rootpart.addon import live
 from rootpart.addon.actions import bone_drivers
 from rootpart.addon.sync.plan import Plan
+from rootpart.addon.sync.refusals import refusals_of
 from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -29,10 +30,11 @@ def check_sync():
         if o.type == "EMPTY" and o.rootpart.role == "NONE"
     }
     plan = Plan(scenes.reading())
+    refusals = refusals_of(plan)
     excused = {
         plan.part_index.objects[part].name
         for part in plan.parts
-        if part in plan.kept or plan.forest.root[part] in plan.refusals
+        if part in plan.kept or plan.forest.root[part] in refusals
     }
     ops.sync()
 
@@ -42,7 +44,7 @@ def check_sync():
     assert {name for name, above in scenes.hierarchy().items() if above != tree[name]} <= excused
     assert all(obj.parent == parent for obj, parent in others.items())
     assert all([v.co[:] for v in mesh.vertices] == points for mesh, points in meshes.items())
-    if not plan.refusals:
+    if not refusals:
         assert all(helper.children for helper in scenes.helpers())
         assert not scenes.reading().stale
     state = scenes.state()
