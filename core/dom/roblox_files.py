@@ -30,14 +30,17 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
 
 @gc_paused()
-def parse(data: bytes) -> Document:
-    """The document in ``data``. Its content tells the format, whatever the file was called."""
+def parse(data: bytes, *, is_ours: bool = False) -> Document:
+    """The document in ``data``. Its content tells the format, whatever the file was called.
+
+    XML that ``is_ours`` has just been written, so it is taken to be well formed.
+    """
     if data.startswith(binary_reader.MAGIC):
         return binary_reader.read(data)
     # Most files are binary, and the XML parser is a good part of start-up time.
     from .xml import xml_reader
 
-    return xml_reader.read(data)
+    return xml_reader.read(data, is_ours=is_ours)
 
 
 def write(document: Document, path: str | os.PathLike[str]) -> None:

@@ -35,7 +35,7 @@ class File(NamedTuple):
 
 
 def read(data: bytes, export: Export, intended: Forest) -> File:
-    document = roblox_files.parse(data)
+    document = roblox_files.parse(data, is_ours=True)
     model = made_legal(extract(_lean(document)))
     forest = solve(model, as_saved=intended.as_saved)
     unposed = {at: IDENTITY for at, joint in enumerate(model.joints) if joint.transform != IDENTITY}

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import lz4.block
 
@@ -76,7 +77,7 @@ def unzstd(packed: bytes, most: int) -> bytes:
 
     pieces = []
     try:
-        for piece in zstandard.ZstdDecompressor().read_to_iter(packed):
+        for piece in _decompressor().read_to_iter(packed):
             pieces.append(piece)
             most -= len(piece)
             if most < 0:
@@ -84,3 +85,11 @@ def unzstd(packed: bytes, most: int) -> bytes:
     except zstandard.ZstdError as error:
         raise FormatError("it is damaged: a chunk does not unpack as ZSTD") from error
     return b"".join(pieces)
+
+
+@cache
+def _decompressor() -> Any:
+    """Making one takes longer than unpacking a chunk, and a file has thousands."""
+    import zstandard
+
+    return zstandard.ZstdDecompressor()

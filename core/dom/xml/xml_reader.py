@@ -132,15 +132,16 @@ class _File:
         return Document(list(tables.values()), self.parents, meta, referents=self.referents)
 
 
-def read(data: bytes) -> Document:
+def read(data: bytes, *, is_ours: bool = False) -> Document:
     try:
         data = xml_text.as_utf8(data)
     except (ValueError, LookupError) as error:
         raise FormatError(xml_markup.FOREIGN) from error
-    # Quick refusals, before anything takes memory. `walk` has the exact count of instances.
-    limits.check_instances(data.count(b"<Item "))
-    limits.check_marks(data.count(b"<") + data.count(b"&#"))
-    xml_markup.check(data)
+    if not is_ours:
+        # Quick refusals, before anything takes memory. `walk` has the exact count of instances.
+        limits.check_instances(data.count(b"<Item "))
+        limits.check_marks(data.count(b"<") + data.count(b"&#"))
+        xml_markup.check(data)
     file = _File()
     file.walk(data)
     try:
