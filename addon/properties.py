@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, PropertyGroup
 
-from . import live
+from . import auto_sync
 from .data import block_records, object_records, transaction
 from .data.fields import Effect, Field, Record, pointer
 from .data.object_records import PartData
@@ -30,7 +30,7 @@ _groups: dict[type[Record], Any] = {}
 def _shape_changed(data: PartData, context: Any) -> None:
     if not transaction.is_open():
         redraw.redraw(context.scene, [data.id_data])
-    live.part_changed(data.id_data)
+    auto_sync.part_changed(data.id_data)
 
 
 def _get_anchored(data: PartData) -> bool:
@@ -42,10 +42,10 @@ def _set_anchored(data: PartData, value: bool) -> None:
 
 
 _CALLBACKS: dict[Effect, Callable[[Any, Context], None]] = {
-    "ranking": lambda data, _: live.part_changed(data.id_data),
-    "structure": lambda _data, _: live.scene_changed(),
+    "ranking": lambda data, _: auto_sync.part_changed(data.id_data),
+    "structure": lambda _data, _: auto_sync.scene_changed(),
     "shape": _shape_changed,
-    "hip_height": lambda data, _: live.hip_height_changed(data),
+    "hip_height": lambda data, _: auto_sync.hip_height_changed(data),
 }
 _COMPUTED: dict[Field[Any, Any], dict[str, Any]] = {
     PartData.anchored: {"get": _get_anchored, "set": _set_anchored}

@@ -17,12 +17,13 @@ from ..actions import bone_drivers
 from ..data import matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
-from ..data.stored import any_role_data, armature_data, inversion_data, part_data
+from ..data.stored import armature_data, inversion_data, part_data
 from ..objects import motion_sources, selection
 from ..objects.hierarchy import NONE
 from ..read import bone_joints
 from ..read.imported_models import rig_scale
 from ..read.reading import Reading, read
+from ..read.scope import Scope
 from . import built_armatures
 
 #: Studio's importer is taken to turn each bone's own axes half about Y, as it turns the file's.
@@ -69,7 +70,7 @@ class Rig:
 def around(scene: Scene, obj: Object | None) -> Rig:
     """The rig of a part, pivot or armature. Without one, the scene's only rig."""
     obj = selection.part_object(obj)
-    reading = read(scene, _relevant(scene, obj), at_rest=True)
+    reading = read(scene, Scope.of_motors(scene, obj), at_rest=True)
     part_index = reading.part_index
     node = part_index.hierarchy.nodes.get(obj, NONE)
     part = NONE if node == NONE else int(part_index.part_at[node])
@@ -107,35 +108,6 @@ def every(reading: Reading) -> list[Rig]:
     skins = (skin.object for obj in objects if (skin := motion_sources.skinning(obj)))
     taken = {rig.armature for rig in rigs}
     return rigs + [_of_armature(reading, own) for own in dict.fromkeys(skins) if own not in taken]
-
-
-def _relevant(scene: Scene, active: Object | None) -> list[Object]:
-    """The scene without the still, synced parts that hang from a rig and hold no motor."""
-    objects: list[Any] = scene.objects.values()
-    wanted: set[Any] = {active}
-    for obj in objects:
-        data = any_role_data(obj)
-        if obj.type != "MESH":
-            if data.role != "SPACER":
-                wanted.add(obj)
-            if data.owner:
-                wanted.update(
-                    (data.owner, *(record.part0 for record in part_data(data.owner).joints))
-                )
-        elif (
-            obj.animation_data
-            or obj.constraints
-            or obj.modifiers
-            or obj.rigid_body
-            or data.attachments
-        ) or ((obj.parent or data.is_jointed) and not (data.is_synced and data.link == obj.parent)):
-            wanted.add(obj)
-    pending = list(wanted - {None})
-    for obj in pending:
-        if obj.parent is not None and obj.parent not in wanted:
-            wanted.add(obj.parent)
-            pending.append(obj.parent)
-    return [obj for obj in objects if obj in wanted]
 
 
 def of_assembly(reading: Reading, part: int) -> Rig:

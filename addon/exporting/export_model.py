@@ -18,8 +18,8 @@ from ...core.wording import listed
 from ..data import mesh_cache, progress
 from ..meshes import shaders
 from ..read import eligibility, part_details, part_shapes
-from ..read.reading import Reading
-from ..read.scope import Scope
+from ..read.reading import Reading, read
+from ..read.scope import WHOLE_SCENE, Scope
 from ..sync import problems
 from . import export_meshes, rest_pose, roblox_document, uploads
 from .proof import prove_model
@@ -33,15 +33,14 @@ class Outcome(NamedTuple):
     notes: list[str]
 
 
-def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
+def export(scene: Scene, target: str, scope: Scope = WHOLE_SCENE) -> Outcome:
     """Write the scene at rest, in the format that the suffix of ``target`` names."""
     path, suffix = Path(bpy.path.abspath(target)), suffix_of(target)
     if suffix not in SUFFIXES:
         raise RootPartError(f"{path}: its name must end in one of {', '.join(SUFFIXES)}")
-    scope = scope or Scope([scene.collection])
     mesh_cache.forget()  # Blender does not report every change to what is hidden.
     with files.all_or_none() as outputs, rest_pose.shown(scene) as graph:
-        reading = scope.read_at_rest(scene)
+        reading = read(scene, scope, at_rest=True)
         graph.update()  # Measuring can make Blender merge its metaballs anew.
         errors = [found for found in problems.find(reading) if found.severity == "error"]
         left_out = _left_out(reading)
@@ -52,7 +51,7 @@ def export(scene: Scene, target: str, scope: Scope | None = None) -> Outcome:
         if suffix in ROBLOX_SUFFIXES:
             export = package.composed()
             data = roblox_files.serialised(meshes.marked(export, package.forest), path)
-            expected = scene.objects.values() if scope.objects is None else scope.objects
+            expected = [obj for obj in scope.objects_in(scene) if obj not in scope.aids]
             prove_model.prove(data, export, package.forest, reading, graph, expected, left_out)
             outputs.path_for(path).write_bytes(data)
             notes += export.notes

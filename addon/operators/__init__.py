@@ -1,23 +1,31 @@
-"""Operators are thin: poll, call into `scene`, report."""
+"""Operators are thin: each polls, calls into the packages below, and reports."""
 
 import bpy
 
 from . import (
     add_joints,
-    animation,
+    armature,
     characters,
+    convert_motion,
     edit_joints,
+    export_animation,
     export_file,
     fix,
+    import_animation,
     import_file,
     parts,
     pivots,
     select,
     sync,
+    use_meshes,
 )
 
 _MODULES = (
-    animation,
+    armature,
+    import_animation,
+    export_animation,
+    convert_motion,
+    use_meshes,
     sync,
     export_file,
     import_file,

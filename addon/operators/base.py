@@ -10,7 +10,7 @@ from bpy.types import Object, Operator
 
 from ...core.errors import RootPartError
 from ...core.wording import counted
-from .. import live
+from .. import handlers, live
 from ..data import progress
 from ..data.stored import part_data
 from ..data.transaction import transaction
@@ -43,7 +43,7 @@ class Command(Operator):
     def execute(self, context: Any) -> Any:
         try:
             with _object_mode(context):
-                live.catch_up(context.scene)
+                handlers.catch_up(context.scene)
                 with progress.shown(), transaction():
                     message = self.run(context)
         except RootPartError as error:

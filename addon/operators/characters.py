@@ -8,15 +8,12 @@ from ...core.cframe import IDENTITY
 from ...core.errors import RootPartError
 from ...core.model.combine import transformed
 from ...core.rigging.block_rigs import stock_rig
-from ...core.wording import counted, listed
-from ..data import importers
 from ..data.roblox_axes import Units
-from ..importing import use_meshes
 from ..objects import selection
-from ..read.reading import Reading, read
-from ..rigging import convert_motion, proxies_and_tools, rig_as_standard
+from ..read.reading import Reading
+from ..rigging import proxies_and_tools, rig_as_standard
 from ..rigging.add_model import build
-from .base import Command, FileCommand, active_object, selected_objects
+from .base import Command, selected_objects
 from .part_commands import PartCommand
 
 STANDARDS = [
@@ -58,26 +55,6 @@ HipHeight. Uses the selection, or else the whole scene"""
         return f"Rigged as {self.kind}"
 
 
-class ROOTPART_OT_convert_armature(Command):
-    """Turn the rigid pieces on the active armature's bones into parts with Motor6Ds, with their \
-whole animation. Smoothly skinned meshes stay on the armature"""
-
-    bl_idname = "rootpart.convert_armature"
-    bl_label = "Convert Armature"
-
-    @classmethod
-    def obstacle(cls, context: Any) -> str | None:
-        obj = active_object(context)
-        return None if obj and obj.pose else "The active object must be an armature"
-
-    def run(self, context: Any) -> str:
-        pieces = convert_motion.riders_of(context.scene, [active_object(context)])
-        if not pieces:
-            raise RootPartError("No mesh is parented to a bone of it, or weighted to just one")
-        self.warn(convert_motion.convert(context.scene, pieces).notes)
-        return f"Converted {counted(len(pieces), 'piece')}"
-
-
 class ROOTPART_OT_equip(PartCommand):
     """Put a tool in the right hand of the active character. Move its Handle to adjust the Grip"""
 
@@ -112,40 +89,8 @@ class ROOTPART_OT_equip(PartCommand):
         proxies_and_tools.equip(context.scene, reading.objects[part], item, class_name)
 
 
-class ROOTPART_OT_use_meshes(FileCommand):
-    """Give parts their real geometry from an FBX, OBJ or glTF of the same model. Size and joints \
-stay. Uses the selected parts' models, or else the whole scene"""
-
-    bl_idname = "rootpart.use_meshes"
-    bl_label = "Use My Meshes"
-
-    filter_glob: StringProperty(
-        default=";".join(f"*{suffix}" for suffix in importers.SUFFIXES), options={"HIDDEN"}
-    )
-
-    def run(self, context: Any) -> str:
-        chosen = set(selected_objects(context))
-        reading = read(context.scene)
-        layout, forest = reading.part_index, reading.forest
-        parts = [layout.part_of[obj] for obj in chosen if obj in layout.part_of]
-        roots, holders = {forest.root[p] for p in parts}, {layout.parts[p].container for p in parts}
-        objects = {
-            obj
-            for part, obj in enumerate(layout.objects)
-            if not parts
-            or forest.root[part] in roots
-            or layout.parts[part].container in holders - {None}
-        }
-        count, unused = use_meshes.use_meshes(context.scene, self.filepath, objects)
-        if unused:
-            self.report({"WARNING"}, f"No part matches {listed(unused)}")
-        return f"Gave {counted(count, 'part')} a mesh"
-
-
 CLASSES = (
     ROOTPART_OT_add_rig,
     ROOTPART_OT_rig_as,
-    ROOTPART_OT_convert_armature,
     ROOTPART_OT_equip,
-    ROOTPART_OT_use_meshes,
 )

@@ -9,7 +9,8 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from ...core.errors import RootPartError
 from ...core.files import suffix_of
 from ..exporting import export_model
-from ..read.scope import Scope
+from ..read.reading import read
+from ..read.scope import WHOLE_SCENE, Scope
 from ..sync import synchronise
 from .base import FileCommand, selected_objects
 
@@ -100,13 +101,13 @@ class ROOTPART_OT_export_file(FileExport):
 
     def run(self, context: Any) -> str:
         synchronise.follow_roots(context.scene)
-        scope = None
+        scope = WHOLE_SCENE
         if self.collection:
             if self.collection not in bpy.data.collections:
                 raise RootPartError(f"There is no collection named {self.collection}")
-            scope = Scope.of_collection(bpy.data.collections[self.collection])
+            scope = Scope.of_collection(context.scene, bpy.data.collections[self.collection])
         elif self.selected_only:
-            scope = Scope.of_selection(context.scene, selected_objects(context))
+            scope = Scope.of_selection(read(context.scene), selected_objects(context))
         errors, notes = export_model.export(context.scene, self.target(), scope)
         return self.tell(
             [f"Exported with an error in {e.path}: {e.message}" for e in errors] + notes

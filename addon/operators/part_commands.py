@@ -12,7 +12,6 @@ from ..data.stored import is_editable
 from ..objects import selection
 from ..read.reading import Reading, read
 from ..rigging import apply_edits
-from ..rigging.proxies_and_tools import part_in
 from .base import Command, active_object, is_part, selected_objects
 
 
@@ -31,7 +30,7 @@ class PartCommand(Command):
     def run(self, context: Any) -> str | None:
         reading = read(context.scene) if self.changes_scene else live.current(context.scene).reading
         return self.act(
-            context, reading, part_in(reading, selection.part_object(active_object(context)))
+            context, reading, reading.part_of(selection.part_object(active_object(context)))
         )
 
     def act(self, context: Any, reading: Reading, part: int) -> str | None:

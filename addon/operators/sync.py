@@ -1,14 +1,13 @@
-"""Sync, Restore, and the conversion that Sync offers."""
+"""Sync and Restore."""
 
 from typing import Any
 
-from bpy.props import BoolProperty, StringProperty
+from bpy.props import BoolProperty
 
 from ...core.wording import counted
-from ..rigging import convert_motion
 from ..sync.restore import restore
 from ..sync.synchronise import sync
-from .base import Command, active_object, selected_objects
+from .base import Command, selected_objects
 
 
 class _Scoped(Command):
@@ -52,28 +51,4 @@ class ROOTPART_OT_restore(_Scoped):
         return f"Restored {counted(restore(context.scene, self.scope(context)), 'part')}"
 
 
-class ROOTPART_OT_convert_motion(Command):
-    """Turn the keys, constraints, armature or simulation that move an assembly into Motor6Ds with \
-keyed pivots, over all their frames, and mute the originals"""
-
-    bl_idname = "rootpart.convert_motion"
-    bl_label = "Convert Motion"
-
-    part: StringProperty(
-        name="Part",
-        description="A part of the assembly. Leave empty for the selection",
-        options={"SKIP_SAVE", "HIDDEN"},
-    )
-
-    def run(self, context: Any) -> str:
-        chosen = [*selected_objects(context), active_object(context)]
-        if self.part:
-            chosen = [context.scene.objects.get(self.part)]
-        armatures = {obj for obj in chosen if obj and obj.pose}
-        chosen += convert_motion.riders_of(context.scene, armatures)
-        keyed, notes = convert_motion.convert(context.scene, chosen)
-        self.warn(notes)
-        return f"Converted, with {counted(len(keyed), 'keyed motor')}"
-
-
-CLASSES = (ROOTPART_OT_sync, ROOTPART_OT_restore, ROOTPART_OT_convert_motion)
+CLASSES = (ROOTPART_OT_sync, ROOTPART_OT_restore)

@@ -15,8 +15,8 @@ from ...core.wording import listed
 from ..data import packed_files
 from ..data.stored import part_data, source_in
 from . import part_details
-from .reading import Reading
-from .scope import Scope
+from .reading import Reading, read
+from .scope import WHOLE_SCENE, Scope
 
 
 class Regrouped(NamedTuple):
@@ -28,9 +28,9 @@ class Regrouped(NamedTuple):
 
 def regrouped(reading: Reading, model: Model, scope: Scope, *, as_place: bool) -> Regrouped:
     """``model`` is that of ``reading``, in detail. Its parts keep their indices."""
-    picked = packed_files.whole_in(scope.tops)
+    picked = packed_files.whole_in(scope.tops_in(reading.scene))
     model, originals = _with_originals(model, picked)
-    imported = packed_files.imported_into(reading.part_index.hierarchy.scene)
+    imported = packed_files.imported_into(reading.scene)
     dissolved = imported if scope.objects is None else []
     whole = survivors.whole_files(model, originals, picked, dissolved, as_place=as_place)
     model = survivors.surviving(model, originals, whole, scope.surroundings(reading))
@@ -44,10 +44,8 @@ def rig_scale(reading: Reading, part: int) -> float:
     is_in_rig = holder is not None and reading.model.containers[holder].rig
     if is_in_rig or source_in(part_data(obj)) is None:
         return scale_of(reading.forest, root)
-    scene = reading.part_index.hierarchy.scene
-    scope = Scope([scene.collection])
-    whole = scope.read_at_rest(scene)
-    model = regrouped(whole, part_details.detailed(whole), scope, as_place=False).model
+    whole = read(reading.scene, at_rest=True)
+    model = regrouped(whole, part_details.detailed(whole), WHOLE_SCENE, as_place=False).model
     return scale_of(whole.forest.over(model), whole.part_index.part_of[obj])
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ from bpy.types import Collection, Object, Scene
 
 from ...core.assemblies.forest import Forest
 from ...core.assemblies.solver import solve
+from ...core.errors import RootPartError
 from ...core.gc_pause import gc_paused
 from ...core.model.combine import combined, transformed
 from ...core.model.instances import PLACE, Container, Link, Model
@@ -35,6 +36,7 @@ from . import (
 )
 from .joint_source import JointSource
 from .part_index import PartIndex
+from .scope import WHOLE_SCENE, Scope
 
 
 @dataclass(eq=False)
@@ -56,15 +58,26 @@ class Reading:
     #: Each collection instance: its object, what it shows, and where that is put.
     instances: list[tuple[Object, Reading, Array]]
 
+    @property
+    def scene(self) -> Scene:
+        return self.part_index.hierarchy.scene
+
     @cached_property
     def forest(self) -> Forest:
-        return solve(self.model, as_saved=scene_data(self.part_index.hierarchy.scene).as_saved)
+        return solve(self.model, as_saved=scene_data(self.scene).as_saved)
 
     @cached_property
     def objects(self) -> list[Object]:
         """The object to select for each part. For a part of an instance, the instance."""
         shown = [obj for obj, inner, _ in self.instances for _ in inner.model.parts]
         return self.part_index.objects + shown
+
+    def part_of(self, obj: Object | None) -> int:
+        """The part that an object is. Raises `RootPartError` if it is none."""
+        part = self.part_index.part_of.get(obj)
+        if part is None:
+            raise RootPartError(f"{obj.name} is not a part" if obj else "No part is chosen")
+        return part
 
     def record(self, joint: int) -> Any:
         """The stored record of a joint, if it has one."""
@@ -76,23 +89,15 @@ class Reading:
 
 @gc_paused()
 def read(
-    scene: Scene,
-    objects: Iterable[Object] | None = None,
-    *,
-    tops: Sequence[Collection] | None = None,
-    at_rest: bool = False,
-    lean: bool = False,
-    aids: Set[Object] = frozenset(),
+    scene: Scene, scope: Scope = WHOLE_SCENE, *, at_rest: bool = False, lean: bool = False
 ) -> Reading:
-    """Read a whole scene, or only some objects and the containers in ``tops``.
+    """Read a scene, or as much of it as ``scope`` says.
 
     A reading ``at_rest`` is what exports, so each active joint in it holds as its parts stand.
     A ``lean`` reading leaves out the attachments, unless a hand edit is going to move some.
-    ``aids`` are among the objects only for what they say of others, and are never parts.
     """
-    members: Any = scene.objects.values() if objects is None else objects
-    tops = [scene.collection] if tops is None else tops
-    return _read(Hierarchy(scene, members, at_rest=at_rest), tops, {}, lean, aids)
+    hierarchy = Hierarchy(scene, scope.objects_in(scene), at_rest=at_rest)
+    return _read(hierarchy, scope.tops_in(scene), {}, lean, scope.aids)
 
 
 def _read(

@@ -25,6 +25,7 @@ from ..data.transaction import Transaction, transaction
 from ..meshes import landmarks
 from ..meshes.stock_meshes import Stock, note_drawn
 from ..read.reading import read
+from ..read.scope import Scope
 from ..sync import write_records
 from ..sync.refusals import MAX_DEPTH, Refusal
 from ..sync.store_records import reserve_orders
@@ -65,7 +66,7 @@ def build(
         jointed = _join(model, objects, first_order + len(objects))
         top = gather(changes, scene, model, objects, name, source)
         progress.report(0.8)
-        outcome = sync_reading(changes, read(scene, jointed, lean=True), None)
+        outcome = sync_reading(changes, read(scene, Scope(jointed), lean=True), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
 
 

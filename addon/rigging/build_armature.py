@@ -20,7 +20,6 @@ from ..objects import timing
 from ..read.reading import Reading, read
 from ..sync import motion_guard
 from ..sync.synchronise import sync_reading
-from .proxies_and_tools import part_in
 
 
 def build(scene: Scene, obj: Object) -> Any:
@@ -28,7 +27,7 @@ def build(scene: Scene, obj: Object) -> Any:
     with transaction() as changes:
         refusals = sync_reading(changes, read(scene), [obj]).refusals
         reading = read(scene)
-        root = reading.forest.root[part_in(reading, obj)]
+        root = reading.forest.root[reading.part_of(obj)]
         if root >= len(reading.part_index.nodes) or not is_editable(reading.objects[root]):
             raise RootPartError("An armature cannot be nodes for linked parts")
         if root in refusals:
@@ -51,7 +50,7 @@ def remove(scene: Scene, obj: Object) -> None:
     """Move what the armature plays to the pivots. Its other actions wait for the next armature."""
     with transaction() as changes:
         reading = read(scene)
-        root = reading.forest.root[part_in(reading, obj)]
+        root = reading.forest.root[reading.part_of(obj)]
         built = built_armatures.find(reading).get(root)
         if built is None:
             raise RootPartError(f"The assembly of {obj.name} has no built armature")

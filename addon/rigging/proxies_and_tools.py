@@ -8,7 +8,6 @@ import bpy
 from bpy.types import Object, Scene
 
 from ...core.assemblies.solver import solve
-from ...core.errors import RootPartError
 from ...core.model.instances import Part
 from ...core.rigging import equipping, joining
 from ...core.rigging.edits import (
@@ -32,14 +31,14 @@ def add_proxy(scene: Scene, obj: Object) -> Object:
     """Weld a mesh, made massless, to a plain box that stands in for it."""
     with transaction() as changes:
         reading = read(scene)
-        mesh = reading.model.parts[part_in(reading, obj)]
-        was_root = reading.forest.parent[part_in(reading, obj)] is None
+        mesh = reading.model.parts[reading.part_of(obj)]
+        was_root = reading.forest.parent[reading.part_of(obj)] is None
         box = Part(f"{mesh.name}Proxy", mesh.size, mesh.cframe, transparency=1.0)
         box = box._replace(material=part_data(obj).material, root_priority=mesh.root_priority)
         proxy = add_part(changes, scene, box, obj.users_collection[0])
 
         reading = read(scene)
-        old, new = part_in(reading, obj), part_in(reading, proxy)
+        old, new = reading.part_of(obj), reading.part_of(proxy)
         edits: list[Edit] = [
             AddJoint(joining.new_joint(reading.model, "WeldConstraint", new, old)),
             SetMassless(old, True),
@@ -56,8 +55,8 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
     """Put a tool in a character's hand. Loose parts are first made a Tool, with a Handle."""
     with transaction() as changes:
         reading = read(scene)
-        part, forest = part_in(reading, item), reading.forest
-        equipping.equipped(forest, part_in(reading, character), part, class_name)  # Fails early.
+        part, forest = reading.part_of(item), reading.forest
+        equipping.equipped(forest, reading.part_of(character), part, class_name)  # Fails early.
         if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
             members = [reading.objects[at] for at in forest.members[forest.root[part]]]
             if equipping.named_in(forest, part, HANDLE) is None:
@@ -65,16 +64,9 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
             group(changes, reading, members, item.name, "Tool", reuse=False)
             reading = read(scene)
         edits = equipping.equipped(
-            reading.forest, part_in(reading, character), part_in(reading, item), class_name
+            reading.forest, reading.part_of(character), reading.part_of(item), class_name
         )
         apply_edits.apply(reading, edits)
-
-
-def part_in(reading: Reading, obj: Object | None) -> int:
-    part = reading.part_index.part_of.get(obj)
-    if part is None:
-        raise RootPartError(f"{obj.name} is not a part" if obj else "No part is chosen")
-    return part
 
 
 def rooted(reading: Reading, edits: list[Edit], part: int) -> list[Edit]:

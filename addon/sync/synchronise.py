@@ -13,6 +13,7 @@ from ..data import last_transforms, progress
 from ..data.stored import check_versions, part_data
 from ..data.transaction import Transaction, transaction
 from ..read.reading import Reading, read
+from ..read.scope import WHOLE_SCENE, Scope
 from . import motion_guard, store_records
 from .plan import Plan
 from .refusals import Refusal, refusals_of
@@ -32,12 +33,13 @@ def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
         return sync_reading(changes, read(scene, lean=only is None), only)
 
 
-def resync(scene: Scene, among: list[Object] | None = None) -> Outcome:
+def resync(scene: Scene, scope: Scope = WHOLE_SCENE) -> Outcome:
     """After an edit: bring the records, and every assembly that is synced, up to date."""
-    check_versions(scene.objects if among is None else among)
+    check_versions(scope.objects_in(scene))
     with transaction() as changes:
-        reading = read(scene, among)
-        if among is not None and reading.part_index.growths:  # Links and HipHeight reach further.
+        reading = read(scene, scope)
+        # Growth reaches past a scope, through links and HipHeight.
+        if scope.objects is not None and reading.part_index.growths:
             reading = read(scene)
         return sync_reading(changes, reading, ())
 

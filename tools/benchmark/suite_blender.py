@@ -12,7 +12,7 @@ from shapes import SHAPES
 from timing import Taken, row, timed
 
 import rootpart
-from rootpart.addon import live
+from rootpart.addon import auto_sync, live
 from rootpart.addon.exporting.proof import prove_model
 from rootpart.addon.read.reading import read
 from rootpart.addon.sync import problems
@@ -142,7 +142,7 @@ def viewport():
             for _ in range(3):
                 draw.draw()
                 live.current(bpy.context.scene)
-                live.refresh()
+                auto_sync.tick()
 
         yield settle
 
@@ -216,15 +216,15 @@ def interface_rows(leaf):
         live.current(scene)
 
     # The analysis alone: the hierarchy that follows it is Sync's work, and is timed next.
-    resyncs = (live._resync, live.resync)
-    live._resync = live.resync = lambda *_: None
+    resyncs = (auto_sync._resync_scene, auto_sync.resync)
+    auto_sync._resync_scene = auto_sync.resync = lambda *_: None
     yield row(
         "Property: Anchored, analysis",
         timed(toggle, settled, 2),
         "read and solve",
         reading,
     )
-    live._resync, live.resync = resyncs
+    auto_sync._resync_scene, auto_sync.resync = resyncs
     yield row("Property: Anchored, with Sync", timed(toggle, settled, 2), "read and solve", reading)
 
 

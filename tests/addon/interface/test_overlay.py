@@ -8,7 +8,7 @@ import scenes
 from mathutils import Matrix
 from scenes import box, named
 
-from rootpart.addon import live
+from rootpart.addon import auto_sync, live
 from rootpart.addon.ui import lists, views
 from rootpart.addon.ui.overlay import draw, scene_layers
 
@@ -55,7 +55,7 @@ def picture(*, settle=True):
         offscreen.free()
         if settle:
             live.current(bpy.context.scene)
-            live.refresh()
+            auto_sync.tick()
     return pixels[..., :3]
 
 
@@ -143,7 +143,7 @@ def test_redraw_with_nothing_changed_recomputes_nothing(settings, monkeypatch):
     before = picture()
     monkeypatch.setattr(live, "read", None)
     monkeypatch.setattr(draw._Chunk, "make", None)
-    assert np.array_equal(picture(settle=False), before) and not live._state.wanted
+    assert np.array_equal(picture(settle=False), before) and not live._state.questions
 
 
 def test_impulse_preview_draws_a_flight_and_keys_nothing(settings):

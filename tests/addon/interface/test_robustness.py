@@ -11,7 +11,7 @@ from random_scenes import attempt
 from scenes import box, key, named, select
 
 import rootpart
-from rootpart.addon import live
+from rootpart.addon import auto_sync, live
 from rootpart.addon.data import transaction
 from rootpart.cli.commands import main
 
@@ -168,7 +168,7 @@ def test_twenty_times_on_and_off_leaks_nothing():
     for _ in range(20):
         live.derived(bpy.context.scene, len)
         rootpart.unregister()
-        assert not bpy.app.timers.is_registered(live.refresh) and not hasattr(
+        assert not bpy.app.timers.is_registered(auto_sync.tick) and not hasattr(
             bpy.types.Object, "rootpart"
         )
         rootpart.register()

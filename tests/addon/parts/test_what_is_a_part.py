@@ -8,7 +8,7 @@ import scenes
 from exported import assert_fills, kind
 from scenes import box, named, select
 
-from rootpart.addon import live
+from rootpart.addon import auto_sync
 from rootpart.addon.meshes import staging
 from rootpart.addon.read import eligibility
 
@@ -133,7 +133,7 @@ def test_unchanged_object_is_not_evaluated_again(make, monkeypatch):
     make()
     scenes.reading()
     monkeypatch.setattr(staging, "staged", None)
-    live.refresh()
+    auto_sync.tick()
     assert [part.label for part in scenes.reading().model.parts] == ["It"]
 
 

@@ -24,7 +24,7 @@ from edited_rigs import PROPS, RIGS
 from hypothesis import given, note, settings
 from hypothesis import strategies as st
 
-from rootpart.addon import live
+from rootpart.addon import auto_sync
 
 pytestmark = pytest.mark.usefixtures("addon")
 EVERY_RIG = RIGS | PROPS
@@ -127,7 +127,7 @@ def unedited(tmp_path_factory):
 def let_timer_run():
     """As in a window with the sidebar open, once the scene has settled."""
     with mock.patch("time.monotonic", return_value=time.monotonic() + 60):
-        live.refresh()
+        auto_sync.tick()
     bpy.context.view_layer.update()
 
 
