@@ -26,8 +26,8 @@ def read_model(file: str) -> Model:
 
 def read_for_checks(file: str, *, detailed: bool) -> tuple[Model, SceneFacts]:
     reading = read(open_file(file))
-    found = problems.scene_facts(reading, with_hierarchy=suffix_of(file) == ".blend")
-    return (part_details.detailed(reading) if detailed else reading.model), found
+    facts = problems.scene_facts(reading, with_hierarchy=suffix_of(file) == ".blend")
+    return (part_details.detailed(reading) if detailed else reading.model), facts
 
 
 def convert(file: str, target: str, *, animations: bool) -> list[str]:
@@ -39,7 +39,7 @@ def convert(file: str, target: str, *, animations: bool) -> list[str]:
         if animations:
             return export_clips.export_all(scene, target)
         errors, notes = export_model.export(scene, target)
-        return [f"error[{found.rule}] {found.path}: {found.message}" for found in errors] + notes
+        return [f"error[{error.rule}] {error.path}: {error.message}" for error in errors] + notes
     except RootPartError as error:
         raise ReadError(file, str(error)) from error
 

@@ -66,7 +66,9 @@ def _group(record: type[Record]) -> Any:
     """The PropertyGroup for a record, registered after those that it holds."""
     if record not in _groups:
         members = {name: getattr(record, name) for name in dir(record)}
-        fields = {name: _property(own) for name, own in members.items() if isinstance(own, Field)}
+        fields = {
+            name: _property(member) for name, member in members.items() if isinstance(member, Field)
+        }
         group = type(f"RootPart{record.__name__}", (PropertyGroup,), {"__annotations__": fields})
         bpy.utils.register_class(group)
         _groups[record] = group

@@ -69,7 +69,8 @@ def bones_of(reading: Reading, built: BuiltArmature, channels: list[Channel]) ->
             found.append(named.get((part_index.objects[point.part], point.name)))
         else:
             record = reading.record(joint)
-            found.append(pose.bones.get(built.bones.get(record and record.pivot, "")))
+            pivot = record.pivot if record else None
+            found.append(pose.bones.get(built.bones.get(pivot, "")) if pivot else None)
     return found
 
 

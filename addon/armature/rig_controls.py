@@ -93,7 +93,7 @@ def around(scene: Scene, obj: Object | None) -> Rig:
 
 
 def _is_rider(reading: Reading, part: int, armature: Object) -> bool:
-    obj, seat = reading.objects[part], bone_joints.seat(reading.part_index, part)
+    obj, seat = reading.objects[part], bone_joints.carrying_bone(reading.part_index, part)
     skin = part_data(obj).is_off_bones and motion_sources.skinning(obj)
     return armature in (seat and seat[0], skin and skin.object)
 
@@ -133,7 +133,7 @@ def of_assembly(reading: Reading, part: int) -> Rig:
             Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))
         )
     skins = _skins(reading, root)
-    seats = (bone_joints.seat(part_index, member) for member in forest.members[root])
+    seats = (bone_joints.carrying_bone(part_index, member) for member in forest.members[root])
     carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
     armature = built.armature if built else next(iter(carriers), None)
     return Rig(reading, root, armature, controls, skins, scale)

@@ -62,12 +62,12 @@ class Command(Operator):
 
     def warn_of(self, refusals: Iterable[Refusal]) -> None:
         """Say which assemblies Sync left alone."""
-        found = list(dict.fromkeys(refusals))
-        for refusal in found[:5]:
+        distinct = list(dict.fromkeys(refusals))
+        for refusal in distinct[:5]:
             offer = ". Convert Motion turns that into joints" if refusal.is_convertible else ""
             self.report({"WARNING"}, f"Left an assembly as it is: {refusal.cause}{offer}")
-        if len(found) > 5:
-            more = counted(len(found) - 5, "more assembly", "more assemblies")
+        if len(distinct) > 5:
+            more = counted(len(distinct) - 5, "more assembly", "more assemblies")
             self.report({"WARNING"}, f"Left {more} as well; see the Problems panel")
 
 

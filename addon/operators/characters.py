@@ -76,11 +76,11 @@ class ROOTPART_OT_equip(PartCommand):
     )
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
-        layout, root = reading.part_index, reading.forest.root
+        part_index, root = reading.part_index, reading.forest.root
         others = [
             obj
             for obj in selected_objects(context)
-            if obj in layout.part_of and root[layout.part_of[obj]] != root[part]
+            if obj in part_index.part_of and root[part_index.part_of[obj]] != root[part]
         ]
         item = context.scene.objects.get(self.tool) if self.tool else next(iter(others), None)
         if item is None:

@@ -26,7 +26,8 @@ class ROOTPART_OT_change_class(JointCommand):
         joints, class_name = reading.model.joints, CLASS_NAMES[self.kind]
         chosen = self.joints(context, reading, part)
         self.edit(
-            reading, [SetJoint(at, joining.with_class(joints[at], class_name)) for at in chosen]
+            reading,
+            [SetJoint(index, joining.with_class(joints[index], class_name)) for index in chosen],
         )
 
 
@@ -38,7 +39,10 @@ class ROOTPART_OT_swap_ends(JointCommand):
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
         chosen = self.whole_joints(context, reading, part)
-        self.edit(reading, [SetJoint(at, pose.swapped(reading.model.joints[at])) for at in chosen])
+        self.edit(
+            reading,
+            [SetJoint(index, pose.swapped(reading.model.joints[index])) for index in chosen],
+        )
 
 
 class ROOTPART_OT_enable_joint(JointCommand):
@@ -52,7 +56,8 @@ class ROOTPART_OT_enable_joint(JointCommand):
     def act(self, context: Any, reading: Reading, part: int) -> None:
         joints, chosen = reading.model.joints, self.joints(context, reading, part)
         self.edit(
-            reading, [SetJoint(at, joints[at]._replace(enabled=self.enabled)) for at in chosen]
+            reading,
+            [SetJoint(index, joints[index]._replace(enabled=self.enabled)) for index in chosen],
         )
 
 
@@ -77,12 +82,13 @@ class ROOTPART_OT_snap_joint(JointCommand):
     def act(self, context: Any, reading: Reading, part: int) -> None:
         chosen = self.whole_joints(context, reading, part)
         self.edit(
-            reading, reshaped(reading.forest, {at: reading.model.joints[at] for at in chosen})
+            reading,
+            reshaped(reading.forest, {index: reading.model.joints[index] for index in chosen}),
         )
 
 
 def _roots(context: Any, reading: Reading, part: int) -> set[int]:
-    return {reading.forest.root[at] for at in (part, *selected_parts(context, reading))}
+    return {reading.forest.root[member] for member in (part, *selected_parts(context, reading))}
 
 
 class ROOTPART_OT_point_motors(PartCommand):

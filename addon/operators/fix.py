@@ -27,10 +27,10 @@ class ROOTPART_OT_fix(Command):
 
     def run(self, context: Any) -> str:
         reading = read(context.scene)
-        found = (
+        findings = (
             f for f in problems.find(reading) if f.rule == self.rule and self.path in ("", f.path)
         )
-        finding = next(found, None)
+        finding = next(findings, None)
         if finding is None:
             raise RootPartError("That problem is gone already")
         objects = [reading.objects[part] for part in finding.parts]

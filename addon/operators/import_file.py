@@ -44,7 +44,7 @@ class ROOTPART_OT_import_file(FileCommand):
                 self.warn_of(built.refusals)
                 self.warn([] if built.objects else [f"{Path(path).name} has no parts"])
         made = (
-            listed(counted(*own) for own in ((parts, "part"), (actions, "action")) if own[0])
+            listed(counted(*tally) for tally in ((parts, "part"), (actions, "action")) if tally[0])
             or "no parts"
         )
         offer = f". Load Saved Animations brings in its {counted(saved, 'clip')}" if saved else ""

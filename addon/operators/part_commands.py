@@ -68,11 +68,11 @@ class JointCommand(PartCommand):
 
     def whole_joints(self, context: Any, reading: Reading, part: int) -> list[int]:
         """`joints`, for work that needs both ends."""
-        found = self.joints(context, reading, part)
-        for joint in map(reading.model.joints.__getitem__, found):
+        chosen = self.joints(context, reading, part)
+        for joint in map(reading.model.joints.__getitem__, chosen):
             if joint.part0 is None:
                 raise RootPartError(f"The Part0 of {joint.label} is not in this scene")
-        return found
+        return chosen
 
 
 def selected_parts(context: Any, reading: Reading) -> list[int]:

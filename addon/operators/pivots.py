@@ -1,4 +1,4 @@
-"""Placing the point that a joint turns about, with no part moving."""
+"""Placing the point that a joint rotates about, with no part moving."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ class ROOTPART_OT_set_pivot(JointCommand):
         model, edits = reading.model, []
         for index in self.whole_joints(context, reading, part):
             joint = model.joints[index]
-            part0, part1 = model.parts[joint.part0 or 0], model.parts[joint.part1 or 0]
+            part0, part1 = (model.parts[end] for end in joint.ends)
             position = {
                 "CURSOR": reading.part_index.units.cframe(context.scene.cursor.matrix).position,
                 "CONTACT": contact.meeting_point(part0, part1),
@@ -63,8 +63,8 @@ class ROOTPART_OT_edit_pivot(JointCommand):
             transforms.set_basis(changes, handle, reading.part_index.units.matrix(pivot))
         handle.empty_display_type, handle.show_in_front = "ARROWS", True
         data = handle_data(handle)
-        data.handle_of = reading.objects[joint.part1 or 0]
-        data.handle_joint = reading.forest.joints_at[joint.part1 or 0].index(index)
+        data.handle_of = reading.objects[joint.ends[1]]
+        data.handle_joint = reading.forest.joints_at[joint.ends[1]].index(index)
         selection.select(context, [handle])
         if context.space_data and context.space_data.type == "VIEW_3D":
             context.space_data.show_gizmo_object_translate = True

@@ -35,12 +35,9 @@ class ROOTPART_OT_select(PartCommand):
     def act(self, context: Any, reading: Reading, part: int) -> str | None:
         forest = reading.forest
         if self.what == "PIVOT":
-            joints = [forest.joint[step] for step in forest.path_to_root(part)[:-1]]
-            pivots = [
-                at
-                for index in joints
-                if (at := reading.joint_sources[index or 0].pivot) is not None
-            ]
+            joints = (forest.joint_of(step) for step in forest.path_to_root(part)[:-1])
+            nodes = (reading.joint_sources[index].pivot for index in joints)
+            pivots = [node for node in nodes if node is not None]
             if not pivots:
                 raise RootPartError("No synced motor moves this part")
             objects = [reading.part_index.hierarchy.objects[pivots[0]]]
@@ -50,7 +47,7 @@ class ROOTPART_OT_select(PartCommand):
                 "ROOT": [forest.root[part]],
                 "SUBTREE": [below for below, _ in forest.subtree(part)],
             }[self.what]
-            objects = [reading.objects[at] for at in parts]
+            objects = [reading.objects[member] for member in parts]
         missed = len(set(objects)) - selection.select(context, objects, extend=self.extend)
         return f"{missed:,} of them cannot be selected while hidden" if missed else None
 

@@ -25,15 +25,18 @@ stay. Uses the selected parts' models, or else the whole scene"""
     def run(self, context: Any) -> str:
         chosen = set(selected_objects(context))
         reading = read(context.scene)
-        layout, forest = reading.part_index, reading.forest
-        parts = [layout.part_of[obj] for obj in chosen if obj in layout.part_of]
-        roots, holders = {forest.root[p] for p in parts}, {layout.parts[p].container for p in parts}
+        part_index, forest = reading.part_index, reading.forest
+        parts = [part_index.part_of[obj] for obj in chosen if obj in part_index.part_of]
+        roots, holders = (
+            {forest.root[p] for p in parts},
+            {part_index.parts[p].container for p in parts},
+        )
         objects = {
             obj
-            for part, obj in enumerate(layout.objects)
+            for part, obj in enumerate(part_index.objects)
             if not parts
             or forest.root[part] in roots
-            or layout.parts[part].container in holders - {None}
+            or part_index.parts[part].container in holders - {None}
         }
         count, unused = use_meshes.use_meshes(context.scene, self.filepath, objects)
         if unused:

@@ -21,6 +21,7 @@ class Holder(NamedTuple):
 
 
 def read(part_index: PartIndex) -> tuple[list[Attachment], list[Holder]]:
+    """Every attachment, and where each is kept."""
     hierarchy = part_index.hierarchy
     attachments: list[Attachment] = []
     holders = []
@@ -38,9 +39,8 @@ def read(part_index: PartIndex) -> tuple[list[Attachment], list[Holder]]:
             name = names.stem(obj.name)
             if name.endswith("_Att"):
                 part = part_index.part_above[node]
-                cframe = part_index.parts[part].cframe.inverse() @ part_index.units.cframe(
-                    hierarchy.world[node]
-                )
+                world = part_index.units.cframe(hierarchy.world[node])
+                cframe = part_index.parts[part].cframe.inverse() @ world
                 attachments.append(
                     Attachment(name.removesuffix("_Att") + "Attachment", part, cframe)
                 )

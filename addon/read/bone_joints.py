@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..data import matrix_math
+from ..data.matrix_math import Array
 from ..data.stored import bone_data
 from ..objects import motion_sources
 from ..objects.hierarchy import NONE
@@ -22,13 +23,14 @@ def read(part_index: PartIndex, driven: dict[int, int]) -> Iterator[JointSource]
     riders: dict[Object, dict[str, list[int]]] = {}
     if any(obj.pose for obj in part_index.hierarchy.objects):
         for part in range(len(part_index.nodes)):
-            if found := seat(part_index, part):
-                riders.setdefault(found[0], {}).setdefault(found[1], []).append(part)
+            if carrier := carrying_bone(part_index, part):
+                armature, bone = carrier
+                riders.setdefault(armature, {}).setdefault(bone, []).append(part)
     for armature, by_bone in riders.items():
         yield from _joints(part_index, armature, by_bone, driven)
 
 
-def seat(part_index: PartIndex, part: int) -> tuple[Object, str] | None:
+def carrying_bone(part_index: PartIndex, part: int) -> tuple[Object, str] | None:
     """The armature and bone that carry a part: directly, or through objects that are not parts."""
     hierarchy = part_index.hierarchy
     node = part_index.nodes[part]
@@ -42,10 +44,10 @@ def seat(part_index: PartIndex, part: int) -> tuple[Object, str] | None:
         return skin.object, bone
     while node != NONE and part_index.part_at[node] in (part, NONE):
         obj = hierarchy.objects[node]
-        seats = [(hold.target, hold.bone) for hold in hierarchy.holds.get(node, ())]
+        candidates = [(hold.target, hold.bone) for hold in hierarchy.holds.get(node, ())]
         if obj.parent_type == "BONE" and obj.parent:
-            seats.append((obj.parent, obj.parent_bone))
-        for armature, bone in seats:
+            candidates.append((obj.parent, obj.parent_bone))
+        for armature, bone in candidates:
             if armature.pose and bone in armature.pose.bones:
                 return armature, bone
         node = int(hierarchy.parents[node])
@@ -53,15 +55,16 @@ def seat(part_index: PartIndex, part: int) -> tuple[Object, str] | None:
 
 
 def _weld_to_driven(part_index: PartIndex, driven: int, part: int, armature: Object) -> JointSource:
-    """A built bone moves as its part does, so Sync may replace a plain parent or Child Of."""
-    obj, holds = (
-        part_index.objects[part],
-        part_index.hierarchy.holds.get(part_index.nodes[part], []),
-    )
+    """Weld a part on a bone of a built armature to the part that the bone's motor moves.
+
+    The two move alike, so Sync may replace a plain parent or Child Of with a record.
+    """
+    obj = part_index.objects[part]
+    holds = part_index.hierarchy.holds.get(part_index.nodes[part], [])
     if not motion_sources.skinning(obj):
         if obj.parent == armature and not holds:
             return joined(part_index, "PARENT", driven, part)
-        if obj.parent is None and [own.constraint.type for own in holds] == ["CHILD_OF"]:
+        if obj.parent is None and [hold.constraint.type for hold in holds] == ["CHILD_OF"]:
             return joined(part_index, "CONSTRAINT", driven, part, via=holds[0].constraint.name)
     return joined(part_index, "BONE", driven, part, via=armature)
 
@@ -69,6 +72,7 @@ def _weld_to_driven(part_index: PartIndex, driven: int, part: int, armature: Obj
 def _joints(
     part_index: PartIndex, armature: Any, by_bone: dict[str, list[int]], driven: dict[int, int]
 ) -> Iterator[JointSource]:
+    """``by_bone`` has the parts that each bone of the armature carries."""
     hierarchy = part_index.hierarchy
     node = hierarchy.nodes.get(armature)
     world = np.array(armature.matrix_world) if node is None else hierarchy.world[node]
@@ -78,17 +82,20 @@ def _joints(
         for bone, parts in by_bone.items()
     }
     built = {
-        bone.name: driven[turner]
+        bone.name: driven[pivot_node]
         for bone in armature.pose.bones
-        if (turner := hierarchy.nodes.get(bone_data(bone).pivot, NONE)) in driven
+        if (pivot_node := hierarchy.nodes.get(bone_data(bone).pivot)) is not None
+        and pivot_node in driven
     }
     leaders |= built
-    base = NONE if node is None else part_index.part_above[node]
+    base = None if node is None else part_index.parent_part(node)
     tops: dict[str, str] = {}
 
-    def motion(name: str) -> Any:
+    def motion(name: str) -> Array:
         now = hierarchy.bone_matrix(armature, name, at_rest=hierarchy.at_rest)
-        return now @ matrix_math.inverse(hierarchy.bone_matrix(armature, name, at_rest=True))
+        rest = hierarchy.bone_matrix(armature, name, at_rest=True)
+        matrix: Array = now @ matrix_math.inverse(rest)
+        return matrix
 
     for name, parts in by_bone.items():
         leader = leaders[name]
@@ -102,8 +109,8 @@ def _joints(
                 yield joined(part_index, "BONE", leader, part)
         chain = [bone.name for bone in armature.data.bones[name].parent_recursive]
         above = next((bone for bone in chain if bone in leaders), None)
-        if above is None and base == NONE:
-            # Branches with no part above them hang from the first of them.
+        if above is None and base is None:
+            # Branches with no part above them are joined to the first of them.
             above = tops.setdefault(chain[-1] if chain else name, name)
             if above == name:
                 continue
@@ -114,6 +121,7 @@ def _joints(
             part_index.units.cframe(world @ motion(name) @ rest),
         )
         part0 = leaders[above] if above else base
+        assert part0 is not None
         yield joined(
             part_index, "BONE", part0, leader, class_name="Motor6D", name=name, pivot=pivot
         )

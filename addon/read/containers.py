@@ -10,13 +10,14 @@ from bpy.types import Collection, Object
 from ...core.model import growth
 from ...core.model.instances import Container, Part
 from ..data import names
+from ..data.object_records import PartData
 from ..data.stored import cframe_in, collection_data, document_in, source_in
 from . import model_copies
 from .model_copies import Copies, Group
 
 
 class Containers(NamedTuple):
-    found: list[Container]
+    containers: list[Container]
     #: The collection of each. One that holds copies of a Model is there once for each copy.
     collections: list[Collection]
     #: The container of each object that is in one.
@@ -24,7 +25,7 @@ class Containers(NamedTuple):
 
 
 def read(tops: Sequence[Collection], part_of: dict[Object, int]) -> Containers:
-    """The collections in ``tops`` that have a Roblox class. The others are only Blender's order."""
+    """The collections in ``tops`` that have a Roblox class. The others only tidy the scene."""
     result = Containers([], [], {})
     outermost = _groups(tops)
     copied = Copies(outermost, part_of)
@@ -35,8 +36,8 @@ def read(tops: Sequence[Collection], part_of: dict[Object, int]) -> Containers:
     pending = separate(outermost, None)
     while pending:
         group, parent = pending.pop()
-        data, index = collection_data(group.collection), len(result.found)
-        result.found.append(
+        data, index = collection_data(group.collection), len(result.containers)
+        result.containers.append(
             Container(
                 data.roblox_name or names.stem(group.collection.name),
                 data.class_name,
@@ -56,15 +57,15 @@ def read(tops: Sequence[Collection], part_of: dict[Object, int]) -> Containers:
     return result
 
 
-def rescale(holders: Containers, parts: Sequence[Part], stored: Iterable[Any]) -> None:
+def rescale(holders: Containers, parts: Sequence[Part], stored: Iterable[PartData]) -> None:
     """Give each container the scale that its parts show. ``stored`` has their data."""
-    sizes = (data.first_size[:] for data in stored) if holders.found else ()
+    sizes = (data.first_size[:] for data in stored) if holders.containers else ()
     known = {part: size for part, size in enumerate(sizes) if size[0]}
-    holders.found[:] = growth.rescaled(holders.found, parts, known)
+    holders.containers[:] = growth.rescaled(holders.containers, parts, known)
 
 
 def _groups(tops: Sequence[Collection]) -> list[Group]:
-    """What is linked in several places counts in the first."""
+    """The outermost groups. What is in several collections counts in the first of them."""
     outermost: list[Group] = []
     seen: set[Collection | Object] = set()
     pending: list[tuple[Any, Group | None]] = [(top, None) for top in reversed(tops)]
@@ -89,6 +90,6 @@ def _primary_part(group: Group, chosen: Object | None, part_of: dict[Object, int
     if chosen is None or (chosen in part_of and chosen in group.objects):
         return part_of.get(chosen)  # type: ignore[arg-type]
     wanted = model_copies.identity(chosen)
-    parts = (obj for own in group.walk() for obj in own.objects if obj in part_of)
+    parts = (obj for inner in group.walk() for obj in inner.objects if obj in part_of)
     twins = [obj for obj in parts if model_copies.identity(obj) == wanted]
     return part_of.get(chosen if chosen in twins or not twins else twins[0])

@@ -32,6 +32,7 @@ def evaluate_frames(
     bones: Sequence[Any],
     frames: Sequence[float],
 ) -> EvaluatedFrames:
+    """Step through ``frames``, and note where some parts and pose bones are on each."""
     scene, objects = part_index.hierarchy.scene, [part_index.objects[part] for part in members]
     armatures = list({bone.id_data: None for bone in bones})
     carriers = Hierarchy(scene, objects + armatures)
@@ -56,7 +57,7 @@ def evaluate_frames(
 
 
 def refuse_scaling(mover: Any, matrices: Array, resting: Any = 1.0) -> None:
-    """``mover`` is an object or a pose bone."""
+    """Raise unless ``matrices`` keep the ``resting`` scale. ``mover`` is an object or a bone."""
     name = mover.name
     if not np.isfinite(matrices).all():
         raise RootPartError(f"{name} moves to a place that is not a number")
@@ -64,19 +65,19 @@ def refuse_scaling(mover: Any, matrices: Array, resting: Any = 1.0) -> None:
         refusal = f"{name} changes scale, which no Roblox joint can do"
         if uneven := _uneven_carrier(mover):
             refusal += (
-                f". It turns under the uneven scale of {uneven.name}; select that and all that "
-                "hangs from it, and use Object > Apply > Scale"
+                f". It turns under the uneven scale of {uneven.name}; select that and all "
+                "its descendants, and use Object > Apply > Scale"
             )
         raise RootPartError(refusal)
 
 
 def _uneven_carrier(mover: Any) -> Any:
-    """The topmost of the unevenly scaled objects that carry a bone or an object, one on another."""
-    found, obj = None, mover.parent if mover.id_data == mover else mover.id_data
+    """The highest of the nearest run of unevenly scaled ancestors of a bone or an object."""
+    topmost, obj = None, mover.parent if mover.id_data == mover else mover.id_data
     while obj is not None:
         if not matrix_math.is_even(np.array([obj.matrix_world]))[0]:
-            found = obj
-        elif found or object_data(obj).role != "NONE":
+            topmost = obj
+        elif topmost or object_data(obj).role != "NONE":
             break
         obj = obj.parent
-    return found
+    return topmost

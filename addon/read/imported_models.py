@@ -27,7 +27,7 @@ class Regrouped(NamedTuple):
 
 
 def regrouped(reading: Reading, model: Model, scope: Scope, *, as_place: bool) -> Regrouped:
-    """``model`` is that of ``reading``, in detail. Its parts keep their indices."""
+    """``model`` is `part_details.detailed` of ``reading``. Its parts keep their indices."""
     picked = packed_files.whole_in(scope.tops_in(reading.scene))
     model, originals = _with_originals(model, picked)
     imported = packed_files.imported_into(reading.scene)
@@ -52,13 +52,13 @@ def rig_scale(reading: Reading, part: int) -> float:
 def _with_originals(model: Model, picked: list[int]) -> tuple[Model, dict[int, Original]]:
     """The files that the model came from, and the model with the numbers that they use."""
     items: list[Part | Container] = [*model.parts, *model.containers]
-    found = packed_files.unpacked([*picked, *(item.document for item in items)])
-    bereft = [own for own in model.parts if own.source is not None and own.document not in found]
-    if bereft:
+    files = packed_files.unpacked([*picked, *(item.document for item in items)])
+    lost = [part for part in model.parts if part.source is not None and part.document not in files]
+    if lost:
         raise RootPartError(
-            f"This .blend has lost the imported data of {listed(map(name_of, bereft))}, "
+            f"This .blend has lost the imported data of {listed(map(name_of, lost))}, "
             "with any scripts and mesh ids; import the file again"
         )
-    numbers = {key: own.numbers for key, own in found.items() if own.numbers is not None}
-    originals = {key: Original(own.document) for key, own in found.items()}
+    numbers = {key: file.numbers for key, file in files.items() if file.numbers is not None}
+    originals = {key: Original(file.document) for key, file in files.items()}
     return with_sources(model, numbers) if numbers else model, originals

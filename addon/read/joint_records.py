@@ -39,60 +39,53 @@ class Records(NamedTuple):
 
 def read(part_index: PartIndex, storage: int) -> Records:
     """Every record. ``storage`` is the container for joints that are kept outside Workspace."""
-    found = Records([], [], [])
+    records = Records([], [], [])
     for part, node in enumerate(part_index.nodes):
         for slot, record in enumerate(part_index.hierarchy.data[node].joints.values()):
             other = record.part0
             part0 = part_index.part_of.get(other)
             container = storage if record.in_storage else part_index.parts[part].container
             if part0 is None and not (other and other.users_collection):
-                found.stale.append((part, slot))
+                records.stale.append((part, slot))
             elif record.is_link:
                 link = Link(record.class_name, part0, part, record.enabled, record.name, container)
                 c0, c1 = grown_frames(part_index, record, part0, part)
-                found.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
-            elif joint_source := _binding(part_index, record, part0, part, slot, container):
-                found.joint_sources.append(joint_source)
+                records.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
+            elif source := _joint_source(part_index, record, part0, part, slot, container):
+                records.joint_sources.append(source)
             else:
-                found.stale.append((part, slot))
-    return found
+                records.stale.append((part, slot))
+    return records
 
 
 def as_standing(
     part_index: PartIndex, joint_sources: list[JointSource], containers: list[Container]
 ) -> list[JointSource]:
     """Fit each joint that became active with its offset unmet, or the engine would move a part."""
-    unmet = [
-        at for at, joint_source in enumerate(joint_sources) if _is_unmet(part_index, joint_source)
-    ]
+    unmet = [index for index, source in enumerate(joint_sources) if _is_unmet(part_index, source)]
     if not unmet:
         return joint_sources
-    model = Model(
-        part_index.parts, [joint_source.joint for joint_source in joint_sources], containers
-    )
-    forest, found = (
-        solve(model, as_saved=scene_data(part_index.hierarchy.scene).as_saved),
-        list(joint_sources),
-    )
+    model = Model(part_index.parts, [source.joint for source in joint_sources], containers)
+    forest = solve(model, as_saved=scene_data(part_index.hierarchy.scene).as_saved)
+    fitted = list(joint_sources)
     for index in unmet:
         if (child := forest.moving_side(index)) is not None:
             joint = model.joints[index]
-            ends = (part_index.parts[part or 0].cframe for part in (joint.part0, joint.part1))
+            ends = (part_index.parts[part].cframe for part in joint.ends)
             joint = pose.fitted(joint, *ends, side=int(child == joint.part1))
-            found[index] = found[index]._replace(joint=joint, is_outdated=True, is_reframed=True)
-    return found
+            fitted[index] = fitted[index]._replace(joint=joint, is_outdated=True, is_reframed=True)
+    return fitted
 
 
-def _is_unmet(part_index: PartIndex, joint_source: JointSource) -> bool:
-    joint = joint_source.joint
-    if joint_source.origin != "RECORD" or not can_wait(joint):
+def _is_unmet(part_index: PartIndex, source: JointSource) -> bool:
+    """Whether a record's parts may stand otherwise than it says, and do."""
+    joint = source.joint
+    if source.origin != "RECORD" or not can_wait(joint):
         return False
-    record = part_index.hierarchy.data[part_index.nodes[joint_source.holder]].joints[
-        joint_source.slot
-    ]
+    record = part_index.hierarchy.data[part_index.nodes[source.holder]].joints[source.slot]
     if not record.has_slack and (record.is_waiting or record.moving_side != IDLE):
         return False
-    part0, part1 = (part_index.parts[part or 0].cframe for part in (joint.part0, joint.part1))
+    part0, part1 = (part_index.parts[part].cframe for part in joint.ends)
     return not pose.is_small(pose.apart(part0 @ pose.offset(joint), part1))
 
 
@@ -105,10 +98,11 @@ def linked_pairs(part_index: PartIndex) -> Iterator[tuple[int, int]]:
 
 
 def can_wait(joint: Joint) -> bool:
+    """Whether a joint could become active with no change to itself."""
     return joint.enabled and joint.part0 not in (None, joint.part1)
 
 
-def _binding(
+def _joint_source(
     part_index: PartIndex,
     record: JointRecord,
     part0: int | None,
@@ -116,7 +110,7 @@ def _binding(
     slot: int,
     container: int | None,
 ) -> JointSource | None:
-    """None if the user has replaced the joint."""
+    """A record's joint as the scene has it now. None if the user has replaced it with Ctrl-P."""
     class_name, side, name = record.class_name, record.moving_side, record.name
     label = f"{part_index.parts[part1].label}.{name or class_name}"
     c0, c1 = grown_frames(part_index, record, part0, part1)
@@ -127,11 +121,11 @@ def _binding(
     pivot = None
     if part0 is None:
         side = IDLE
-    elif record.is_mirrored and not part_index.is_hung[child := (part0, part1)[side]]:
+    elif record.is_mirrored and not part_index.is_parented_by_sync[child := (part0, part1)[side]]:
         node = part_index.nodes[child]
         if part_index.part_above[node] != NONE:
             return None
-        # Alt-P disables the joint. If instead its pivot was destroyed, the stored link went too.
+        # Alt-P disables the joint. If instead its pivot was deleted, `link` was cleared too.
         if part_index.hierarchy.data[node].link is not None:
             joint = joint._replace(enabled=False)
         side = IDLE
@@ -169,30 +163,29 @@ def _binding(
 
 def _as_pivot_stands(part_index: PartIndex, joint: Joint, pivot: int, side: int) -> Joint:
     """The pivot gives the pose, and its unposed place gives the frame on the side that stays."""
-    still = (joint.part1, joint.part0)[side]
-    assert still is not None
+    still = joint.ends[1 - side]
     rest, now = part_index.pivot_frames[pivot]
     holder = part_index.parts[still].cframe
     expected = holder @ frame_on(joint, 1 - side)
-    # A copy of a part can still hang from the original's pivot, which says nothing of its frame.
+    # A copy of a part can still be a child of the original's pivot, which gives it no frame.
     if part_index.part_above[pivot] == still and differ(rest, expected, holder):
         frame = holder.inverse() @ rest
         joint = joint._replace(c0=frame) if side else joint._replace(c1=frame)
-    turn = rest.inverse() @ now
-    return _posed(joint, turn if side else turn.inverse())
+    motion = rest.inverse() @ now
+    return _posed(joint, motion if side else motion.inverse())
 
 
 def _as_parts_stand(part_index: PartIndex, joint: Joint, record: JointRecord, side: int) -> Joint:
     """A part moved by hand rewrites its side."""
-    assert joint.part0 is not None and joint.part1 is not None
-    part0, part1 = part_index.parts[joint.part0].cframe, part_index.parts[joint.part1].cframe
+    ends = joint.ends
+    part0, part1 = (part_index.parts[part].cframe for part in ends)
     margin = 1
     if side == IDLE:
         side, margin = 1, _WAITING_MARGIN
-        part0, part1 = part_index.rest_cframes[joint.part0], part_index.rest_cframes[joint.part1]
+        part0, part1 = (part_index.rest_cframes[part] for part in ends)
     expected = frame_on(joint, side)
     if record.has_slack:
-        expected = grown_slack(part_index, record, joint.part0, joint.part1)
+        expected = grown_slack(part_index, record, *ends)
     if not differ(pose.fitting(joint, part0, part1, side), expected, part1, margin):
         return joint
     if joint.class_name in MOTORS and not record.is_mirrored:
@@ -202,11 +195,11 @@ def _as_parts_stand(part_index: PartIndex, joint: Joint, record: JointRecord, si
 
 
 def parked_pose(part_index: PartIndex, joint: Joint, pivot: Object) -> Joint:
-    """The joint in the pose that the keys of its idle pivot give at the current frame."""
-    turn = part_index.units.cframe(
+    """The joint in the pose that the keys of its inactive pivot give at the current frame."""
+    motion = part_index.units.cframe(
         fcurves.basis_at(pivot, part_index.hierarchy.scene.frame_current_final)
     )
-    return _posed(joint, turn.inverse() if pivot_data(pivot).is_reversed else turn)
+    return _posed(joint, motion.inverse() if pivot_data(pivot).is_reversed else motion)
 
 
 def _posed(joint: Joint, motion: CFrame) -> Joint:
@@ -219,6 +212,7 @@ def _posed(joint: Joint, motion: CFrame) -> Joint:
 def grown_frames(
     part_index: PartIndex, record: JointRecord, part0: int | None, part1: int
 ) -> tuple[CFrame, CFrame]:
+    """A record's C0 and C1, carried by the growth of their parts."""
     c0, c1 = cframe_in(record.c0), cframe_in(record.c1)
     if not part_index.growths:
         return c0, c1
@@ -228,11 +222,13 @@ def grown_frames(
 def grown_slack(
     part_index: PartIndex, record: JointRecord, part0: int | None, part1: int
 ) -> CFrame:
+    """A record's slack, carried by the growth of the part that it moves."""
     part = part0 if record.moving_side == 0 else part1
     return grown(part_index.growths, part, cframe_in(record.slack))
 
 
 def frame_on(joint: Joint, side: int) -> CFrame:
+    """C0 for side 0, and C1 for side 1."""
     return joint.c1 if side else joint.c0
 
 

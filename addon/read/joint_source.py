@@ -20,16 +20,16 @@ class JointSource(NamedTuple):
     order: int
     #: The part whose object has the record, the parent or the constraint.
     holder: int
-    #: A record's position in its object's list.
+    #: A record's position in its object's list. Only a RECORD has one.
     slot: int = -1
-    #: The constraint's name, the rigid body constraint's object, the animated Empty, or the
-    #: built armature whose bone moves both parts.
+    #: What the joint comes through, by origin. CONSTRAINT: the constraint's name. RIGID_BODY: the
+    #: constraint's object. EMPTY: the animated Empty. BONE: a built armature, or else None.
     via: Any = None
     #: The node of the pivot that gives a motor its pose.
     pivot: int | None = None
     #: Hand edits have outdated the record.
     is_outdated: bool = False
-    #: Among them, its C0 or C1.
+    #: Hand edits have changed its C0 or C1.
     is_reframed: bool = False
     #: What the record was itself made from.
     made_from: Origin = "RECORD"
@@ -37,7 +37,8 @@ class JointSource(NamedTuple):
     def sort_key(self) -> tuple[int, int, int]:
         """The same for a native joint and for the record that replaces it."""
         origin = self.made_from if self.origin == "RECORD" else self.origin
-        return (self.order, _TURNS.index(origin), self.holder)
+        return (self.order, _PRECEDENCE.index(origin), self.holder)
 
 
-_TURNS = ("PARENT", "EMPTY", "BONE", "CONSTRAINT", "RIGID_BODY", "RECORD", "INSTANCE")
+#: The order of joints that share a creation number.
+_PRECEDENCE = ("PARENT", "EMPTY", "BONE", "CONSTRAINT", "RIGID_BODY", "RECORD", "INSTANCE")

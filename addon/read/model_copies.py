@@ -44,25 +44,25 @@ def identity(obj: Object) -> Hashable:
 class Copies:
     def __init__(self, groups: Sequence[Group], part_of: dict[Object, int]) -> None:
         self._part_of = part_of
-        every = [own for group in groups for own in group.walk()]
+        every = [inner for group in groups for inner in group.walk()]
         orders = {
-            obj: part_data(obj).order for own in every for obj in own.objects if obj in part_of
+            obj: part_data(obj).order for group in every for obj in group.objects if obj in part_of
         }
         repeated = {order for order, count in Counter(orders.values()).items() if count > 1} - {0}
         #: The collections that may have a copied part in them, at any depth.
         self._suspects: set[Collection] = set()
-        for own in reversed(every) if repeated else ():
-            if any(orders.get(obj) in repeated for obj in own.objects) or any(
-                inner.collection in self._suspects for inner in own.groups
+        for group in reversed(every) if repeated else ():
+            if any(orders.get(obj) in repeated for obj in group.objects) or any(
+                inner.collection in self._suspects for inner in group.groups
             ):
-                self._suspects.add(own.collection)
+                self._suspects.add(group.collection)
 
     def of(self, group: Group) -> list[Group]:
         """The copies that a group holds, oldest first. Most hold one."""
         data = collection_data(group.collection)
         if group.collection not in self._suspects or data.class_name not in MODELS | ACCESSORIES:
             return [group]
-        parts = [obj for own in group.walk() for obj in own.objects if obj in self._part_of]
+        parts = [obj for inner in group.walk() for obj in inner.objects if obj in self._part_of]
         twins: dict[Hashable, list[Object]] = {}
         for obj in sorted(parts, key=self._part_of.__getitem__):
             twins.setdefault(identity(obj), []).append(obj)
@@ -89,14 +89,14 @@ class Copies:
             return []
         if key is None or identity(key) not in twins:
             return min(twins.values(), key=len, default=[])
-        keys, copied = twins[identity(key)], sum(len(own) > 1 for own in twins.values())
+        keys, copied = twins[identity(key)], sum(len(copies) > 1 for copies in twins.values())
         # A PrimaryPart further in may have been copied with only the Model that it is in.
         is_telling = keys[-1] in group.objects and is_enough(data.class_name, copied)
         return keys if is_telling or _is_mostly_copied(twins) else []
 
 
 def _is_mostly_copied(twins: dict[Hashable, list[Object]]) -> bool:
-    return 2 * sum(len(own) > 1 for own in twins.values()) > len(twins)
+    return 2 * sum(len(copies) > 1 for copies in twins.values()) > len(twins)
 
 
 def _name(obj: Object) -> str:
@@ -106,14 +106,14 @@ def _name(obj: Object) -> str:
 def _divided(group: Group, copy_of: dict[Object, int], count: int) -> list[Group]:
     """A group for each copy. What holds no part at all is in every one."""
     shares: dict[Group, dict[int, Group]] = {}
-    for own in reversed(list(group.walk())):
-        found = shares[own] = {}
-        copies = {copy_of[obj] for obj in own.objects if obj in copy_of}
-        for copy in copies.union(*(shares[inner] for inner in own.groups)):
-            found[copy] = Group(own.collection)
-        for obj in own.objects if found else ():
-            found[copy_of[obj] if obj in copy_of else next(iter(found))].objects.append(obj)
-        for inner in own.groups:
-            for copy in shares[inner] or found:
-                found[copy].groups.append(shares[inner].get(copy, inner))
+    for whole in reversed(list(group.walk())):
+        share = shares[whole] = {}
+        copies = {copy_of[obj] for obj in whole.objects if obj in copy_of}
+        for copy in copies.union(*(shares[inner] for inner in whole.groups)):
+            share[copy] = Group(whole.collection)
+        for obj in whole.objects if share else ():
+            share[copy_of[obj] if obj in copy_of else next(iter(share))].objects.append(obj)
+        for inner in whole.groups:
+            for copy in shares[inner] or share:
+                share[copy].groups.append(shares[inner].get(copy, inner))
     return [shares[group][copy] for copy in range(count)]

@@ -24,8 +24,8 @@ _LINK_CLASSES = {
     "GENERIC": "UniversalConstraint",
     "GENERIC_SPRING": "SpringConstraint",
 }
-#: Blender's hinges turn about their Z, which is Roblox's Y. Roblox's turn about X.
-_HINGE_TURN = CFrame(r00=0, r01=-1, r10=1, r11=0)
+#: Blender's hinges rotate about their Z, which is Roblox's Y. Roblox's rotate about X.
+_HINGE_ROTATION = CFrame(r00=0, r01=-1, r10=1, r11=0)
 
 
 def joined(
@@ -62,7 +62,7 @@ def parenting(
     parents = hierarchy.parents.tolist()
     for part, node in enumerate(part_index.nodes):
         above = part_index.part_above[node]
-        if above == NONE or part_index.is_hung[part]:
+        if above == NONE or part_index.is_parented_by_sync[part]:
             continue
         empty = None
         step = node
@@ -70,7 +70,7 @@ def parenting(
             if hierarchy.motions.get(step) == "armature" or (
                 part in on_bones and hierarchy.objects[step].pose
             ):
-                break  # The bone it hangs from makes the joint.
+                break  # The bone that carries it makes the joint.
             if step != node and riders.get(step, part) != part:
                 above = riders[step]
                 step = part_index.nodes[above]
@@ -86,6 +86,7 @@ def parenting(
 
 
 def _motor_at(part_index: PartIndex, part0: int, part1: int, node: int) -> JointSource:
+    """The Motor6D that an animated Empty between two parts stands for."""
     hierarchy = part_index.hierarchy
     empty = hierarchy.objects[node]
     rest = hierarchy.frame[node] @ fcurves.basis_at(empty, timing.scene_span(hierarchy.scene)[0])
@@ -124,11 +125,11 @@ def rigid_bodies(part_index: PartIndex) -> Iterator[JointSource | Link]:
             class_name = _LINK_CLASSES[constraint.type]
             container = part_index.parts[part1].container
             frame = part_index.units.cframe(hierarchy.world[hierarchy.nodes[obj]])
-            frame @= _HINGE_TURN if constraint.type == "HINGE" else IDENTITY
+            frame @= _HINGE_ROTATION if constraint.type == "HINGE" else IDENTITY
             c0, c1 = (part_index.parts[part].cframe.inverse() @ frame for part in (part0, part1))
             yield Link(class_name, part0, part1, enabled, name, container, obj.name, None, c0, c1)
             continue
-        found = joined(
+        source = joined(
             part_index, "RIGID_BODY", part0, part1, class_name="WeldConstraint", name=name, via=obj
         )
-        yield found._replace(joint=found.joint._replace(enabled=enabled))
+        yield source._replace(joint=source.joint._replace(enabled=enabled))

@@ -1,4 +1,4 @@
-"""A surveyed scene with its parts picked out: what the joint readers work from."""
+"""A `Hierarchy` with its parts picked out: what the joint readers work from."""
 
 from __future__ import annotations
 
@@ -26,11 +26,13 @@ class PartIndex:
 
     hierarchy: Hierarchy
     units: Units
+    #: Each part's node in `hierarchy`, and its creation number.
     nodes: list[int]
     orders: list[int]
     parts: list[Part]
     boxes: Boxes
     growths: Growths
+    #: The part of each object that is one.
     part_of: dict[Any, int]
 
     @property
@@ -51,20 +53,24 @@ class PartIndex:
     @cached_property
     def part_at(self) -> Array:
         """The part at each node, or `NONE`. Indexing it with `NONE` gives `NONE`."""
-        found = np.full(len(self.hierarchy.objects) + 1, NONE)
-        found[self.nodes] = np.arange(len(self.nodes))
-        return found
+        parts = np.full(len(self.hierarchy.objects) + 1, NONE)
+        parts[self.nodes] = np.arange(len(self.nodes))
+        return parts
 
     @cached_property
     def part_above(self) -> list[int]:
         """The nearest part among each node's ancestors, or `NONE`."""
         above = nearest_above(self.hierarchy.parents, self.part_at[:-1] != NONE)
-        found: list[int] = self.part_at[above].tolist()
-        return found
+        parts: list[int] = self.part_at[above].tolist()
+        return parts
+
+    def parent_part(self, node: int) -> int | None:
+        """`part_above` for one node."""
+        return None if (part := self.part_above[node]) == NONE else part
 
     @cached_property
-    def is_hung(self) -> list[bool]:
-        """Whether each part still hangs from another exactly as Sync hung it."""
+    def is_parented_by_sync(self) -> list[bool]:
+        """Whether each part is still the child of another, exactly as Sync parented it."""
         hierarchy = self.hierarchy
         parents, objects, data = hierarchy.parents.tolist(), hierarchy.objects, hierarchy.data
 

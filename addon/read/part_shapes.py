@@ -28,7 +28,9 @@ _ROUNDNESS = 1e-3
 
 
 def _numbered(session_uid: int) -> Any:
-    return next((own for own in bpy.data.materials if own.session_uid == session_uid), None)
+    return next(
+        (material for material in bpy.data.materials if material.session_uid == session_uid), None
+    )
 
 
 def materials_of(
@@ -36,11 +38,11 @@ def materials_of(
 ) -> list[Any]:
     """Those that an object's faces use, the largest share first. None stands for no material."""
     slots = obj.material_slots
-    found = (
-        numbered(-own) if own < 0 else slots[own].material if own < len(slots) else None
-        for own in shape.paints
+    materials = (
+        numbered(-paint) if paint < 0 else slots[paint].material if paint < len(slots) else None
+        for paint in shape.paints
     )
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(materials))
 
 
 def is_dressed(
@@ -53,7 +55,7 @@ def is_dressed(
 
 
 class Judge:
-    """For the parts of one layout. The materials must not change while it is in use."""
+    """It tells what the parts of one `PartIndex` are. No material may change meanwhile."""
 
     def __init__(self, part_index: PartIndex) -> None:
         self._part_index, self._boxes = part_index, part_index.boxes
@@ -66,7 +68,7 @@ class Judge:
     def judged(self, index: int, part: Part) -> tuple[dict[str, Any], CFrame]:
         """The fields of ``part`` that follow from what is drawn, and where its frame moves to.
 
-        ``part`` is the layout's at ``index``, or a collection instance's copy of that.
+        ``part`` is the part index's at ``index``, or a collection instance's copy of that.
         """
         obj, shape = self._part_index.objects[index], self._boxes.shapes[index]
         data, materials = part_data(obj), materials_of(obj, shape, self._numbered)
@@ -87,32 +89,32 @@ class Judge:
                 fields["solid"] = self._form(index).solid
             return fields, IDENTITY
 
-        found = None if dressed or _is_bent(obj) else self._primitive(index, part)
+        likeness = None if dressed or _is_bent(obj) else self._primitive(index, part)
         class_name = "Part" if data.class_name == "AUTO" else part.class_name
-        result = shaped(class_name, found.shape if found else "Mesh")
+        result = shaped(class_name, likeness.shape if likeness else "Mesh")
         fields["class_name"], fields["shape"], fields["has_new_mesh"] = result
         if result.shape == "Mesh":
             fields["solid"] = self._form(index).solid
-        if found and not result.has_new_mesh and found.shape in ("Ball", "Cylinder"):
-            return fields, found.rotation
-        turn = found.rotation if found and not result.has_new_mesh else IDENTITY
+        if likeness and not result.has_new_mesh and likeness.shape in ("Ball", "Cylinder"):
+            return fields, likeness.rotation
+        frame = likeness.rotation if likeness and not result.has_new_mesh else IDENTITY
         if index in self._boxes.fits:
             # The box that the mesh was fitted to is that of a mesh which it no longer stands for.
             fields["size"] = self._drawn_size(index, part)
             shift = roblox_axes.swap(self._boxes.fits[index][0]) * fields["size"]
-            turn = turn.at(tuple((-shift).tolist()))
-        return fields, turn
+            frame = frame.at(tuple((-shift).tolist()))
+        return fields, frame
 
     def _form(self, index: int) -> Form:
         shape, view = self._boxes.shapes[index], self._views[index]
-        last, found = shape.answers.get("form", (None, None))
+        last, form = shape.answers.get("form", (None, None))
         if last != view:
             points = roblox_axes.swap(fingerprints.seen(shape, view))
             # Many objects are copies of one primitive, at different sizes.
             key = (points.astype(np.float32).tobytes(), shape.triangles.tobytes())
-            found = self._forms.setdefault(key, Form(points, shape.triangles))
-            shape.answers["form"] = (view, found)
-        return found  # type: ignore[no-any-return]
+            form = self._forms.setdefault(key, Form(points, shape.triangles))
+            shape.answers["form"] = (view, form)
+        return form  # type: ignore[no-any-return]
 
     def _is_in_roblox(self, index: int, part: Part, *, dressed: bool) -> bool:
         """Whether the part shows, unedited, what stands for a mesh that Roblox has."""
@@ -135,16 +137,18 @@ class Judge:
         return mesh.is_special or _is_round(data.drawn_shape, size, size, FACETING)
 
     def _primitive(self, index: int, part: Part) -> Likeness | None:
-        found = self._form(index).likeness
-        if found is None or (found.stray.any() and (found.stray > self._tolerances[index]).any()):
+        likeness = self._form(index).likeness
+        if likeness is None or (
+            likeness.stray.any() and (likeness.stray > self._tolerances[index]).any()
+        ):
             return None
-        if found.shape not in ("Ball", "Cylinder"):
-            return found
-        sides = _turned(found.rotation, tuple(found.sides * self._drawn_size(index, part)))
+        if likeness.shape not in ("Ball", "Cylinder"):
+            return likeness
+        sides = _rotated(likeness.rotation, tuple(likeness.sides * self._drawn_size(index, part)))
         slack = _ROUNDNESS + 2 * self._tolerances[index].max()
-        is_round = _is_round(found.shape, sides, sides, slack)
-        fills = _is_round(found.shape, _turned(found.rotation, part.size), sides, FACETING)
-        return found if is_round and fills else None
+        is_round = _is_round(likeness.shape, sides, sides, slack)
+        fills = _is_round(likeness.shape, _rotated(likeness.rotation, part.size), sides, FACETING)
+        return likeness if is_round and fills else None
 
     def _drawn_size(self, index: int, part: Part) -> Vector3:
         if index not in self._boxes.fits:
@@ -154,8 +158,8 @@ class Judge:
         return (x, y, z)
 
 
-def _turned(turn: CFrame, size: Any) -> Vector3:
-    x, y, z = (abs(side) for side in turn.inverse().vector_to_world(size))
+def _rotated(rotation: CFrame, size: Any) -> Vector3:
+    x, y, z = (abs(side) for side in rotation.inverse().vector_to_world(size))
     return (x, y, z)
 
 

@@ -21,6 +21,7 @@ from ...core.rigging.joining import follow
 from ...core.rigging.rig_index import RigIndex
 from ..data import matrix_math
 from ..data.matrix_math import Array
+from ..data.object_records import JointRecord
 from ..data.roblox_axes import Units
 from ..data.stored import part_data, scene_data
 from ..meshes import bounds
@@ -49,10 +50,12 @@ class Reading:
 
     model: Model
     part_index: PartIndex
+    #: These three lists match the model's joints, containers and attachments.
     joint_sources: list[JointSource]
-    stale: list[tuple[int, int]]
     collections: list[Collection]
     attachment_holders: list[attachments.Holder]
+    #: Records, by part and slot, that no longer stand for a joint.
+    stale: list[tuple[int, int]]
     #: What hand edits to joints mean for RigAttachments and Grips. The model has them already.
     follow_ups: list[FollowUp]
     #: Each collection instance: its object, what it shows, and where that is put.
@@ -79,12 +82,18 @@ class Reading:
             raise RootPartError(f"{obj.name} is not a part" if obj else "No part is chosen")
         return part
 
-    def record(self, joint: int) -> Any:
+    def record(self, joint: int) -> JointRecord | None:
         """The stored record of a joint, if it has one."""
         if joint >= len(self.joint_sources) or self.joint_sources[joint].origin != "RECORD":
             return None
-        joint_source = self.joint_sources[joint]
-        return part_data(self.part_index.objects[joint_source.holder]).joints[joint_source.slot]
+        source = self.joint_sources[joint]
+        return part_data(self.part_index.objects[source.holder]).joints[source.slot]
+
+    def record_of(self, joint: int) -> JointRecord:
+        """`record`, for a joint that is known to have one."""
+        if (record := self.record(joint)) is None:
+            raise ValueError(f"{self.model.joints[joint].label} has no record")
+        return record
 
 
 @gc_paused()
@@ -112,43 +121,46 @@ def _read(
     part_of = {hierarchy.objects[node]: part for part, node in enumerate(nodes)}
     holders = containers.read(tops, part_of)
     boxes = bounds.boxes(hierarchy, nodes)
-    placed, sizes = (
-        parts.placed(hierarchy, nodes, boxes.frames),
-        parts.sizes(hierarchy, nodes, boxes, units),
-    )
-    found = parts.read(hierarchy, nodes, placed, sizes, holders.of_object, units)
+    placed = parts.placed(hierarchy, nodes, boxes.frames)
+    sizes = parts.sizes(hierarchy, nodes, boxes, units)
+    scene_parts = parts.read(hierarchy, nodes, placed, sizes, holders.of_object, units)
     stored = [hierarchy.data[node] for node in nodes]
-    containers.rescale(holders, found, stored)
+    containers.rescale(holders, scene_parts, stored)
     part_index = PartIndex(
         hierarchy,
         units,
         nodes,
         orders,
-        found,
+        scene_parts,
         boxes,
         scaled_offsets.measured(boxes, units),
         part_of,
     )
     if part_index.growths:
         scaled_offsets.held_by_links(
-            part_index.growths, found, joint_records.linked_pairs(part_index)
+            part_index.growths, scene_parts, joint_records.linked_pairs(part_index)
         )
-    holders.found[:] = scaled_offsets.containers(part_index.growths, found, stored, holders.found)
+    holders.containers[:] = scaled_offsets.containers(
+        part_index.growths, scene_parts, stored, holders.containers
+    )
 
-    storage = len(holders.found)
+    storage = len(holders.containers)
     joint_sources, links, stale = joint_records.read(part_index, storage)
-    if any(joint_source.joint.container == storage for joint_source in joint_sources):
-        holders.found.append(Container("game", PLACE))
-    for item in _native(part_index, joint_sources):
-        (links if isinstance(item, Link) else joint_sources).append(item)  # type: ignore[arg-type]
+    if any(source.joint.container == storage for source in joint_sources):
+        holders.containers.append(Container("game", PLACE))
+    for native in _native(part_index, joint_sources):
+        if isinstance(native, Link):
+            links.append(native)
+        else:
+            joint_sources.append(native)
     joint_sources.sort(key=JointSource.sort_key)
     if hierarchy.at_rest:
-        joint_sources = joint_records.as_standing(part_index, joint_sources, holders.found)
+        joint_sources = joint_records.as_standing(part_index, joint_sources, holders.containers)
 
-    reframed = [joint_source.joint for joint_source in joint_sources if joint_source.is_reframed]
+    reframed = [source.joint for source in joint_sources if source.is_reframed]
     points, point_holders = attachments.read(part_index) if reframed or not lean else ([], [])
     model = Model(
-        found, [joint_source.joint for joint_source in joint_sources], holders.found, links, points
+        scene_parts, [source.joint for source in joint_sources], holders.containers, links, points
     )
     rig_index = RigIndex(model)
     follow_ups = [edit for joint in reframed for edit in follow(rig_index, joint)]
@@ -161,29 +173,28 @@ def _read(
         model,
         part_index,
         joint_sources,
-        stale,
         holders.collections,
         point_holders,
+        stale,
         follow_ups,
         instances,
     )
 
 
 def _native(part_index: PartIndex, stored: list[JointSource]) -> list[JointSource | Link]:
+    """What Blender's own parents, constraints and bones add to the ``stored`` joints."""
     riders: dict[int, int] = {}
-    for joint_source in stored:
-        if joint_source.pivot is not None:
-            for part in (joint_source.joint.part0, joint_source.joint.part1):
+    for source in stored:
+        if source.pivot is not None:
+            for part in (source.joint.part0, source.joint.part1):
                 if (
                     part is not None
-                    and part_index.hierarchy.parents[part_index.nodes[part]] == joint_source.pivot
+                    and part_index.hierarchy.parents[part_index.nodes[part]] == source.pivot
                 ):
-                    riders.setdefault(joint_source.pivot, part)
+                    riders.setdefault(source.pivot, part)
     on_bones = list(bone_joints.read(part_index, riders))
     return [
-        *native_joints.parenting(
-            part_index, riders, {joint_source.holder for joint_source in on_bones}
-        ),
+        *native_joints.parenting(part_index, riders, {source.holder for source in on_bones}),
         *native_joints.constraints(part_index),
         *native_joints.rigid_bodies(part_index),
         *on_bones,
@@ -194,7 +205,7 @@ def _instances(
     hierarchy: Hierarchy, instanced: dict[Any, Reading | None]
 ) -> list[tuple[Object, Reading, Array]]:
     """``instanced`` has a reading for each collection, at each scale that it is shown in."""
-    found = []
+    instances = []
     for node, obj in enumerate(hierarchy.objects[: hierarchy.member_count]):
         collection = obj.instance_collection
         if (
@@ -217,8 +228,8 @@ def _instances(
             instanced[key] = _read(inner, [collection], instanced)
             del instanced[collection]
         if shown := instanced[key]:
-            found.append((obj, shown, place))
-    return found
+            instances.append((obj, shown, place))
+    return instances
 
 
 def _shown(units: Units, obj: Object, inner: Reading, place: Array) -> Model:

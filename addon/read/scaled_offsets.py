@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ...core.model.instances import Container, Part
 from ...core.model.sizes import NOISE
 from ..data import matrix_math, roblox_axes
 from ..data.matrix_math import Array
+from ..data.object_records import PartData
 from ..data.roblox_axes import Units
 from ..meshes.bounds import Boxes
 
@@ -44,7 +45,7 @@ Growths = dict[int, Growth]
 
 
 def measured(boxes: Boxes, units: Units) -> Growths:
-    """Only the parts that have changed by more than noise."""
+    """The growth of each part that has changed by more than noise."""
     with np.errstate(all="ignore"):
         scales = boxes.axes @ boxes.origins[:, :3, :3] * units.studs_per_unit
         offsets = boxes.origins[:, :3, 3] - boxes.frames[:, :3, 3]
@@ -55,8 +56,8 @@ def measured(boxes: Boxes, units: Units) -> Growths:
     scales[~is_scaled & boxes.origins[:, :3, :3].any(axis=(1, 2))] = _UNSCALED
     parts = np.flatnonzero(is_grown)
     parts = parts[matrix_math.is_sound(matrix_math.rigid(scales[parts], shifts[parts]))]
-    found = map(Growth, roblox_axes.swap_axes(scales[parts]), units.to_studs(shifts[parts]))
-    return dict(zip(parts.tolist(), found, strict=True))
+    growths = map(Growth, roblox_axes.swap_axes(scales[parts]), units.to_studs(shifts[parts]))
+    return dict(zip(parts.tolist(), growths, strict=True))
 
 
 def held_by_links(
@@ -65,8 +66,8 @@ def held_by_links(
     """A part that was stretched alone keeps its offsets, or its hinges' ends would part."""
 
     def in_world(part: int) -> Array:
-        turn = np.reshape(parts[part].cframe[3:], (3, 3))
-        return turn @ growths[part].scale @ turn.T if part in growths else _UNSCALED
+        rotation = np.reshape(parts[part].cframe[3:], (3, 3))
+        return rotation @ growths[part].scale @ rotation.T if part in growths else _UNSCALED
 
     def is_alike(first: int, second: int) -> bool:
         a, b = in_world(first), in_world(second)
@@ -83,24 +84,26 @@ def grown(growths: Mapping[int, Growth], part: int | None, frame: CFrame) -> CFr
 
 
 def containers(
-    growths: Growths, parts: Sequence[Part], stored: Sequence[Any], found: list[Container]
+    growths: Growths, parts: Sequence[Part], stored: Sequence[PartData], holders: list[Container]
 ) -> list[Container]:
     """With the HipHeight that suits most of their parts, and the Grip that suits their Handle.
 
     ``stored`` has each part's data.
     """
     heights: dict[int | None, list[float]] = {
-        index: [] for index, own in enumerate(found) if own.hip_height or own.grip != IDENTITY
+        index: []
+        for index, container in enumerate(holders)
+        if container.hip_height or container.grip != IDENTITY
     }
-    found = list(found)
+    holders = list(holders)
     for index, part in enumerate(parts if heights else ()):
         if (holder := part.container) is not None and holder in heights:
             scale = stored[index].copy_scale
             heights[holder].append(scale * (growths[index].height if index in growths else 1))
             if part.name == "Handle" and (index in growths or scale != 1):
-                grip = Growth(scale * _UNSCALED, np.zeros(3)).of(found[holder].grip)
-                found[holder] = found[holder]._replace(grip=grown(growths, index, grip))
+                grip = Growth(scale * _UNSCALED, np.zeros(3)).of(holders[holder].grip)
+                holders[holder] = holders[holder]._replace(grip=grown(growths, index, grip))
     return [
-        own._replace(hip_height=own.hip_height * median(heights.get(index) or [1]))
-        for index, own in enumerate(found)
+        container._replace(hip_height=container.hip_height * median(heights.get(index) or [1]))
+        for index, container in enumerate(holders)
     ]

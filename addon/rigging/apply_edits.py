@@ -91,7 +91,7 @@ def _interpret(changes: Transaction, reading: Reading, edits: Iterable[Edit]) ->
             case MoveParts(cframes):
                 _move(changes, reading, cframes)
             case SetJoint(index, new) if new.part1 == reading.joint_sources[index].holder:
-                _write(changes, reading.part_index, new, reading.record(index))
+                _write(changes, reading.part_index, new, reading.record_of(index))
             case SetJoint(index, new):
                 _write_on_new_part1(changes, reading, index, new)
                 removed.add(index)
@@ -191,7 +191,7 @@ def _write(
 
 def _write_on_new_part1(changes: Transaction, reading: Reading, index: int, new: Joint) -> None:
     """A record is stored on its Part1, so a joint with a new Part1 needs a new record."""
-    old, record = reading.record(index), _write(changes, reading.part_index, new)
+    old, record = reading.record_of(index), _write(changes, reading.part_index, new)
     record.order, record.source = old.order, old.source
     record.in_storage, record.pivot = old.in_storage, old.pivot
     if record.pivot and pivot_data(record.pivot).owner == old.id_data:

@@ -98,7 +98,7 @@ def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
     if not armatures:
         return []
     part_index = read(scene).part_index
-    seats = (bone_joints.seat(part_index, part) for part in range(len(part_index.nodes)))
+    seats = (bone_joints.carrying_bone(part_index, part) for part in range(len(part_index.nodes)))
     return [
         obj
         for obj, seat in zip(part_index.objects, seats, strict=True)

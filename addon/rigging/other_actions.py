@@ -71,7 +71,7 @@ class Shelf(NamedTuple):
 def film(part_index: PartIndex, members: Sequence[int], notes: list[str]) -> list[Shelf]:
     """Each action by itself, of each armature that has more than it plays."""
     objects = [part_index.objects[part] for part in members]
-    seats = {part: bone_joints.seat(part_index, part) for part in members}
+    seats = {part: bone_joints.carrying_bone(part_index, part) for part in members}
     riders = {seat[0]: part_index.objects[part] for part, seat in seats.items() if seat}
     # A part that stays skinned goes on playing the armature's actions as they are.
     skins = (

@@ -60,7 +60,7 @@ def rig_as(
             for obj in pieces:
                 changes.writable(part_data(obj)).is_off_bones = True
             for part in () if is_moving else body.parts.values():
-                if bone_joints.seat(reading.part_index, part):
+                if bone_joints.carrying_bone(reading.part_index, part):
                     convert_motion.detach(changes, reading.part_index, part)
             collection = group(changes, reading, pieces, kind, "Model")
             for cage in set(cages) - set(collection.all_objects):
@@ -163,7 +163,7 @@ def _bone_heads(reading: Reading, parts: Iterable[int]) -> dict[str, Vector3]:
     part_index = reading.part_index
     for part in parts:
         obj = part_index.objects[part]
-        skin, seat = motion_sources.skinning(obj), bone_joints.seat(part_index, part)
+        skin, seat = motion_sources.skinning(obj), bone_joints.carrying_bone(part_index, part)
         armature: Any = skin.object if skin else seat[0] if seat else obj.parent
         if armature and armature.pose:
             heads = np.array(

@@ -104,7 +104,7 @@ class Pivots:
                 continue
             holder, record = (
                 self._part_index.objects[joint_source.holder],
-                self._plan.reading.record(index),
+                self._plan.reading.record_of(index),
             )
             if not (pivot := record.pivot):
                 continue

@@ -70,7 +70,7 @@ class Plan:
                 targets = (hold.target for hold in hierarchy.holds.get(node, ()) if not hold.bone)
                 is_held = any(target in part_index.part_of for target in targets)
                 return not is_held and parents[node] == self.outer_parent(part)
-            if not part_index.is_hung[part] or part_index.part_above[node] != parent:
+            if not part_index.is_parented_by_sync[part] or part_index.part_above[node] != parent:
                 return False
             source = self.reading.joint_sources[forest.joint_of(part)]
             if source.joint.class_name in MOTORS:

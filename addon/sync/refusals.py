@@ -230,7 +230,7 @@ def _root_at(plan: Plan, node: int) -> int | None:
 def _is_let_go(plan: Plan, part: int, mover: int) -> bool:
     """Whether a part only stops following ``mover`` because their joint was undone."""
     other, root = int(plan.part_index.part_at[mover]), plan.forest.root
-    return other != NONE and root[other] != root[part] and plan.part_index.is_hung[part]
+    return other != NONE and root[other] != root[part] and plan.part_index.is_parented_by_sync[part]
 
 
 def _altered(hierarchy: Hierarchy, part: int, mover: int) -> Refusal:

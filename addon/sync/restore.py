@@ -41,7 +41,7 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
         nodes = [part_index.nodes[part] for part in parts]
         for part, node in zip(parts, nodes, strict=True):
             # A parent that the user gave it since is newer than the one in store.
-            if not part_index.is_hung[part] and part_index.part_above[node] != NONE:
+            if not part_index.is_parented_by_sync[part] and part_index.part_above[node] != NONE:
                 store_records.note_home(changes, part_index, part)
         progress.report(0.4)
         parked = set()
