@@ -57,7 +57,7 @@ class CFrame(NamedTuple):
 
     @classmethod
     def from_rotation_vector(cls, vector: Vector3) -> CFrame:
-        """A turn about ``vector``, by as many radians as it is long."""
+        """A rotation about ``vector``, by as many radians as it is long."""
         angle = math.hypot(*vector)
         if not angle:
             return cls()

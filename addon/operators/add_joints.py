@@ -5,7 +5,7 @@ from typing import Any
 from bpy.props import EnumProperty, FloatProperty
 
 from ...core.errors import RootPartError
-from ...core.rigging import joining
+from ...core.rigging import joining, mirroring
 from ...core.rigging.edits import AddJoint, SetJoint
 from ...core.wording import counted
 from ..read.reading import Reading, read
@@ -81,7 +81,7 @@ class ROOTPART_OT_mirror_joints(_OnSelection):
 
     def run(self, context: Any) -> str:
         reading = read(context.scene)
-        edits = joining.mirrored(reading.forest, selected_parts(context, reading))
+        edits = mirroring.mirrored(reading.forest, selected_parts(context, reading))
         count = sum(isinstance(edit, AddJoint | SetJoint) for edit in edits)
         if not count:
             raise RootPartError(

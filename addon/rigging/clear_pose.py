@@ -20,7 +20,9 @@ def reset(reading: Reading, roots: Collection[int]) -> None:
     forest, hierarchy = reading.forest, reading.part_index.hierarchy
     joints = (forest.joint[part] for root in roots for part in forest.members[root])
     motors = [
-        at for at in joints if at is not None and forest.model.joints[at].class_name in MOTORS
+        index
+        for index in joints
+        if index is not None and forest.model.joints[index].class_name in MOTORS
     ]
     with transaction() as changes:
         unsynced = []

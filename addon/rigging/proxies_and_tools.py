@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import bpy
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ...core.assemblies.solver import solve
 from ...core.model.instances import Part
@@ -58,7 +56,7 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
         part, forest = reading.part_of(item), reading.forest
         equipping.equipped(forest, reading.part_of(character), part, class_name)  # Fails early.
         if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
-            members = [reading.objects[at] for at in forest.members[forest.root[part]]]
+            members = [reading.objects[member] for member in forest.members[forest.root[part]]]
             if equipping.named_in(forest, part, HANDLE) is None:
                 changes.writable(part_data(item)).roblox_name = HANDLE
             group(changes, reading, members, item.name, "Tool", reuse=False)
@@ -83,7 +81,7 @@ def group(
     class_name: str,
     *,
     reuse: bool = True,
-) -> Any:
+) -> Collection:
     """A collection of this class that holds ``objects``: the one they share, or a new one."""
     part_index = reading.part_index
     holders = {part_index.parts[part_index.part_of[obj]].container for obj in objects}

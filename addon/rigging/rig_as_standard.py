@@ -46,7 +46,7 @@ def rig_as(
             raise RootPartError("Linked meshes cannot be rigged")
         heads, cages = _bone_heads(reading, body.parts.values()), _cages(scene, pieces)
         is_moving = _is_moving(reading, body.parts.values())
-        # An avatar's skeleton goes on bending it. Other pieces are to move by their motors.
+        # An avatar's armature goes on bending it. Other pieces are to move by their motors.
         if cages or not is_moving or any(map(_is_bent, pieces)):
             for obj in pieces:
                 changes.writable(part_data(obj)).is_off_bones = True
@@ -79,7 +79,7 @@ def _join_up(
     kind: block_rigs.Standard,
     pieces: list[Object],
     heads: dict[str, Vector3],
-    collection: Any,
+    collection: bpy.types.Collection,
 ) -> Object:
     store_records.settle(changes, reading)
     model, body = reading.model, _body(reading, kind, pieces)
@@ -122,20 +122,20 @@ def _join_up(
 
 
 def _is_alike(a: Joint, b: Joint) -> bool:
-    fields = ("class_name", "name", "part0", "part1", "enabled")
     gaps = (*pose.apart(a.c0, b.c0), *pose.apart(a.c1, b.c1))
-    return all(getattr(a, name) == getattr(b, name) for name in fields) and max(gaps) < 1e-4
+    is_same = (a.class_name, a.name, a.enabled) == (b.class_name, b.name, b.enabled)
+    return is_same and a.ends == b.ends and max(gaps) < 1e-4
 
 
 def _is_moving(reading: Reading, parts: Collection[int]) -> bool:
     """Whether any of these parts is ever away from where a reading at rest has it."""
     part_index, scene = reading.part_index, reading.part_index.hierarchy.scene
     sources = timing.sources(part_index.objects[part] for part in parts)
-    film = evaluated_frames.evaluate_frames(
+    evaluated = evaluated_frames.evaluate_frames(
         part_index, list(parts), [], timing.of_blocks(scene, sources).frames.tolist()
     )
     rests = {part: part_index.units.matrix(part_index.parts[part].cframe) for part in parts}
-    return any(timing.differ(film.parts[part], rests[part], 1e-4).any() for part in parts)
+    return any(timing.differ(evaluated.parts[part], rests[part], 1e-4).any() for part in parts)
 
 
 def _is_bent(obj: Object) -> bool:
@@ -145,8 +145,8 @@ def _is_bent(obj: Object) -> bool:
 
 def _cages(scene: Scene, pieces: list[Object]) -> list[Object]:
     labels = {obj: names.roblox_name(obj.name) for obj in pieces}
-    found = cages_and_faces.companions(scene, bpy.context.evaluated_depsgraph_get(), labels)
-    return [own.obj for own in found if own.suffix and is_editable(own.obj)]
+    companions = cages_and_faces.companions(scene, bpy.context.evaluated_depsgraph_get(), labels)
+    return [cage.obj for cage in companions if cage.suffix and is_editable(cage.obj)]
 
 
 def _body(
@@ -159,12 +159,12 @@ def _body(
 
 
 def _bone_heads(reading: Reading, parts: Iterable[int]) -> dict[str, Vector3]:
-    """The rest position of each bone of the skeleton that carries or deforms these parts."""
+    """The rest position of each bone of the armature that carries or deforms these parts."""
     part_index = reading.part_index
     for part in parts:
         obj = part_index.objects[part]
-        skin, seat = motion_sources.skinning(obj), bone_joints.carrying_bone(part_index, part)
-        armature: Any = skin.object if skin else seat[0] if seat else obj.parent
+        skin, carrier = motion_sources.skinning(obj), bone_joints.carrying_bone(part_index, part)
+        armature: Any = skin.object if skin else carrier[0] if carrier else obj.parent
         if armature and armature.pose:
             heads = np.array(
                 [armature.matrix_world @ bone.head_local for bone in armature.data.bones]

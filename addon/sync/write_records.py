@@ -6,7 +6,7 @@ from bpy.types import Object
 
 from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
-from ...core.model.classes import JOINT_TURNS, MOTORS
+from ...core.model.classes import JOINT_PRECEDENCE, MOTORS
 from ...core.model.instances import Attachment, Joint, Link
 from ..data.fields import set_quietly, unset
 from ..data.object_records import IDLE, AttachmentRecord, JointRecord, PartData
@@ -26,7 +26,7 @@ def fill(record: JointRecord, joint: Joint | Link, part0: Object | None) -> None
     if record.enabled != joint.enabled:
         set_quietly(record, JointRecord.enabled, joint.enabled)
     # Blender copies every field that was ever set on each update, so defaults stay unset.
-    if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_TURNS):
+    if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_PRECEDENCE):
         record.is_link = not record.is_link
     motion = pose.motion(joint) if isinstance(joint, Joint) else IDENTITY
     frames = ((JointRecord.c0, joint.c0), (JointRecord.c1, joint.c1), (JointRecord.pose, motion))

@@ -120,28 +120,28 @@ def caveats(forest: Forest, assembly: Assembly) -> list[Caveat]:
     active = {model.joints[index].class_name for index in joints if forest.reason[index] is None}
     parts = [model.parts[index] for index in assembly.parts]
 
-    found = []
+    notes = []
     if assembly.decided_by == "tie":
         text = "A tie goes to the part made later; that file order stands for this is a guess."
-        found.append(Caveat("tie", "guessed", text))
+        notes.append(Caveat("tie", "guessed", text))
     if (rival := rounding_rival(forest, assembly)) is not None:
         text = f"With other float rounding, {name_of(model.parts[rival])} could be the root."
-        found.append(Caveat("rounding", "guessed", text))
+        notes.append(Caveat("rounding", "guessed", text))
     if any(part.class_name in SEATS and part.name in NAME_MULTIPLIERS for part in parts):
         text = "A seat with a character part's name is given the seat's multiplier alone."
-        found.append(Caveat("multiplier", "guessed", text))
+        notes.append(Caveat("multiplier", "guessed", text))
     if any(part.root_priority != legal_priority(part.root_priority) for part in parts):
-        found.append(Caveat("priority", "guessed", "A RootPriority out of range is clamped."))
+        notes.append(Caveat("priority", "guessed", "A RootPriority out of range is clamped."))
     if reasons & {"loop", "duplicate"}:
         text = "Which joint of a loop goes inactive follows an order fitted to saved places."
-        found.append(Caveat("loop", "observed", text))
+        notes.append(Caveat("loop", "observed", text))
     if "between-anchors" in reasons:
         text = "Where parts split between anchors follows an order fitted to saved places."
-        found.append(Caveat("split", "observed", text))
+        notes.append(Caveat("split", "observed", text))
     for class_name in sorted(active & UNCONFIRMED_JOINTS):
         text = f"{class_name} is taken to make one assembly, though Roblox does not list it."
-        found.append(Caveat("class", "guessed", text))
-    return found
+        notes.append(Caveat("class", "guessed", text))
+    return notes
 
 
 def rounding_rival(forest: Forest, assembly: Assembly) -> int | None:

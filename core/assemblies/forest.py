@@ -77,12 +77,12 @@ class Forest:
     @cached_property
     def joints_at(self) -> dict[int, list[int]]:
         """The joints, active or not, that name each part that has any."""
-        found: dict[int, list[int]] = {}
+        joints: dict[int, list[int]] = {}
         for index, joint in enumerate(self.model.joints):
             for part in {joint.part0, joint.part1}:
                 if part is not None:
-                    found.setdefault(part, []).append(index)
-        return found
+                    joints.setdefault(part, []).append(index)
+        return joints
 
     @cached_property
     def assemblies(self) -> tuple[Assembly, ...]:
@@ -160,17 +160,17 @@ class Forest:
 
     def connected(self, parts: Iterable[int], most: float = math.inf) -> list[int]:
         """All that joints, active or not, tie to ``parts``. It stops once past ``most``."""
-        found = list(dict.fromkeys(parts))
-        seen: set[int | None] = {None, *found}
-        for part in found:
-            if len(found) > most:
+        reached = list(dict.fromkeys(parts))
+        seen: set[int | None] = {None, *reached}
+        for part in reached:
+            if len(reached) > most:
                 break
             for index in self.joints_at.get(part, ()):
                 other = self.model.joints[index].other(part)
                 if other is not None and other not in seen:
                     seen.add(other)
-                    found.append(other)
-        return found
+                    reached.append(other)
+        return reached
 
     def path_to_root(self, part: int) -> list[int]:
         """``part``, its parent, and so on up to its root."""

@@ -22,20 +22,22 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
     if is_alike and (before.anchored == part.anchored or not _meets_anchor(forest, index)):
         # The joints cannot change, and the root only if this part gains on it or was it.
         root = forest.root[index]
-        own, top = standings(model, (index, root), forest.score)
-        has_fallen = index == root and own < standings(old, [index], forest.score)[0]
-        rivals = standings(model, forest.members[root], forest.score) if has_fallen else (own, top)
+        standing, top = standings(model, (index, root), forest.score)
+        has_fallen = index == root and standing < standings(old, [index], forest.score)[0]
+        rivals = (
+            standings(model, forest.members[root], forest.score) if has_fallen else (standing, top)
+        )
         return _rooted_at(forest.over(model), max(rivals)[-1])
 
     parts, joints = _reach(forest, index)
     if 4 * len(parts) > len(model.parts):
         return _keeping_indices(forest, solve(model, as_saved=forest.as_saved))
-    local = {part: at for at, part in enumerate(parts)}
+    local: dict[int | None, int] = {part: position for position, part in enumerate(parts)}
     piece = solve(
         Model(
             [model.parts[part] for part in parts],
             [
-                joint._replace(part0=local.get(joint.part0), part1=local.get(joint.part1))  # type: ignore[arg-type]
+                joint._replace(part0=local.get(joint.part0), part1=local.get(joint.part1))
                 for joint in map(model.joints.__getitem__, joints)
             ],
             model.containers,
@@ -43,14 +45,15 @@ def with_part(forest: Forest, index: int, part: Part) -> Forest:
         as_saved=forest.as_saved,
     )
 
-    def spliced(whole: tuple[Any, ...], at: list[int], new: Any, names: Any = None) -> Any:
-        found = list(whole)
-        for position, value in zip(at, new, strict=True):
-            found[position] = value if names is None or value is None else names[value]
-        return tuple(found)
+    def spliced(whole: tuple[Any, ...], positions: list[int], new: Any, names: Any = None) -> Any:
+        """``whole`` with ``new`` at ``positions``. ``names`` maps the piece's indices back."""
+        values = list(whole)
+        for position, value in zip(positions, new, strict=True):
+            values[position] = value if names is None or value is None else names[value]
+        return tuple(values)
 
     parent = spliced(forest.parent, parts, piece.parent, parts)
-    inner = [parts[at] for at in piece.order if piece.parent[at] is not None]
+    inner = [parts[member] for member in piece.order if piece.parent[member] is not None]
     updated = replace(
         forest,
         model=model,
@@ -70,14 +73,15 @@ def _meets_anchor(forest: Forest, index: int) -> bool:
     if root != index:
         return forest.model.parts[root].anchored
     return any(
-        root in (forest.root[joint.part0 or 0], forest.root[joint.part1 or 0])
+        forest.root[end] == root
         for joint, why in zip(forest.model.joints, forest.reason, strict=True)
         if why in ("both-anchored", "between-anchors")
+        for end in joint.ends
     )
 
 
 def _rooted_at(forest: Forest, new: int) -> Forest:
-    """The same tree, turned over along the path from ``new`` to its root."""
+    """The same tree, with the parents reversed along the path from ``new`` to its old root."""
     path, old = forest.path_to_root(new), forest.root[new]
     if new == old:
         return forest
@@ -85,14 +89,14 @@ def _rooted_at(forest: Forest, new: int) -> Forest:
     parent[new] = joint[new] = None
     for below, above in pairwise(path):
         parent[above], joint[above] = below, forest.joint[below]
-    turned = replace(
+    rerooted = replace(
         forest,
         root=tuple([new if root == old else root for root in forest.root]),
         parent=tuple(parent),
         joint=tuple(joint),
         order=_in_order(forest, parent, path[1:]),
     )
-    return _keeping_indices(forest, turned)
+    return _keeping_indices(forest, rerooted)
 
 
 def _in_order(old: Forest, parent: Sequence[int | None], moved: list[int]) -> tuple[int, ...]:
@@ -110,9 +114,9 @@ def _reach(forest: Forest, index: int) -> tuple[list[int], list[int]]:
     for part in pending:
         if 4 * len(parts) > len(model.parts):
             break
-        for at in forest.joints_at.get(part, ()):
-            joints.add(at)
-            other = model.joints[at].other(part)
+        for joint in forest.joints_at.get(part, ()):
+            joints.add(joint)
+            other = model.joints[joint].other(part)
             if other is not None and other not in parts:
                 parts.add(other)
                 if not model.parts[other].anchored:

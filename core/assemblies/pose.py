@@ -21,16 +21,16 @@ def motion(joint: Joint) -> CFrame:
     """
     if joint.class_name not in MOTORS:
         return IDENTITY
-    turn = CFrame.angles(z=joint.current_angle) if joint.current_angle else None
+    rotation = CFrame.angles(z=joint.current_angle) if joint.current_angle else None
     if joint.class_name == "Motor":
-        return turn or IDENTITY
-    return joint.transform @ turn if turn else joint.transform
+        return rotation or IDENTITY
+    return joint.transform @ rotation if rotation else joint.transform
 
 
 def offset(joint: Joint) -> CFrame:
     """Where the joint wants Part1, in Part0's frame."""
-    turn = motion(joint)
-    frame = joint.c0 if turn is IDENTITY else joint.c0 @ turn
+    moved = motion(joint)
+    frame = joint.c0 if moved is IDENTITY else joint.c0 @ moved
     return frame if joint.c1 == IDENTITY else frame @ joint.c1.inverse()
 
 
@@ -79,10 +79,12 @@ def fitted(joint: Joint, part0: CFrame, part1: CFrame, *, side: int) -> Joint:
 
 def fitting(joint: Joint, part0: CFrame, part1: CFrame, side: int) -> CFrame:
     """That C0 or C1 alone."""
-    turn = motion(joint)
+    moved = motion(joint)
     if side:
-        return part1.inverse() @ (part0 @ (joint.c0 if turn is IDENTITY else joint.c0 @ turn))
-    return part0.inverse() @ (part1 @ (joint.c1 if turn is IDENTITY else joint.c1 @ turn.inverse()))
+        return part1.inverse() @ (part0 @ (joint.c0 if moved is IDENTITY else joint.c0 @ moved))
+    return part0.inverse() @ (
+        part1 @ (joint.c1 if moved is IDENTITY else joint.c1 @ moved.inverse())
+    )
 
 
 def transform_between(joint: Joint, part0: CFrame, part1: CFrame) -> CFrame:
@@ -100,5 +102,6 @@ def swapped(joint: Joint) -> Joint:
 
 
 def pivot_of(model: Model, joint: Joint) -> CFrame:
-    """Where a joint's C0 is in the world."""
-    return model.parts[joint.part0 or 0].cframe @ joint.c0
+    """Where the C0 of a joint that has both its parts is in the world."""
+    part0, _ = joint.ends
+    return model.parts[part0].cframe @ joint.c0

@@ -11,18 +11,21 @@ Every result has these properties, and the tests check the same ones:
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 
 from ..errors import RootPartError
 from ..gc_pause import gc_paused
-from ..model.classes import JOINT_TURNS
+from ..model.classes import JOINT_PRECEDENCE
 from ..model.instances import Model
 from .forest import Forest, Reason
 from .ranking import Standing, size_scores, standings
 from .worlds import STORAGE, WORKSPACE, container_worlds, joint_world
 
-# Above any size score, so that one integer can sort by turn first and by score second.
-_TURN = 1 << 33
+# Above any size score, so that one integer can sort by precedence first and by score second.
+_PRECEDENCE_STEP = 1 << 33
+# Stands for a missing end, and indexes nothing. Such a joint has a reason, so no loop looks at it.
+_NIL = sys.maxsize
 
 
 @gc_paused()
@@ -33,11 +36,10 @@ def solve(model: Model, *, as_saved: bool = False) -> Forest:
     """
     scores = size_scores(model.parts)
     reasons = _unusable(model, as_saved)
-    # The loops below never look at a joint that has a reason, so a nil end can be any number.
-    ends0 = [joint.part0 or 0 for joint in model.joints]
-    ends1 = [joint.part1 or 0 for joint in model.joints]
+    ends0 = [_NIL if (end := joint.part0) is None else end for joint in model.joints]
+    ends1 = [_NIL if (end := joint.part1) is None else end for joint in model.joints]
 
-    queue = _in_turn(model, reasons, ends0, ends1, scores)
+    queue = _by_precedence(model, reasons, ends0, ends1, scores)
     active, surplus, groups = _span(model, queue, ends0, ends1)
     roots = _pick_roots(model, groups, scores)
     order, parent, joint = _orient(len(model.parts), roots, active, ends0, ends1)
@@ -92,7 +94,7 @@ def _unusable(model: Model, as_saved: bool) -> list[Reason | None]:
     return reasons
 
 
-def _in_turn(
+def _by_precedence(
     model: Model,
     reasons: Sequence[Reason | None],
     ends0: Sequence[int],
@@ -103,13 +105,13 @@ def _in_turn(
     queue = [index for index in reversed(range(len(reasons))) if reasons[index] is None]
     try:
         keys = [
-            0 if reason else JOINT_TURNS[joint.class_name] * _TURN - (
+            0 if reason else JOINT_PRECEDENCE[joint.class_name] * _PRECEDENCE_STEP - (
                 first if (first := scores[a]) > (second := scores[b]) else second
             )
             for joint, reason, a, b in zip(model.joints, reasons, ends0, ends1, strict=True)
         ]  # fmt: skip
     except KeyError as unknown:
-        known = ", ".join(JOINT_TURNS)
+        known = ", ".join(JOINT_PRECEDENCE)
         raise RootPartError(f"{unknown} is not a rigid joint class; use one of {known}") from None
     queue.sort(key=keys.__getitem__)
     return queue

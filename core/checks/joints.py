@@ -93,20 +93,21 @@ def duplicate_joint(subject: Subject) -> Iterator[Problem]:
     """Two joints hold the same two parts. If they agree on the offset, that is harmless."""
     model, forest = subject.model, subject.forest
     for index, joint in subject.joints("duplicate"):
-        (step,) = forest.route(joint.part0 or 0, joint.part1 or 0)
+        (step,) = forest.route(*joint.ends)
         active = model.joints[step]
         if joint.class_name in MOTORS and active.class_name not in MOTORS:
             continue
         wanted = pose.offset(active if active.part0 == joint.part0 else pose.swapped(active))
         apart = pose.apart(pose.offset(joint), wanted)
-        message, severity = _why(subject, index), "note"
+        message = _why(subject, index)
+        severity: Severity = "note"
         if not pose.is_small(apart):
             message += (
                 f" They disagree by {explain.amount(apart)}, and Roblox does not say which wins."
             )
             severity = "warning"
         phrase = "repeating another joint" if severity == "note" else "at odds with another joint"
-        yield Problem(joint, message, _removal(index, joint), severity, _repeat(joint, phrase))  # type: ignore[arg-type]
+        yield Problem(joint, message, _removal(index, joint), severity, _repeat(joint, phrase))
 
 
 @rule("weld-loop", "note")
@@ -127,7 +128,8 @@ def joint_offset(subject: Subject) -> Iterator[Problem]:
         apart = pose.gap(model, joint)
         if not pose.is_small(apart):
             moving = forest.moving_side(index)
-            ends = (model.parts[joint.part0 or 0].cframe, model.parts[joint.part1 or 0].cframe)
+            part0, part1 = joint.ends
+            ends = (model.parts[part0].cframe, model.parts[part1].cframe)
             side = int(moving == joint.part1)
             fit: tuple[Edit, ...] = ()
             if math.isfinite(
@@ -140,7 +142,7 @@ def joint_offset(subject: Subject) -> Iterator[Problem]:
                 "when the joint takes hold.",
                 Remedy(f"Rewrite C{side} to keep {subject.name(moving)} where it stands", fit),
                 repeat=("joint that will snap", "joints that will snap"),
-                scope=forest.root[joint.part0 or 0],
+                scope=forest.root[part0],
             )
 
 
@@ -150,8 +152,8 @@ def split_assembly(subject: Subject) -> Iterator[Problem]:
     forest = subject.forest
     for index, joint in subject.joints("between-anchors"):
         if joint.class_name not in MOTORS:
-            anchor = forest.root[joint.part1 or 0]
-            anchor = forest.root[joint.part0 or 0] if anchor in subject.expected_roots else anchor
+            root0, root1 = (forest.root[end] for end in joint.ends)
+            anchor = root0 if root1 in subject.expected_roots else root1
             yield Problem(
                 joint,
                 f"{_why(subject, index)} Moving one of them will tear the parts apart here.",

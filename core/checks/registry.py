@@ -95,11 +95,11 @@ class Subject:
     @cached_property
     def motors(self) -> dict[int, list[int]]:
         """The active motors under each root that has any."""
-        found: dict[int, list[int]] = {}
+        motors: dict[int, list[int]] = {}
         for index, joint in self.joints(None):
             if joint.class_name in MOTORS:
-                found.setdefault(self.forest.root[joint.part0 or 0], []).append(index)
-        return found
+                motors.setdefault(self.forest.root[joint.ends[0]], []).append(index)
+        return motors
 
     @cached_property
     def expected_roots(self) -> list[int]:
@@ -112,18 +112,18 @@ class Subject:
     @cached_property
     def statues(self) -> list[list[int]]:
         """Each group of parts that motors join, but that is anchored throughout, gear aside."""
-        found = []
+        statues = []
         seen: set[int | None] = set()
         for _, joint in self.joints("both-anchored"):
             if joint.class_name in MOTORS and joint.part0 not in seen:
-                group = self.forest.connected([joint.part0 or 0])
+                group = self.forest.connected([joint.ends[0]])
                 seen.update(group)
                 if all(self.model.parts[part].anchored or self.is_gear(part) for part in group):
-                    found.append(sorted(group))
-        return found
+                    statues.append(sorted(group))
+        return statues
 
     def is_animated(self, root: int) -> bool:
-        """Whether an Animator is likely to turn an assembly's motors, and not only scripts."""
+        """Whether an Animator is likely to drive an assembly's motors, and not only scripts."""
         part = self.model.parts[root]
         is_character = self.rig_at(root) is not None or part.name in NAME_MULTIPLIERS
         motors = [self.model.joints[index] for index in self.motors.get(root, ())]
@@ -143,10 +143,10 @@ class Subject:
 
     @cached_property
     def _by_reason(self) -> dict[Reason | None, list[int]]:
-        found: dict[Reason | None, list[int]] = {}
+        joints: dict[Reason | None, list[int]] = {}
         for index, reason in enumerate(self.forest.reason):
-            found.setdefault(reason, []).append(index)
-        return found
+            joints.setdefault(reason, []).append(index)
+        return joints
 
 
 _Finder = Callable[[Subject], Iterable[Problem]]

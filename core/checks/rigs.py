@@ -57,7 +57,7 @@ def _misplaced_root(subject: Subject, root: int, reversed_: list[int]) -> Proble
     """One finding, if the motors all point away from some other part that could be the root."""
     model, forest = subject.model, subject.forest
     depths = dict(forest.subtree(root))
-    start = max((model.joints[index].part0 or 0 for index in reversed_), key=depths.__getitem__)
+    start = max((model.joints[index].ends[0] for index in reversed_), key=depths.__getitem__)
     on_the_way = set(forest.route(start, root)) & set(subject.motors[root])
     if on_the_way != set(reversed_):
         return None
@@ -75,7 +75,7 @@ def _misplaced_root(subject: Subject, root: int, reversed_: list[int]) -> Proble
 
 def _clips_affected(subject: Subject, index: int) -> str:
     joint, parts = subject.model.joints[index], subject.model.parts
-    pair = (parts[joint.part0 or 0].name, parts[joint.part1 or 0].name)
+    pair = tuple(parts[end].name for end in joint.ends)
     clips = [clip.name for clip in subject.model.clips if {pair, pair[::-1]} & clip.pairs]
     if not clips:
         return ""
@@ -101,9 +101,9 @@ def loose_part(subject: Subject) -> Iterator[Problem]:
     """A part of a rig is attached to nothing, and will fall off."""
     forest = subject.forest
     for root, body in subject.shared(_strays):
-        # A joint that is there but idle is the cause, and has its own rule.
-        idle = (forest.reason[index] for index in forest.joints_at.get(root, ()))
-        if not subject.is_gear(root) and "outside-world" not in idle:
+        # A joint that is there but inactive is the cause, and has its own rule.
+        reasons = (forest.reason[index] for index in forest.joints_at.get(root, ()))
+        if not subject.is_gear(root) and "outside-world" not in reasons:
             joint = _missing_joint(subject, root, forest.members[body])
             yield Problem(
                 subject.model.parts[root],
@@ -169,7 +169,7 @@ def duplicate_name(subject: Subject) -> Iterator[Problem]:
     model = subject.model
     for root, motors in subject.motors.items():
         named: dict[tuple[int | None, str], list[int]] = {}
-        for part in dict.fromkeys(model.joints[index].part1 or 0 for index in motors):
+        for part in dict.fromkeys(model.joints[index].ends[1] for index in motors):
             named.setdefault((subject.rig_at(part), model.parts[part].name), []).append(part)
         taken = {model.parts[part].name for part in subject.forest.members[root]}
         for (_, name), parts in named.items():

@@ -86,7 +86,7 @@ def seat_root(subject: Subject) -> Iterator[Problem]:
 
 
 def _fragile(subject: Subject) -> Iterator[tuple[Assembly, str]]:
-    """Assemblies whose root hangs on a hair, each under the one rule that fits best."""
+    """Assemblies whose root could easily be another, each under the one rule that fits best."""
     wrong = {assembly.root for _, assembly in usurped(subject)}
     for assembly in subject.assemblies:
         margin = explain.size_margin(subject.forest, assembly)
@@ -105,7 +105,8 @@ def _unsettled(
 ) -> Problem:
     # Gear gives up its root to whoever holds it.
     severity: Severity = "warning" if is_grave and not subject.is_gear(assembly.root) else "note"
-    rivals = (assembly.root, assembly.runner_up or 0)
+    assert assembly.runner_up is not None
+    rivals = (assembly.root, assembly.runner_up)
     # The part that motors already start from is the one to keep, if it is in the running.
     starts = {subject.model.joints[j].part0 for j in subject.motors.get(assembly.root, ())}
     ends = {subject.model.joints[j].part1 for j in subject.motors.get(assembly.root, ())}

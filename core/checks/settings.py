@@ -109,10 +109,10 @@ def _known(name: object, names: Collection[str], what: str) -> str:
 
 
 def _table(table: dict[str, Any], key: str) -> dict[str, Any]:
-    found = table.get(key, {})
-    if not isinstance(found, dict):
+    entries = table.get(key, {})
+    if not isinstance(entries, dict):
         raise ValueError(f"{key} must be a table, headed [{key}]")
-    return found
+    return entries
 
 
 def _texts(value: object, key: str) -> list[str]:

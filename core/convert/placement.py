@@ -16,7 +16,7 @@ from ..dom.types import NIL
 from ..errors import RootPartError
 from ..model.classes import PARTS
 from ..model.instances import PLACE, Container, Joint, Link, Model, Part
-from ..rigging.joint_parents import home_of
+from ..rigging.joint_parents import parent_part
 from .originals import Original
 
 
@@ -78,7 +78,7 @@ class Placement:
     def _ends(self, joint: Joint | Link) -> list[Placed]:
         """The joint's two parts: first the one that Roblox's own rigs would keep it in."""
         ends = [self.parts[joint.part1 or 0], self.parts[joint.part0 or 0]]
-        return ends if home_of(self.model, joint) == joint.part1 else ends[::-1]
+        return ends if parent_part(self.model, joint) == joint.part1 else ends[::-1]
 
     def _container(self, index: int | None) -> Placed:
         if index not in self.containers:

@@ -12,7 +12,7 @@ from ..dom.roblox_files import blamed_on, read_document
 from ..dom.spellings import STATE_CURRENT, STATE_ENABLED
 from ..dom.types import BOOL, CFRAME, ENUM, FLOAT, INT, NIL, REF
 from ..gc_pause import gc_paused
-from ..model.classes import ATTACHMENT_JOINTS, JOINT_TURNS, LINKS, PARTS, SURFACE_LINKS
+from ..model.classes import ATTACHMENT_JOINTS, JOINT_PRECEDENCE, LINKS, PARTS, SURFACE_LINKS
 from ..model.instances import (
     PLACE,
     Attachment,
@@ -46,7 +46,9 @@ def extract(document: Document) -> Model:
     part_of = {part.source: index for index, part in enumerate(parts)}
     attachments = _attachments(document, part_of)
     reader = _JointReader(document, parts, part_of, attachments, container_of)
-    found = [item for table in document.tables_of({*JOINT_TURNS, *LINKS}) for item in reader(table)]
+    found = [
+        item for table in document.tables_of({*JOINT_PRECEDENCE, *LINKS}) for item in reader(table)
+    ]
     found.sort(key=attrgetter("source"))
 
     containers = [Container("game", PLACE)] if first else []
@@ -60,7 +62,7 @@ def _holders(document: Document) -> list[int]:
     """Every ancestor of a part, joint or link, in file order."""
     parents = document.parents
     holders = {NIL}
-    for table in document.tables_of({*PARTS, *JOINT_TURNS, *LINKS}):
+    for table in document.tables_of({*PARTS, *JOINT_PRECEDENCE, *LINKS}):
         for holder in {parents[instance] for instance in table.instances}:
             while holder not in holders:
                 holders.add(holder)
@@ -185,7 +187,7 @@ class _JointReader:
             strict=True,
         ):
             container = self._container_of[self._parents[instance]]
-            if not (rigid and class_name in JOINT_TURNS):
+            if not (rigid and class_name in JOINT_PRECEDENCE):
                 yield Link(
                     class_name, part0, part1, enabled, name, container, None, instance, c0, c1
                 )

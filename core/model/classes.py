@@ -26,9 +26,9 @@ PARTS: dict[str, Shape | None] = {
 
 SEATS = frozenset({"Seat", "VehicleSeat"})
 
-#: Every rigid joint class, with its turn in the spanning tree: on a loop, the lowest is kept.
+#: Every rigid joint class, with its precedence in the spanning tree: on a loop, the lowest is kept.
 #: Roblox has not published this order; it is fitted to part positions in saved places.
-JOINT_TURNS = {
+JOINT_PRECEDENCE = {
     "Weld": 0,
     "ManualWeld": 0,
     "Snap": 1,
@@ -48,7 +48,7 @@ MOTORS = frozenset({"Motor6D", "Motor", "AnimationConstraint"})
 ATTACHMENT_JOINTS = frozenset({"RigidConstraint", "AnimationConstraint"})
 
 #: Rigid joints that descend from JointInstance, which also works from JointsService.
-JOINT_INSTANCES = frozenset(JOINT_TURNS) - ATTACHMENT_JOINTS - {"WeldConstraint"}
+JOINT_INSTANCES = frozenset(JOINT_PRECEDENCE) - ATTACHMENT_JOINTS - {"WeldConstraint"}
 
 #: Joints that hold parts together, but are missing from Roblox's list of rigid ones.
 UNCONFIRMED_JOINTS = frozenset({"Glue", "ManualGlue", "RigidConstraint"})

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ..cframe import CFrame
-from .instances import Model
+from .instances import Joint, Link, Model
 
 _Renumber = Callable[[int | None], int | None]
+_Connection = TypeVar("_Connection", Joint, Link)
 
 
 def combined(models: Iterable[Model]) -> Model:
@@ -28,18 +29,18 @@ def combined(models: Iterable[Model]) -> Model:
 
 def excerpt(model: Model, parts: Sequence[int]) -> Model:
     """``parts``, in this order, with their containers, their attachments and the joints between."""
-    part_at = {old: new for new, old in enumerate(parts)}
+    chosen = set(parts)
 
     def within(ends: Iterable[int | None]) -> bool:
         named = [end for end in ends if end is not None]
-        return bool(named) and all(end in part_at for end in named)
+        return bool(named) and all(end in chosen for end in named)
 
     joints = [joint for joint in model.joints if within((joint.part0, joint.part1))]
     links = [link for link in model.links if within((link.part0, link.part1))]
     kept = [model.parts[index] for index in parts]
     holders = {item.container for group in (kept, joints, links) for item in group}
     containers = sorted({index for holder in holders for index in model.ancestors(holder)})
-    attachments = [i for i, point in enumerate(model.attachments) if point.part in part_at]
+    attachments = [i for i, point in enumerate(model.attachments) if point.part in chosen]
     return _renumbered(
         Model(
             kept,
@@ -72,18 +73,21 @@ def among_containers(model: Model, kept: Collection[int]) -> Model:
 def with_sources(model: Model, numbers: Mapping[int, Mapping[int | None, int]]) -> Model:
     """``model`` for documents whose instances have new numbers. What is not there becomes new."""
 
-    def renumbered(item: Any, holder: Any) -> Any:
-        found = numbers.get(holder.document)
-        return item if found is None else item._replace(source=found.get(item.source))
+    def renumbered(item: Any, document: int | None) -> Any:
+        if document is None or document not in numbers:
+            return item
+        return item._replace(source=numbers[document].get(item.source))
 
-    parts = model.parts
+    def document_of(part: int | None) -> int | None:
+        return None if part is None else model.parts[part].document
+
     return replace(
         model,
-        parts=[renumbered(part, part) for part in parts],
-        containers=[renumbered(own, own) for own in model.containers],
-        joints=[renumbered(joint, parts[joint.part1 or 0]) for joint in model.joints],
-        links=[renumbered(link, parts[link.part1 or 0]) for link in model.links],
-        attachments=[renumbered(point, parts[point.part]) for point in model.attachments],
+        parts=[renumbered(part, part.document) for part in model.parts],
+        containers=[renumbered(container, container.document) for container in model.containers],
+        joints=[renumbered(joint, document_of(joint.part1)) for joint in model.joints],
+        links=[renumbered(link, document_of(link.part1)) for link in model.links],
+        attachments=[renumbered(point, document_of(point.part)) for point in model.attachments],
     )
 
 
@@ -103,7 +107,7 @@ def transformed(model: Model, cframe: CFrame, label_prefix: str = "") -> Model:
 
 
 def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
-    """``model`` with the own axes of some parts turned by quarters. Nothing in the world moves."""
+    """``model`` with the axes of some parts given quarter turns. Nothing in the world moves."""
     if not turns:
         return model
     parts = list(model.parts)
@@ -123,7 +127,8 @@ def turned(model: Model, turns: Mapping[int, CFrame]) -> Model:
         point._replace(cframe=seen_from(point.part, point.cframe)) for point in model.attachments
     ]
     links = [
-        k._replace(c0=seen_from(k.part0, k.c0), c1=seen_from(k.part1, k.c1)) for k in model.links
+        link._replace(c0=seen_from(link.part0, link.c0), c1=seen_from(link.part1, link.c1))
+        for link in model.links
     ]
     return replace(model, parts=parts, joints=joints, links=links, attachments=points)
 
@@ -137,21 +142,28 @@ def _lookup(kept: Sequence[int]) -> _Renumber:
     return positions.get
 
 
-def _renumbered(model: Model, part: _Renumber, container: _Renumber, point: _Renumber) -> Model:
+def _renumbered(
+    model: Model, part: _Renumber, container: _Renumber, attachment: _Renumber
+) -> Model:
+    """``model`` with each kind of index mapped. One that maps to None refers to nothing."""
+
+    def rejoined(item: _Connection) -> _Connection:
+        return item._replace(
+            part0=part(item.part0), part1=part(item.part1), container=container(item.container)
+        )
+
     return Model(
-        [p._replace(container=container(p.container)) for p in model.parts],
+        [item._replace(container=container(item.container)) for item in model.parts],
+        [rejoined(joint) for joint in model.joints],
         [
-            j._replace(part0=part(j.part0), part1=part(j.part1), container=container(j.container))
-            for j in model.joints
+            item._replace(parent=container(item.parent), primary_part=part(item.primary_part))
+            for item in model.containers
         ],
+        [rejoined(link) for link in model.links],
         [
-            c._replace(parent=container(c.parent), primary_part=part(c.primary_part))
-            for c in model.containers
+            item._replace(part=holder, parent=attachment(item.parent))
+            for item in model.attachments
+            if (holder := part(item.part)) is not None
         ],
-        [
-            k._replace(part0=part(k.part0), part1=part(k.part1), container=container(k.container))
-            for k in model.links
-        ],
-        [a._replace(part=part(a.part) or 0, parent=point(a.parent)) for a in model.attachments],
         model.clips,
     )

@@ -50,10 +50,10 @@ def rescaled(
     result = list(containers)
     counts = Counter(parts[index].container for index in first_sizes)
     for index in reversed(range(len(containers)) if factors else ()):
-        own = containers[index]
-        counts[own.parent] += counts[index]
-        if found := factors.get(index):
-            middle = statistics.median_low(found)
-            if 2 * sum(is_alike(factor, middle) for factor in found) > counts[index]:
-                result[index] = own._replace(scale=own.scale * middle)
+        container = containers[index]
+        counts[container.parent] += counts[index]
+        if part_factors := factors.get(index):
+            middle = statistics.median_low(part_factors)
+            if 2 * sum(is_alike(factor, middle) for factor in part_factors) > counts[index]:
+                result[index] = container._replace(scale=container.scale * middle)
     return result

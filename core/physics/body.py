@@ -49,8 +49,8 @@ class Body(NamedTuple):
         return self._replace(angular_velocity=add(self.angular_velocity, gained))
 
     def apply_impulse_at_position(self, impulse: Vector3, position: Vector3) -> Body:
-        turning = cross(subtract(position, self.center_of_mass), impulse)
-        return self.apply_impulse(impulse).apply_angular_impulse(turning)
+        angular_impulse = cross(subtract(position, self.center_of_mass), impulse)
+        return self.apply_impulse(impulse).apply_angular_impulse(angular_impulse)
 
     def torque_for(self, acceleration: Vector3, spin: Vector3 = ZERO) -> Vector3:
         """Roblox's ``AngularAccelerationToTorque``."""
@@ -66,20 +66,24 @@ class Body(NamedTuple):
 
     def flight(self, interval: float, gravity: float = GRAVITY) -> Iterator[CFrame]:
         """Free flight: for now, and each ``interval`` after, the motion that takes it there."""
-        inertia, turn, seconds = self.inertia, IDENTITY, 0.0
+        inertia, rotation, seconds = self.inertia, IDENTITY, 0.0
         while inertia is None:
             yield IDENTITY
         momentum = inertia.apply(self.angular_velocity)
         back = IDENTITY.at(times(self.center_of_mass, -1))
         while True:
             travel = add(times(self.linear_velocity, seconds), (0, -gravity * seconds**2 / 2, 0))
-            yield turn.at(add(self.center_of_mass, travel)) @ back
-            speed = math.hypot(*inertia.rotated(turn).solve(momentum))
+            yield rotation.at(add(self.center_of_mass, travel)) @ back
+            speed = math.hypot(*inertia.rotated(rotation).solve(momentum))
             steps = min(_MOST_STEPS, 1 + int(speed * interval / _STEP_RADIANS))
             for _ in range(steps):
-                # The momentum is constant; the spin is not, as the body turns through it.
-                halfway = _spun(turn, inertia.rotated(turn).solve(momentum), interval / steps / 2)
-                turn = _spun(turn, inertia.rotated(halfway).solve(momentum), interval / steps)
+                # The momentum is constant; the spin is not, as the body rotates.
+                halfway = _spun(
+                    rotation, inertia.rotated(rotation).solve(momentum), interval / steps / 2
+                )
+                rotation = _spun(
+                    rotation, inertia.rotated(halfway).solve(momentum), interval / steps
+                )
             seconds += interval
 
 
@@ -89,22 +93,24 @@ def body_of(forest: Forest, part: int, cframes: Sequence[CFrame] | None = None) 
     members = [index for index in forest.members[root] if adds_mass(forest, index)]
     masses = [part_mass(parts[index]) for index in members]
     places = [cframes[index] if cframes else parts[index].cframe for index in members]
-    centers = [place.point_to_world(own.center) for place, own in zip(places, masses, strict=True)]
-    total = sum(own.mass for own in masses)
-    share = sum(own.mass for own in masses if own.estimated) / total
+    centers = [
+        place.point_to_world(piece.center) for place, piece in zip(places, masses, strict=True)
+    ]
+    total = sum(piece.mass for piece in masses)
+    share = sum(piece.mass for piece in masses if piece.estimated) / total
     # A part saves the velocity of its own middle.
     velocity, spin = parts[root].velocity, parts[root].angular_velocity
     if parts[root].anchored:
         return Body(root, math.inf, centers[0], None, velocity, spin, total, share)
 
-    weights = [own.mass for own in masses]
+    weights = [piece.mass for piece in masses]
     x, y, z = (sum(map(mul, weights, axis)) / total for axis in zip(*centers, strict=True))
-    spreads = [own.spread.rotated(place) for own, place in zip(masses, places, strict=True)]
+    spreads = [piece.spread.rotated(place) for piece, place in zip(masses, places, strict=True)]
     arms = [Tensor.outer((u - x, v - y, w - z)) for u, v, w in centers]
     center, moments = (x, y, z), Tensor.total(spreads + arms, weights + weights)
     velocity = add(velocity, cross(spin, subtract(center, places[0].position)))
     return Body(root, total, center, moments.inertia(), velocity, spin, total, share)
 
 
-def _spun(turn: CFrame, spin: Vector3, seconds: float) -> CFrame:
-    return CFrame.from_rotation_vector(times(spin, seconds)) @ turn
+def _spun(rotation: CFrame, spin: Vector3, seconds: float) -> CFrame:
+    return CFrame.from_rotation_vector(times(spin, seconds)) @ rotation

@@ -40,15 +40,15 @@ def mechanisms(forest: Forest) -> dict[int, tuple[int, ...]]:
             if a != b and len(places) == 1 and STORAGE not in places:
                 neighbours.setdefault(a, set()).add(b)
                 neighbours.setdefault(b, set()).add(a)
-    found: dict[int, tuple[int, ...]] = {}
+    mechanism_of: dict[int, tuple[int, ...]] = {}
     for start in sorted(neighbours):
-        if start not in found:
+        if start not in mechanism_of:
             roots, pending = {start}, [start]
             for root in pending:
                 pending += neighbours[root] - roots
                 roots |= neighbours[root]
-            found |= dict.fromkeys(roots, tuple(sorted(roots)))
-    return found
+            mechanism_of |= dict.fromkeys(roots, tuple(sorted(roots)))
+    return mechanism_of
 
 
 def ownership(forest: Forest, part: int) -> Ownership:

@@ -42,25 +42,25 @@ def svg(forest: Forest, assembly: Assembly) -> str:
     zoom = (_SIDE - 2 * _MARGIN) / max(max(xs) - min(xs), max(ys) - min(ys), 1e-6)
     middle = ((max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2)
 
-    def at(point: Sequence[float]) -> str:
+    def on_page(point: Sequence[float]) -> str:
         x, y = (point[0] - middle[0]) * zoom, (middle[1] - point[1]) * zoom
         return f"{_SIDE / 2 + x:.1f},{_SIDE / 2 + y:.1f}"
 
     shapes = []
     for part in sorted(seen, key=lambda part: seen[part].z):
-        own = model.parts[part]
-        look = 'fill="#{:02x}{:02x}{:02x}"'.format(*own.color)
-        look += ' class="clear"' if own.transparency >= 1 else ""
+        drawn = model.parts[part]
+        look = 'fill="#{:02x}{:02x}{:02x}"'.format(*drawn.color)
+        look += ' class="clear"' if drawn.transparency >= 1 else ""
         shapes.append(
-            f'<polygon data-part="{part}" {look} points="{" ".join(map(at, outlines[part]))}">'
-            f"<title>{escape(plain(name_of(own)))}</title></polygon>"
+            f'<polygon data-part="{part}" {look} points="{" ".join(map(on_page, outlines[part]))}">'
+            f"<title>{escape(plain(name_of(drawn)))}</title></polygon>"
         )
     for part, cframe in seen.items():
         parent, joint = forest.parent[part], forest.joint[part]
         if parent in seen and joint is not None:
             kind = "motor" if model.joints[joint].class_name in MOTORS else "weld"
-            shapes.append(f'<path class="{kind}" d="M{at(seen[parent])}L{at(cframe)}"/>')
-    shapes.append(f'<path class="root" d="M{at(seen[assembly.root])}m0,-7l7,7l-7,7l-7,-7z"/>')
+            shapes.append(f'<path class="{kind}" d="M{on_page(seen[parent])}L{on_page(cframe)}"/>')
+    shapes.append(f'<path class="root" d="M{on_page(seen[assembly.root])}m0,-7l7,7l-7,7l-7,-7z"/>')
     return f'<svg viewBox="0 0 {_SIDE} {_SIDE}" role="img">{"".join(shapes)}</svg>'
 
 

@@ -73,7 +73,7 @@ def json(run: Run) -> str:
             "file": report.file,
             "error": report.error,
             "findings": [
-                {name: getattr(found, name) for name in fields} for found in report.findings
+                {name: getattr(finding, name) for name in fields} for finding in report.findings
             ],
         }
         for report in run.files
@@ -105,12 +105,20 @@ def junit(run: Run) -> str:
             case = add(suite, "testcase", classname=report.file, name="check")
             if report.error:
                 add(case, "error", message=report.error)
-        for found in report.findings:
-            case = add(suite, "testcase", classname=report.file, name=f"{found.rule}: {found.path}")
-            if run.fails(found):
-                add(case, "failure", f"Fix: {found.fix}", message=found.message, type=found.rule)
+        for finding in report.findings:
+            case = add(
+                suite, "testcase", classname=report.file, name=f"{finding.rule}: {finding.path}"
+            )
+            if run.fails(finding):
+                add(
+                    case,
+                    "failure",
+                    f"Fix: {finding.fix}",
+                    message=finding.message,
+                    type=finding.rule,
+                )
             else:
-                add(case, "system-out", f"{found.severity}: {found.message} Fix: {found.fix}")
+                add(case, "system-out", f"{finding.severity}: {finding.message} Fix: {finding.fix}")
     for file, reason in run.skipped:
         suite = add(suites, "testsuite", name=file, tests=1, skipped=1)
         add(add(suite, "testcase", classname=file, name="check"), "skipped", message=reason)
@@ -123,10 +131,10 @@ def github(run: Run) -> str:
     for report in run.files:
         if report.error:
             rows.append(_annotation("error", report.file, "unreadable", report.error))
-        for found in report.findings:
-            level = "notice" if found.severity == "note" else found.severity
-            message = f"{found.path}: {found.message} Fix: {found.fix}"
-            rows.append(_annotation(level, report.file, found.rule, message))
+        for finding in report.findings:
+            level = "notice" if finding.severity == "note" else finding.severity
+            message = f"{finding.path}: {finding.message} Fix: {finding.fix}"
+            rows.append(_annotation(level, report.file, finding.rule, message))
     rows += [_annotation("notice", file, "skipped", reason) for file, reason in run.skipped]
     return lines([*rows, run.summary()])
 

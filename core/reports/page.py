@@ -31,10 +31,12 @@ def check_page(run: Run) -> str:
 
 def rigs(forest: Forest) -> str:
     """The assemblies of more than one part, the largest first."""
-    found = sorted(tree.jointed(forest), key=lambda assembly: -len(assembly.parts))
-    cards = [_card(forest, assembly) for assembly in found[:_MOST_ASSEMBLIES]]
-    if len(found) > _MOST_ASSEMBLIES:
-        cards.append(f"<p>{len(found) - _MOST_ASSEMBLIES:,} smaller assemblies are not shown.</p>")
+    assemblies = sorted(tree.jointed(forest), key=lambda assembly: -len(assembly.parts))
+    cards = [_card(forest, assembly) for assembly in assemblies[:_MOST_ASSEMBLIES]]
+    if len(assemblies) > _MOST_ASSEMBLIES:
+        cards.append(
+            f"<p>{len(assemblies) - _MOST_ASSEMBLIES:,} smaller assemblies are not shown.</p>"
+        )
     return "".join(cards) or "<p>No two parts are joined.</p>"
 
 
@@ -59,12 +61,12 @@ def _page(title: str, subtitle: str, body: str) -> str:
 def _file(report: FileReport) -> str:
     rows = [f'<p class="finding error">{_text(report.error)}</p>'] if report.error else []
     rows += [
-        f'<p class="finding {found.severity}"><b>{found.severity}: {found.rule}</b> '
-        f"<code>{_text(found.path)}</code><br>{_text(found.message)}<br>"
-        f'<span class="quiet">Fix: {_text(found.fix)}</span></p>'
-        for found in report.findings
+        f'<p class="finding {finding.severity}"><b>{finding.severity}: {finding.rule}</b> '
+        f"<code>{_text(finding.path)}</code><br>{_text(finding.message)}<br>"
+        f'<span class="quiet">Fix: {_text(finding.fix)}</span></p>'
+        for finding in report.findings
     ]
-    is_grave = report.error or any(found.severity != "note" for found in report.findings)
+    is_grave = report.error or any(finding.severity != "note" for finding in report.findings)
     count = "unreadable" if report.error else wording.counted(len(report.findings), "finding")
     return (
         f"<details{' open' if is_grave else ''}><summary>{_text(report.file)} "

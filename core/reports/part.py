@@ -31,18 +31,19 @@ def find(model: Model, wanted: str) -> int:
             if path.endswith(f".{name}") or model.parts[index].name == name
         ]
 
-    found = matching(wanted)
+    matches = matching(wanted)
     name, _, nth = wanted.rpartition("#")
-    if not found and nth.isdecimal():
-        found = matching(name)[int(nth) - 1 :][:1]
-    if len(found) == 1:
-        return found[0]
-    if not found:
+    if not matches and nth.isdecimal():
+        matches = matching(name)[int(nth) - 1 :][:1]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches:
         known = [*paths, *(part.name for part in model.parts)]
         raise RootPartError(f"no part is called {wanted!r}.{wording.hint(wanted, known)}")
-    choices = wording.listed(paths[index] for index in found)
+    choices = wording.listed(paths[index] for index in matches)
     raise RootPartError(
-        f"{len(found):,} parts match {wanted!r}: {choices}. Give more of the path, or add #1, #2..."
+        f"{len(matches):,} parts match {wanted!r}: {choices}. "
+        "Give more of the path, or add #1, #2..."
     )
 
 
@@ -85,21 +86,24 @@ def _joints(forest: Forest, index: int) -> Iterator[str]:
     joints = forest.joints_at.get(index, [])
     yield ""
     yield f"Tree: {' > '.join(names)}" if joints else "Joints: none"
-    for at in joints[:_MOST_JOINTS]:
-        joint, moving = model.joints[at], forest.moving_side(at)
-        ends = " to ".join(
-            "nil" if end is None else name_of(model.parts[end])
-            for end in (joint.part0, joint.part1)
-        )
-        if moving is None:
-            effect = f"inactive [{forest.reason[at]}]. {explain.why_inactive(forest, at)}"
-        else:
-            carried = sum(1 for _ in forest.subtree(moving)) - 1
-            effect = f"moves {name_of(model.parts[moving])}"
-            effect += f" and {counted(carried, 'part')} beyond it." if carried else "."
-        yield f"  {joint.name or joint.class_name} ({joint.class_name}, {ends}) {effect}"
+    yield from (f"  {_joint(forest, joint)}" for joint in joints[:_MOST_JOINTS])
     if len(joints) > _MOST_JOINTS:
         yield f"  and {len(joints) - _MOST_JOINTS:,} more"
+
+
+def _joint(forest: Forest, index: int) -> str:
+    model = forest.model
+    joint, moving = model.joints[index], forest.moving_side(index)
+    ends = " to ".join(
+        "nil" if end is None else name_of(model.parts[end]) for end in (joint.part0, joint.part1)
+    )
+    if moving is None:
+        effect = f"inactive [{forest.reason[index]}]. {explain.why_inactive(forest, index)}"
+    else:
+        carried = sum(1 for _ in forest.subtree(moving)) - 1
+        effect = f"moves {name_of(model.parts[moving])}"
+        effect += f" and {counted(carried, 'part')} beyond it." if carried else "."
+    return f"{joint.name or joint.class_name} ({joint.class_name}, {ends}) {effect}"
 
 
 def _body(forest: Forest, index: int) -> Iterator[str]:

@@ -12,7 +12,7 @@ from ..assemblies.forest import Assembly, Forest
 from ..gc_pause import gc_paused
 from ..wording import as_json, counted, finite, lines, number, plain
 
-#: Lists of lone parts and idle joints are cut here in text. JSON has them all.
+#: Lists of lone parts and inactive joints are cut here in text. JSON has them all.
 _MOST_LISTED = 20
 _DEEPEST_INDENT = 40
 
@@ -80,13 +80,13 @@ def _text(forest: Forest, title: str) -> Iterator[str]:
         yield f"  {model.path(model.parts[root])}  ({facts})"
     yield from _rest(len(lone))
 
-    idle = [index for index, reason in enumerate(forest.reason) if reason]
-    if idle:
-        yield from ("", f"{counted(len(idle), 'inactive joint')}:")
-    for index in idle[:_MOST_LISTED]:
+    inactive = [index for index, reason in enumerate(forest.reason) if reason]
+    if inactive:
+        yield from ("", f"{counted(len(inactive), 'inactive joint')}:")
+    for index in inactive[:_MOST_LISTED]:
         path = model.path(model.joints[index])
         yield f"  {path}  [{forest.reason[index]}] {explain.why_inactive(forest, index)}"
-    yield from _rest(len(idle))
+    yield from _rest(len(inactive))
 
 
 def _rest(count: int) -> Iterator[str]:

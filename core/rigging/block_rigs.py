@@ -18,8 +18,8 @@ from .rig_index import ROOT_PART
 Standard = Literal["R6", "R15"]
 
 #: Where a hand holds a tool: at its end, pointing forwards.
-GRIP_TURN = CFrame(r11=0, r12=1, r21=-1, r22=0)
-R6_GRIP = GRIP_TURN.at((0, -1, 0))
+GRIP_ROTATION = CFrame(r11=0, r12=1, r21=-1, r22=0)
+R6_GRIP = GRIP_ROTATION.at((0, -1, 0))
 
 #: The head that Studio's rigs show, and fit hats to, whatever the Size of their Head.
 _ROUND_HEAD = (1.2, 1.2, 1.2)
@@ -43,13 +43,13 @@ def _r6() -> Iterator[Limb]:
     yield Limb("RootJoint", ROOT_PART, "Torso", (2, 2, 1), upright, upright)
     yield Limb("Neck", "Torso", "Head", (2, 1, 1), upright.at((0, 1, 0)), upright.at((0, -0.5, 0)))
     for side, x in (("Right", 1), ("Left", -1)):
-        turn = CFrame(r00=0, r02=x, r20=-x, r22=0)
+        axes = CFrame(r00=0, r02=x, r20=-x, r22=0)
         for joint, limb, c0, c1 in (
             ("Shoulder", "Arm", (x, 0.5, 0), (-0.5 * x, 0.5, 0)),
             ("Hip", "Leg", (x, -1, 0), (0.5 * x, 1, 0)),
         ):
             yield Limb(
-                f"{side} {joint}", "Torso", f"{side} {limb}", (1, 2, 1), turn.at(c0), turn.at(c1)
+                f"{side} {joint}", "Torso", f"{side} {limb}", (1, 2, 1), axes.at(c0), axes.at(c1)
             )
 
 
@@ -109,15 +109,15 @@ def fittings(kind: Standard, body: Mapping[str, tuple[int, Part]]) -> Iterator[A
             share * sum(abs(a * b) for a, b in zip(axes[3 + axis :: 3], part.size, strict=True))
             for axis, share in enumerate(shares)
         )
-        turn = GRIP_TURN if kind == "R15" and "Grip" in place else CFrame()
-        yield Attachment(f"{place}Attachment", index, axes @ turn.at((x, y, z)))
+        rotation = GRIP_ROTATION if kind == "R15" and "Grip" in place else CFrame()
+        yield Attachment(f"{place}Attachment", index, axes @ rotation.at((x, y, z)))
 
 
 def rig_attachments(joints: list[Joint]) -> Iterator[Attachment]:
     """The pairs from which a Humanoid rebuilds these R15 joints."""
     for joint in joints:
-        for part, cframe in ((joint.part0, joint.c0), (joint.part1, joint.c1)):
-            yield Attachment(f"{joint.name}RigAttachment", part or 0, cframe)
+        for part, cframe in zip(joint.ends, (joint.c0, joint.c1), strict=True):
+            yield Attachment(f"{joint.name}RigAttachment", part, cframe)
 
 
 def stock_rig(kind: Standard) -> Model:

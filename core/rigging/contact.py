@@ -58,19 +58,23 @@ def _bounds(part: Part, margin: float = 0.0) -> _Bounds:
         (abs(cframe[row]) * x + abs(cframe[row + 1]) * y + abs(cframe[row + 2]) * z) / 2 + margin
         for row in (3, 6, 9)
     ]
-    return [(at - reach, at + reach) for at, reach in zip(cframe[:3], reaches, strict=True)]
+    return [
+        (middle - reach, middle + reach) for middle, reach in zip(cframe[:3], reaches, strict=True)
+    ]
 
 
 def _within(a: Part, b: Part, reach: float) -> bool:
     """The separating axis test, in the frame of ``a``."""
     relative = a.cframe.inverse() @ b.cframe
-    own: list[Sequence[float]] = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
-    other: list[Sequence[float]] = [relative[3 + axis :: 3] for axis in range(3)]
-    edges = [(v * z - w * y, w * x - u * z, u * y - v * x) for u, v, w in own for x, y, z in other]
-    for x, y, z in (*own, *other, *edges):
+    axes_a: list[Sequence[float]] = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+    axes_b: list[Sequence[float]] = [relative[3 + axis :: 3] for axis in range(3)]
+    edges = [
+        (v * z - w * y, w * x - u * z, u * y - v * x) for u, v, w in axes_a for x, y, z in axes_b
+    ]
+    for x, y, z in (*axes_a, *axes_b, *edges):
         extent = sum(
             abs(x * u + y * v + z * w) * side / 2
-            for (u, v, w), side in zip((*own, *other), (*a.size, *b.size), strict=True)
+            for (u, v, w), side in zip((*axes_a, *axes_b), (*a.size, *b.size), strict=True)
         )
         distance = abs(x * relative.x + y * relative.y + z * relative.z)
         if distance > extent + reach * math.hypot(x, y, z) + 1e-9:

@@ -13,7 +13,7 @@ from ..errors import RootPartError
 from ..model.classes import SEATS
 from ..model.combine import combined, excerpt
 from ..model.instances import Joint, Model, Part
-from .block_rigs import GRIP_TURN, R6_GRIP
+from .block_rigs import GRIP_ROTATION, R6_GRIP
 from .edits import AddJoint, Edit, MoveParts, RemoveJoint, reshaped
 from .rig_index import HANDLE, RIGHT_GRIP, ROOT_PART, RigIndex
 
@@ -38,7 +38,7 @@ def what_if(forest: Forest, character: int, situation: Situation, item: int | No
         raise RootPartError("That is attached to the character already")
     if item is None and situation != "SEAT":
         raise RootPartError(f"Choose a part of the {situation.lower()}")
-    own = sorted(forest.members[forest.root[character]])
+    body = sorted(forest.members[forest.root[character]])
     other = Model([_STOCK_SEAT])
     if item is not None:
         other = excerpt(forest.model, sorted(forest.members[forest.root[item]]))
@@ -48,18 +48,18 @@ def what_if(forest: Forest, character: int, situation: Situation, item: int | No
         raise RootPartError("That assembly has no Seat or VehicleSeat")
 
     # The root of an assembly does not depend on which two of its parts the weld is between.
-    model = combined([excerpt(forest.model, own), other])
-    model = replace(model, joints=[*model.joints, Joint("Weld", 0, len(own))])
+    model = combined([excerpt(forest.model, body), other])
+    model = replace(model, joints=[*model.joints, Joint("Weld", 0, len(body))])
     after = solve(
         replace(
             model,
             containers=[c._replace(class_name=_plain(c.class_name)) for c in model.containers],
         )
     )
-    before = own.index(forest.root[character])
+    before = body.index(forest.root[character])
     assembly = after.assembly_of(before)
     text = explain.why_root(after, assembly)
-    if after.root[len(own)] != assembly.root:
+    if after.root[len(body)] != assembly.root:
         text = "Both are anchored, so the weld does nothing and each keeps its root."
     return Preview(explain.name_of(model.parts[assembly.root]), assembly.root == before, text)
 
@@ -72,7 +72,10 @@ def _plain(class_name: str) -> str:
 def named_in(forest: Forest, part: int, *names: str) -> int | None:
     """A part of the same assembly with one of these names."""
     parts = forest.model.parts
-    return next((at for at in forest.members[forest.root[part]] if parts[at].name in names), None)
+    return next(
+        (member for member in forest.members[forest.root[part]] if parts[member].name in names),
+        None,
+    )
 
 
 def hand_of(forest: Forest, character: int) -> tuple[int, CFrame]:
@@ -85,7 +88,7 @@ def hand_of(forest: Forest, character: int) -> tuple[int, CFrame]:
         return hand, R6_GRIP
     point = RigIndex(forest.model).attachments.get((hand, "RightGripAttachment"))
     if point is None:
-        return hand, GRIP_TURN.at((0, -part.size[1] / 2, 0))
+        return hand, GRIP_ROTATION.at((0, -part.size[1] / 2, 0))
     return hand, forest.model.attachments[point].cframe
 
 
@@ -123,10 +126,11 @@ def equipped(forest: Forest, character: int, item: int, class_name: str) -> list
 def regripped(forest: Forest, tool: int, grip: CFrame) -> list[Edit]:
     """Move a tool that is in a hand to where a new Grip puts it."""
     handle, joints = RigIndex(forest.model).handle_of(tool), forest.model.joints
-    holding = (
-        at
-        for at in forest.joints_at.get(-1 if handle is None else handle, ())
-        if joints[at].name == RIGHT_GRIP
-    )
-    grips = {at: joints[at]._replace(c1=grip) for at in holding if joints[at].part1 == handle}
+    if handle is None:
+        return []
+    grips = {
+        index: joints[index]._replace(c1=grip)
+        for index in forest.joints_at.get(handle, ())
+        if joints[index].name == RIGHT_GRIP and joints[index].part1 == handle
+    }
     return reshaped(forest, grips) if grips else []

@@ -14,7 +14,7 @@ RIGHT_GRIP = "RightGrip"
 
 
 class RigIndex:
-    """Who is who. Rigs, tools and accessories are containers, and everything goes by index."""
+    """Rigs, tools and accessories are containers, and everything goes by index."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -76,17 +76,17 @@ class RigIndex:
         )
 
     def _nearest(self, wanted: Callable[[Container], bool]) -> dict[int | None, int]:
-        found: dict[int | None, int] = {}
+        nearest: dict[int | None, int] = {}
         for index, container in enumerate(self.model.containers):
             if wanted(container):
-                found[index] = index
-            elif container.parent in found:
-                found[index] = found[container.parent]
-        return found
+                nearest[index] = index
+            elif container.parent in nearest:
+                nearest[index] = nearest[container.parent]
+        return nearest
 
     def _members(self, owner: dict[int | None, int]) -> dict[int, list[int]]:
-        found: dict[int, list[int]] = {}
+        members: dict[int, list[int]] = {}
         for index, part in enumerate(self.model.parts if owner else ()):
             if part.container in owner:
-                found.setdefault(owner[part.container], []).append(index)
-        return found
+                members.setdefault(owner[part.container], []).append(index)
+        return members

@@ -1,4 +1,4 @@
-"""Turning a user's own body parts into a standard R6 or R15 rig."""
+"""Making a standard R6 or R15 rig from a user's own body parts."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .block_rigs import LIMBS, Standard, root_part
 from .joining import new_joint
 from .rig_index import ROOT_PART, RigIndex
 
-#: What skeletons call the bone that stands for the HumanoidRootPart.
+#: What armatures call the bone that stands for the HumanoidRootPart.
 ROOT_BONES = ("HumanoidRootNode", ROOT_PART)
 
 
@@ -31,21 +31,21 @@ class Body(NamedTuple):
 def recognise(model: Model, kind: Standard, candidates: Iterable[int]) -> Body:
     """Pick out the body parts by name. Case, spaces and underscores do not matter."""
     wanted = {_loosely(name): name for name in (ROOT_PART, *(limb.name for limb in LIMBS[kind]))}
-    found: dict[str, int] = {}
+    parts: dict[str, int] = {}
     for index in candidates:
         if name := wanted.get(_loosely(model.parts[index].name)):
-            if name in found:
+            if name in parts:
                 raise RootPartError(f"Two parts are named {name}; select one character at a time")
-            found[name] = index
-    if missing := [limb.name for limb in LIMBS[kind] if limb.name not in found]:
+            parts[name] = index
+    if missing := [limb.name for limb in LIMBS[kind] if limb.name not in parts]:
         raise RootPartError(f"An {kind} rig also needs parts named {listed(missing, most=16)}")
     arms = ("Right Arm", "Left Arm") if kind == "R6" else ("RightUpperArm", "LeftUpperArm")
-    right, left = (model.parts[found[name]].cframe for name in arms)
-    return Body(kind, found, CFrame.angles(y=math.atan2(left.z - right.z, right.x - left.x)))
+    right, left = (model.parts[parts[name]].cframe for name in arms)
+    return Body(kind, parts, CFrame.angles(y=math.atan2(left.z - right.z, right.x - left.x)))
 
 
 def root_part_for(model: Model, body: Body, bones: Mapping[str, Vector3]) -> Part:
-    """An invisible box around the torso, in line with the skeleton's root bone if there is one."""
+    """An invisible box around the torso, in line with the armature's root bone if there is one."""
     low, high = _extent(model, body, [name for name in body.parts if "Torso" in name])
     x, y, z = ((a + b) / 2 for a, b in zip(low, high, strict=True))
     if bone := next((bones[name] for name in ROOT_BONES if name in bones), None):
@@ -66,7 +66,7 @@ def hip_height(model: Model, body: Body) -> float:
 def motors(model: Model, body: Body, bones: Mapping[str, Vector3]) -> list[Joint]:
     """The standard motors, in the standard axes so that catalogue animations play on them.
 
-    Each turns at its RigAttachment, else at its bone's head, else where a stock rig's would.
+    Each pivots at its RigAttachment, else at its bone's head, else where a stock rig's would.
     """
     rig_index = RigIndex(model)
     joints = []
@@ -92,8 +92,8 @@ def _usual_place(
     low, high = _extent(model, body, [name])
     sides = [b - a for a, b in zip(low, high, strict=True)]
     x, y, z = (
-        a + side * (0.5 + at / stock)
-        for a, side, at, stock in zip(low, sides, offset, size, strict=True)
+        a + side * (0.5 + along / stock)
+        for a, side, along, stock in zip(low, sides, offset, size, strict=True)
     )
     place = body.facing.point_to_world((x, y, z))
     # An arm that is held out, as in a T-pose, meets its parent at the side and not at the top.

@@ -47,7 +47,9 @@ def assigned(
     twins: Iterable[Sequence[T]], tied: Iterable[Sequence[T]], leaders: Mapping[T, int]
 ) -> dict[T, int]:
     """Each part's copy: that of the leader it is joined to, or else by its age among its twins."""
-    by_age = {part: at * len(leaders) // len(own) for own in twins for at, part in enumerate(own)}
+    by_age = {
+        part: age * len(leaders) // len(group) for group in twins for age, part in enumerate(group)
+    }
     copy_of = dict(by_age)
     for cluster in tied:
         copies = [leaders[part] for part in cluster if part in leaders]

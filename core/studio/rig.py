@@ -21,7 +21,7 @@ from ..model.classes import ACCESSORIES, TOOLS
 from ..model.instances import Model
 from ..model.sizes import legal_size
 from ..rigging.joining import new_joint
-from ..rigging.joint_parents import home_of
+from ..rigging.joint_parents import parent_part
 from ..rigging.rig_index import RigIndex
 from . import importer, luau
 from .rows import Row, counted_from_one, joint_row, part_row
@@ -117,7 +117,9 @@ def building(forest: Forest, imports: Imports) -> str:
             for point in model.attachments
             if not point.is_bone
         ],
-        JOINTS=[joint_row(own) | {"home": home_of(model, own) + 1} for own in model.connections],
+        JOINTS=[
+            joint_row(own) | {"home": parent_part(model, own) + 1} for own in model.connections
+        ],
     )
 
 

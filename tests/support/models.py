@@ -3,7 +3,7 @@
 from hypothesis import strategies as st
 
 from rootpart.core import CFrame, Container, Joint, Model, Part, solve
-from rootpart.core.model.classes import JOINT_TURNS
+from rootpart.core.model.classes import JOINT_PRECEDENCE
 from rootpart.core.rigging.joining import new_joint
 
 
@@ -76,6 +76,6 @@ def random_models(draw, most=9):
     ends = st.sampled_from([*range(len(found))] * 5 + [None])
     joints = st.builds(
         lambda *fields: Joint(*fields[:5], not fields[5]),
-        st.sampled_from(sorted(JOINT_TURNS)), ends, ends, cframes, cframes, _rarely,
+        st.sampled_from(sorted(JOINT_PRECEDENCE)), ends, ends, cframes, cframes, _rarely,
     )  # fmt: skip
     return Model(found, draw(st.lists(joints, max_size=2 * most)), [Container("Hat", "Accessory")])
