@@ -1,4 +1,4 @@
-"""Vectors, and the symmetric 3x3 matrices that inertia needs."""
+"""The symmetric 3x3 matrices that inertia needs."""
 
 from __future__ import annotations
 
