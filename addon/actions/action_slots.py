@@ -13,7 +13,7 @@ from bpy.types import Object
 from ..data import fcurve_copies, fcurves
 from ..data.fcurves import Channelbag
 from ..data.matrix_math import Array
-from ..data.stored import action_data, part_data
+from ..data.stored import action_data
 from ..data.transaction import Transaction
 from ..objects import timing
 from . import bake, markers
@@ -33,26 +33,26 @@ def claimed(changes: Transaction, obj: Object) -> list[Channelbag]:
 
     If the transaction fails, their curves are put back.
     """
-    own: dict[Channelbag, Channelbag] = {}
+    unshared: dict[Channelbag, Channelbag] = {}
     for holder in fcurves.holders(obj):
         channelbag = fcurves.channelbag_of(holder)
         assert channelbag is not None
-        if channelbag not in own:
-            own[channelbag] = (
+        if channelbag not in unshared:
+            unshared[channelbag] = (
                 _copy(changes, channelbag) if _is_shared(obj, channelbag) else channelbag
             )
-        if own[channelbag] != channelbag:
-            bake.assign(changes, holder, own[channelbag])
-    found = list(dict.fromkeys([*own.values(), *_shelved(obj)]))
-    for channelbag in found:
+        if unshared[channelbag] != channelbag:
+            bake.assign(changes, holder, unshared[channelbag])
+    channelbags = list(dict.fromkeys([*unshared.values(), *_shelved(obj)]))
+    for channelbag in channelbags:
         fcurve_copies.guard(changes, channelbag)
-    return found
+    return channelbags
 
 
 def carry(
     changes: Transaction,
     source: Any,
-    found: list[Any],
+    curves: list[Any],
     target: Any,
     channelbag: Channelbag,
     turn: Array,
@@ -71,8 +71,8 @@ def carry(
         factors = np.append([1] * first, signs)
         value = np.empty(len(places))
         value[places] = np.array(getattr(source, name)) * factors + 0.0
-        setattr(target, name, value)
-        for curve in found:
+        changes.set(target, name, value)
+        for curve in curves:
             if curve.data_path == fcurves.path_prefix(source) + name:
                 path, index = fcurves.path_prefix(target) + name, curve.array_index
                 _paste(curve, channelbag, path, places[index], factors[index])
@@ -93,12 +93,12 @@ def _paste(curve: Any, channelbag: Channelbag, path: str, index: int, sign: int)
 
 def inherit(action: Any, sources: list[Any]) -> None:
     """Give a new action what the actions that it replaces had, besides their curves."""
-    for name in ("loop", "priority", "hip_height"):
-        setattr(action_data(action), name, getattr(part_data(sources[0]), name))
+    data, first = action_data(action), action_data(sources[0])
+    data.loop, data.priority, data.hip_height = first.loop, first.priority, first.hip_height
     action.use_cyclic = sources[0].use_cyclic
-    if spans := [own.frame_range[:] for own in sources if own.use_frame_range]:
+    if spans := [source.frame_range[:] for source in sources if source.use_frame_range]:
         action.frame_range = timing.joined(spans)
-    for marker in dict.fromkeys(marker for own in sources for marker in markers.read(own)):
+    for marker in dict.fromkeys(marker for source in sources for marker in markers.read(source)):
         markers.add(action, marker, marker.time)
 
 
@@ -121,9 +121,9 @@ def _shelved(obj: Object) -> Iterator[Channelbag]:
                 is_own = slot is not None and name == obj.name
             else:
                 keyed = {
-                    found[0]
+                    match[0]
                     for c in channelbag.curves()
-                    if (found := _BONE_PATH.match(c.data_path))
+                    if (match := _BONE_PATH.match(c.data_path))
                 }
                 is_own = bool(keyed & bones) and (
                     name == obj.name or (keyed <= bones and name not in others)

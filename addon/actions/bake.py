@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..data import fcurves, matrix_math
+from ..data import fcurve_copies, fcurves, matrix_math
 from ..data.fcurves import Channelbag
 from ..data.matrix_math import Array
 from ..data.transaction import Transaction
@@ -29,7 +29,7 @@ def key_transforms(channelbag: Channelbag, owner: Any, timeline: Timeline, matri
 
 def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Array) -> Channelbag:
     """Give an object a new action that alone moves it through ``matrices``."""
-    animation = obj.animation_data_create()
+    animation = fcurve_copies.animation_of(changes, obj)
     if animation.use_tweak_mode:
         changes.set(animation, "use_tweak_mode", False)
     if animation.action and not animation.action.library:
@@ -46,9 +46,18 @@ def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Arr
 
 
 def assign(changes: Transaction, holder: Any, channelbag: Channelbag | None) -> None:
+    """Have an object's animation data, or an NLA strip, play a channelbag."""
+    if fcurves.HAS_SLOTS:
+        changes.set(holder, "last_slot_identifier", holder.last_slot_identifier)
     before = fcurves.channelbag_of(holder)
     changes.on_failure(lambda: fcurves.assign(holder, before))
     fcurves.assign(holder, channelbag)
+
+
+def reset_pose(changes: Transaction, owner: Any) -> None:
+    """Put an object or pose bone at rest. Its `matrix_basis` could not be put back exactly."""
+    for name in ("location", fcurves.rotation_path(owner), "scale"):
+        changes.set(owner, name, fcurves.AT_REST[name])
 
 
 def set_mode(changes: Transaction, owner: Any, mode: str) -> None:
@@ -74,11 +83,11 @@ def change_axes(
     scene: Any = bpy.context.scene
     paths, back = {"location", fcurves.rotation_path(obj), *_DELTAS}, matrix_math.inverse(into)
     for channelbag in channelbags:
-        found = [curve for curve in channelbag.curves() if curve.data_path in paths]
-        if playing := list(filter(fcurves.is_playing, found)):
+        curves = [curve for curve in channelbag.curves() if curve.data_path in paths]
+        if playing := list(filter(fcurves.is_playing, curves)):
             timeline = timing.of_curves(scene, playing)
             matrices = fcurves.bases(obj, playing, timeline.moments)
-            for curve in found:
+            for curve in curves:
                 channelbag.curves().remove(curve)
             key_transforms(channelbag, obj, timeline, into @ matrices @ back)
     _drop_deltas(changes, obj, into @ np.array(obj.matrix_basis) @ back)

@@ -1,4 +1,4 @@
-"""The drivers by which a built armature's bones turn the pivots. They need no Python."""
+"""The drivers by which a built armature's bones move the pivots. They need no Python."""
 
 from __future__ import annotations
 
@@ -6,7 +6,8 @@ from typing import Any
 
 from bpy.types import Object
 
-from ..data import fcurves, matrix_math
+from ..data import fcurve_copies, fcurves, matrix_math
+from ..data.block_records import BoneData
 from ..data.matrix_math import Array
 from ..data.stored import bone_data
 from ..data.transaction import Transaction
@@ -28,8 +29,10 @@ def swap_ends(changes: Transaction, bone: Any) -> None:
     """Its motor's Part0 and Part1 have been exchanged. The bone and its keys stay as they are."""
     data = bone_data(bone)
     flipped = matrix_math.QUARTER_TURNS[data.twist] * BONE_FLIP
-    changes.set(data, "twist", int((matrix_math.QUARTER_TURNS * flipped).sum(axis=(1, 2)).argmax()))
-    changes.set(data, "is_reversed", not data.is_reversed)
+    changes.set_field(
+        data, BoneData.twist, int((matrix_math.QUARTER_TURNS * flipped).sum(axis=(1, 2)).argmax())
+    )
+    changes.set_field(data, BoneData.is_reversed, not data.is_reversed)
 
 
 def bone_of(pivot: Object) -> Any:
@@ -41,8 +44,8 @@ def bone_of(pivot: Object) -> Any:
 
 def is_sole_mover(pivot: Any) -> bool:
     """Whether the drivers from its bone are all that poses a pivot."""
-    own = [curve for curve in fcurves.drivers(pivot) if curve.data_path in _PATHS]
-    is_alone = len(own) == len(fcurves.drivers(pivot)) == 7 and not fcurves.all_curves(pivot)
+    ours = [curve for curve in fcurves.drivers(pivot) if curve.data_path in _PATHS]
+    is_alone = len(ours) == len(fcurves.drivers(pivot)) == 7 and not fcurves.all_curves(pivot)
     deltas = (*pivot.delta_location, *pivot.delta_rotation_quaternion[1:])
     return is_alone and pivot.rotation_mode == "QUATERNION" and not any(deltas)
 
@@ -59,24 +62,20 @@ def _target(pivot: Object) -> Any:
     return variable.targets[0] if variable else None
 
 
-def connect(changes: Transaction, pivot: Any, bone: Any) -> None:
+def connect(changes: Transaction, pivot: Object, bone: Any) -> None:
+    """Have a pose bone drive a pivot."""
     bake.set_mode(changes, pivot, "QUATERNION")
-    changes.on_failure(lambda: _remove(pivot))
+    fcurve_copies.guard_drivers(changes, pivot)
     _add(pivot, bone.id_data, bone.name, twist_of(bone))
 
 
-def disconnect(changes: Transaction, pivot: Any) -> None:
-    """The pivot keeps the pose that it has."""
-    target, bone = _target(pivot), bone_of(pivot)
-    before = (
-        target.id,
-        target.bone_target,
-        twist_of(bone) if bone else matrix_math.QUARTER_TURNS[0],
-    )
-    changes.on_failure(lambda: _add(pivot, *before))
-    _remove(pivot)
-    if not any(pivot.rotation_quaternion):
-        pivot.rotation_quaternion = (1, 0, 0, 0)
+def disconnect(changes: Transaction, pivot: Object) -> None:
+    """Remove a pivot's drivers. It keeps the pose that it has."""
+    fcurve_copies.guard_drivers(changes, pivot)
+    for path in _PATHS:
+        pivot.driver_remove(path)
+    if not any(pivot.rotation_quaternion[:]):
+        changes.set(pivot, "rotation_quaternion", fcurves.AT_REST["rotation_quaternion"])
 
 
 def _add(pivot: Any, armature: Object, bone: str, twist: Array) -> None:
@@ -95,8 +94,3 @@ def _add(pivot: Any, armature: Object, bone: str, twist: Array) -> None:
         target.id, target.bone_target, target.transform_type = armature, bone, channel
         target.transform_space, target.rotation_mode = "LOCAL_SPACE", "QUATERNION"
         curve.driver.expression = _VARIABLE if sign > 0 else f"-{_VARIABLE}"
-
-
-def _remove(pivot: Any) -> None:
-    for path in _PATHS:
-        pivot.driver_remove(path)

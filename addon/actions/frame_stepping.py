@@ -56,9 +56,9 @@ def _switches(scene: Scene, objects: Sequence[Object]) -> Iterator[tuple[Any, st
             yield obj, "hide_viewport", False
     layer: Any = bpy.context.view_layer
     pending: list[tuple[Any, Any]] = [(child, ()) for child in layer.layer_collection.children]
-    for own, above in pending:
-        flags = ((own, "exclude"), (own.collection, "hide_viewport"))
+    for branch, above in pending:
+        flags = ((branch, "exclude"), (branch.collection, "hide_viewport"))
         off = (*above, *(flag for flag in flags if getattr(*flag)))
-        pending += [(child, off) for child in own.children]
-        if off and not wanted.isdisjoint(own.collection.objects):
+        pending += [(child, off) for child in branch.children]
+        if off and not wanted.isdisjoint(branch.collection.objects):
             yield from ((owner, name, False) for owner, name in off)

@@ -14,7 +14,7 @@ import bpy
 
 from ...core.errors import RootPartError
 from ...core.wording import listed
-from ..data import fcurves, names
+from ..data import fcurve_copies, fcurves, names
 from ..data.fcurves import Channelbag
 from ..data.transaction import Transaction, trial
 from . import action_slots, bake, unkeyed_values
@@ -35,8 +35,8 @@ class Repertoire:
         owners = {armature: self.clips} | self._choices
         self._keyed = {
             (obj, curve.data_path)
-            for obj, found in owners.items()
-            for channelbag in found
+            for obj, channelbags in owners.items()
+            for channelbag in channelbags
             for curve in channelbag.playing()
         }
 
@@ -44,12 +44,12 @@ class Repertoire:
     def playing_alone(self, clip: Channelbag) -> Iterator[None]:
         """With no NLA, and with nothing left of the pose that another action gave."""
         rig_index = {self._armature: clip} | {
-            helper: own for helper in self._choices if (own := self._partner(helper, clip))
+            helper: partner for helper in self._choices if (partner := self._partner(helper, clip))
         }
         with unkeyed_values.kept(self._keyed), trial() as changes:
             self._unpose(changes)
             for obj, channelbag in rig_index.items():
-                animation = obj.animation_data_create()
+                animation = fcurve_copies.animation_of(changes, obj)
                 if animation.use_tweak_mode:
                     raise RootPartError("leave the NLA's tweak mode first")
                 changes.set(animation, "use_nla", False)
@@ -58,8 +58,8 @@ class Repertoire:
 
     def leftovers(self, clip: Channelbag) -> list[str]:
         """Settings that only other actions key. They have no rest to go back to."""
-        own = {curve.data_path for curve in clip.playing()}
-        paths = (path for obj, path in self._keyed if obj == self._armature and path not in own)
+        keyed = {curve.data_path for curve in clip.playing()}
+        paths = (path for obj, path in self._keyed if obj == self._armature and path not in keyed)
         return sorted(path for path in paths if path.rpartition(".")[2] not in fcurves.AT_REST)
 
     def _unpose(self, changes: Transaction) -> None:
@@ -68,9 +68,9 @@ class Repertoire:
         solved = {
             link
             for bone in every
-            for own in bone.constraints
-            if own.type == "IK"
-            for link in (bone, *bone.parent_recursive)[: own.chain_count or None]
+            for constraint in bone.constraints
+            if constraint.type == "IK"
+            for link in (bone, *bone.parent_recursive)[: constraint.chain_count or None]
         }
         posed = set(self._bones) - solved
         for bone in every:
@@ -82,34 +82,36 @@ class Repertoire:
     def _partner(self, helper: Any, clip: Channelbag) -> Channelbag | None:
         """None if the helper is to play as it does now."""
         choices, layers = self._choices[helper], _layers(self._armature, clip)
-        for found in (
-            [own for own in choices if own.action == clip.action],
-            [own for own in choices if layers & _layers(helper, own)],
-            [own for own in choices if _namesake(own, choices, self.clips) == clip],
+        for matches in (
+            [choice for choice in choices if choice.action == clip.action],
+            [choice for choice in choices if layers & _layers(helper, choice)],
+            [choice for choice in choices if _namesake(choice, choices, self.clips) == clip],
         ):
-            if len(found) == 1:
-                return found[0]
+            if len(matches) == 1:
+                return matches[0]
         if len(choices) < 2 or clip == fcurves.channelbag_of(self._armature.animation_data):
             return None
         raise RootPartError(
             f"{helper.name} moves the rig, and nothing tells which of its actions goes with this "
-            f"one: {listed(own.action.name for own in choices)}. "
+            f"one: {listed(choice.action.name for choice in choices)}. "
             f"Put {clip.action.name} in that action's name"
         )
 
 
 def _choices(helper: Any) -> list[Channelbag]:
     """A slot keeps the name that its object had, so the one that plays finds the others."""
-    found, playing = action_slots.of(helper), fcurves.channelbag_of(helper.animation_data)
+    choices, playing = action_slots.of(helper), fcurves.channelbag_of(helper.animation_data)
     actions: Any = bpy.data.actions
     for action in actions if playing and playing.slot and not helper.pose else ():
         slot = action.slots.get(playing.slot.identifier)  # type: ignore[union-attr]
         if slot and not slot.users():
-            found.append(Channelbag(action, slot))
+            choices.append(Channelbag(action, slot))
     return [
         channelbag
-        for channelbag in dict.fromkeys(found)
-        if any(helper.pose or not own.data_path.startswith("pose.") for own in channelbag.playing())
+        for channelbag in dict.fromkeys(choices)
+        if any(
+            helper.pose or not curve.data_path.startswith("pose.") for curve in channelbag.playing()
+        )
     ]
 
 
@@ -128,9 +130,9 @@ def _namesake(
 ) -> Channelbag | None:
     """The clip whose name is in a helper's action's: Walk, or Rig_Walk, for TargetWalk."""
 
-    def words(own: Channelbag) -> frozenset[str]:
-        found = _WORD.findall(names.stem(own.action.name))
-        return frozenset(map(str.casefold, found)) - {"action"}
+    def words(named: Channelbag) -> frozenset[str]:
+        pieces = _WORD.findall(names.stem(named.action.name))
+        return frozenset(map(str.casefold, pieces)) - {"action"}
 
     common, own_common = (frozenset.intersection(*map(words, all_)) for all_ in (clips, siblings))
     fits = {

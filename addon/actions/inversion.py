@@ -15,6 +15,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..data import fcurves, matrix_math
+from ..data.block_records import Invertible
 from ..data.fcurves import Channelbag
 from ..data.matrix_math import Array
 from ..data.stored import inversion_data
@@ -43,19 +44,19 @@ def invert(changes: Transaction, owner: Any, channelbags: list[Channelbag]) -> N
         changes.writable(data)
         bake.fold_deltas(changes, owner, channelbags)
     before = _Inverse(owner, channelbags)
-    changes.set(data, "is_reversed", not data.is_reversed)
+    changes.set_field(data, Invertible.is_reversed, not data.is_reversed)
 
     values, mode = {path: getattr(owner, path)[:] for path in AXES_AT}, owner.rotation_mode
     bake.set_mode(changes, owner, mode[::-1] if len(mode) == 3 else mode)
     for path, value in values.items():
-        setattr(owner, path, value * before.signs(path) + 0.0)
-    owner.location = before.locations(None, [0])[0]
+        changes.set(owner, path, value * before.signs(path) + 0.0)
+    changes.set(owner, "location", before.locations(None, [0])[0])
 
     made = [
         _invert_curves(owner, channelbag, before, data.has_made_locations)
         for channelbag in channelbags
     ]
-    changes.set(data, "has_made_locations", any(made))
+    changes.set_field(data, Invertible.has_made_locations, any(made))
 
 
 def is_blended(owner: Any) -> bool:
@@ -65,17 +66,17 @@ def is_blended(owner: Any) -> bool:
         return False
     animation = obj.animation_data
     mixes = {
-        own.blend_type
-        for own in strips
-        if own.blend_type != "REPLACE"
-        or own.type == "TRANSITION"
-        or any((own.blend_in, own.blend_out, own.use_animated_influence))
+        strip.blend_type
+        for strip in strips
+        if strip.blend_type != "REPLACE"
+        or strip.type == "TRANSITION"
+        or any((strip.blend_in, strip.blend_out, strip.use_animated_influence))
     }
     if animation.action and (animation.action_blend_type, animation.action_influence) != _WHOLE:
         mixes.add(animation.action_blend_type)
     path = fcurves.path_prefix(owner) + "location"
-    found = (curve for curve in fcurves.all_curves(obj) if curve.data_path == path)
-    slides = any(owner.location) or any(fcurves.points(curve)[:, 1].any() for curve in found)
+    curves = (curve for curve in fcurves.all_curves(obj) if curve.data_path == path)
+    slides = any(owner.location) or any(fcurves.points(curve)[:, 1].any() for curve in curves)
     return bool(mixes and slides) or not mixes.isdisjoint(("COMBINE", "MULTIPLY"))
 
 
@@ -92,7 +93,7 @@ class _Inverse:
         self._alone = {name: value.copy() for name, value in self._pose.items()}
         for name, value in self._alone.items():
             for curve in (
-                own for channelbag in channelbags for own in _curves_of(owner, channelbag, name)
+                curve for channelbag in channelbags for curve in _curves_of(owner, channelbag, name)
             ):
                 if fcurves.is_playing(curve) and curve.array_index < len(value):
                     value[curve.array_index] = fcurves.AT_REST[name][curve.array_index]
@@ -115,12 +116,12 @@ class _Inverse:
 
     def _sampled(self, channelbag: Channelbag | None, name: str, frames: Any) -> Array:
         unkeyed = self._pose if channelbag in (None, self._playing) else self._alone
-        found = (
+        curves = (
             filter(fcurves.is_playing, _curves_of(self._owner, channelbag, name))
             if channelbag
             else ()
         )
-        return fcurves.overlaid(unkeyed[name], found, frames)
+        return fcurves.overlaid(unkeyed[name], curves, frames)
 
 
 def _curves_of(owner: Any, channelbag: Channelbag, name: str) -> list[Any]:
@@ -174,7 +175,7 @@ class _Resampling:
         self._samples = sample(channelbag, self._timeline.moments)
         self.wanted = self._timeline.on_frames(self._samples)[0]
         self._cycle = None
-        if any(own.type == "CYCLES" for curve in playing for own in curve.modifiers):
+        if any(modifier.type == "CYCLES" for curve in playing for modifier in curve.modifiers):
             once = timing.of_curves(scene, playing, shown, beyond_keys=False)
             self._cycle = once.keys(sample(channelbag, once.moments))
 
@@ -204,9 +205,9 @@ class _Resampling:
                 self._track.curves().remove(curve)
         fcurves.write(self._track, prefix + self._name, *self._timeline.keys(self._samples))
 
-    def _plays(self, found: list[Any]) -> bool:
+    def _plays(self, curves: list[Any]) -> bool:
         frames, poses = self._timeline.frames, getattr(self._owner, self._name)
         return any(
-            np.allclose(fcurves.overlaid(unkeyed, found, frames), self.wanted, atol=1e-5)
+            np.allclose(fcurves.overlaid(unkeyed, curves, frames), self.wanted, atol=1e-5)
             for unkeyed in (poses, fcurves.AT_REST[self._name])
         )

@@ -25,25 +25,31 @@ def add(action: Any, marker: Marker, frame: float) -> None:
 def read(action: Any) -> Iterator[Marker]:
     """Each marker, with its frame for a time. One that is as it was imported is exact."""
     records = list(action_data(action).markers)
-    for own in action.pose_markers:
-        alike = [record for record in records if record.name == own.name]
-        record = min(alike, key=lambda record: abs(record.frame - own.frame), default=None)
+    for pose_marker in action.pose_markers:
+        alike = [record for record in records if record.name == pose_marker.name]
+        record = min(alike, key=lambda record: abs(record.frame - pose_marker.frame), default=None)
         if record is None:
-            yield _named(own.name, own.frame)
+            yield _named(pose_marker.name, pose_marker.frame)
         else:
             records.remove(record)
-            frame = record.frame if abs(record.frame - own.frame) <= 0.5001 else own.frame
+            frame = (
+                record.frame
+                if abs(record.frame - pose_marker.frame) <= 0.5001
+                else pose_marker.frame
+            )
             yield Marker(frame, record.roblox_name, record.value, record.is_keyframe)
 
 
 def playing(scene: Scene, blocks: Sequence[Any]) -> list[Marker]:
     """Those of the timeline, and of the actions and NLA strips that these data-blocks play."""
     actions = dict.fromkeys(block.animation_data.action for block in blocks)
-    found = [marker for action in actions if action for marker in read(action)]
+    markers = [marker for action in actions if action for marker in read(action)]
     for strip in (strip for block in blocks for strip in fcurves.strips(block) if strip.action):
-        found += [own for marker in read(strip.action) for own in _in_strip(strip, marker)]
-    found += [_named(own.name, own.frame * timing.pace(scene)) for own in scene.timeline_markers]
-    return list(dict.fromkeys(found))
+        markers += [placed for marker in read(strip.action) for placed in _in_strip(strip, marker)]
+    markers += [
+        _named(marker.name, marker.frame * timing.pace(scene)) for marker in scene.timeline_markers
+    ]
+    return list(dict.fromkeys(markers))
 
 
 def _named(label: str, frame: float) -> Marker:

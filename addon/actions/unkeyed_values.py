@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from ..data import fcurves
+from ..data.transaction import Transaction
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _PATH = re.compile(rf"(?P<owner>.*?)(?:\.?(?P<name>\w+)|\[(?P<key>{_QUOTED})\])")
@@ -21,17 +22,42 @@ def kept(more: Iterable[tuple[Any, str]] = ()) -> Iterator[None]:
 
     ``more`` has the data-block and path of properties that are about to be keyed.
     """
-    values = []
-    for block, path in {*_keyed(), *more}:
-        # A curve can outlive what it keyed.
-        with suppress(ValueError):
-            values.append((block, path, _value(block, path)))
+    values = _values(more)
     try:
         yield
     finally:
-        for block, path, value in values:
-            if _value(block, path) != value:
-                _set(block, path, value)
+        _put_back(values)
+
+
+def guard(changes: Transaction) -> None:
+    """Have every keyed property get its present value back, if the transaction fails.
+
+    Call it before changing any action, so that this comes after the actions are put back.
+    """
+    if values := _values():
+
+        def put_back() -> None:
+            # Blender plays an action that has changed at its next update, so that comes first.
+            layer: Any = bpy.context.view_layer
+            layer.update()
+            _put_back(values)
+
+        changes.on_failure(put_back)
+
+
+def _values(more: Iterable[tuple[Any, str]] = ()) -> dict[tuple[Any, str], Any]:
+    values = {}
+    for block, path in {*_keyed(), *more}:
+        # A curve can outlive what it keyed.
+        with suppress(ValueError):
+            values[block, path] = _value(block, path)
+    return values
+
+
+def _put_back(values: dict[tuple[Any, str], Any]) -> None:
+    for (block, path), value in values.items():
+        if _value(block, path) != value:
+            _set(block, path, value)
 
 
 def _keyed() -> Iterator[tuple[Any, str]]:
@@ -47,10 +73,10 @@ def _value(block: Any, path: str) -> Any:
 
 
 def _set(block: Any, path: str, value: Any) -> None:
-    if found := _PATH.fullmatch(path):
-        owner = block.path_resolve(found["owner"]) if found["owner"] else block
-        if found["name"]:
-            setattr(owner, found["name"], value)
+    if match := _PATH.fullmatch(path):
+        owner = block.path_resolve(match["owner"]) if match["owner"] else block
+        if match["name"]:
+            setattr(owner, match["name"], value)
         else:
-            owner[bpy.utils.unescape_identifier(found["key"][1:-1])] = value
+            owner[bpy.utils.unescape_identifier(match["key"][1:-1])] = value
             block.update_tag()

@@ -71,12 +71,17 @@ def export_all(scene: Scene, target: str) -> list[str]:
     """Write every action of every rig in the scene."""
     follow_roots(scene)
     with rest_pose.shown(scene):
-        found = [_Recorder(rig) for rig in rig_controls.every(read(scene, at_rest=True))]
-    takes = [take for own in found if own.is_animated() for take in own.every_take("Animation")]
+        recorders = [_Recorder(rig) for rig in rig_controls.every(read(scene, at_rest=True))]
+    takes = [
+        take
+        for recorder in recorders
+        if recorder.is_animated()
+        for take in recorder.every_take("Animation")
+    ]
     if not takes:
         raise RootPartError("no rig in it is animated")
     _write(takes, target, DEFAULT_TOLERANCE)
-    notes = dict.fromkeys(note for recorder in found for note in recorder.notes)
+    notes = dict.fromkeys(note for recorder in recorders for note in recorder.notes)
     return [*notes, *(f"Exported {take.clip.name}" for take in takes)]
 
 
@@ -102,7 +107,9 @@ class _Recorder:
     def is_animated(self) -> bool:
         blocks, repertoire = sampling.animated(self._rig), self._repertoire()
         moving = (
-            own for own in blocks if not (isinstance(own, Object) and bone_drivers.bone_of(own))
+            block
+            for block in blocks
+            if not (isinstance(block, Object) and bone_drivers.bone_of(block))
         )
         return any(map(fcurves.animated_paths, moving)) or bool(repertoire and repertoire.clips)
 
@@ -133,7 +140,7 @@ class _Recorder:
         rig, armature = self._rig, self._rig.armature
         if armature is None:
             return None
-        objects = (own for own in sampling.animated(rig) if isinstance(own, Object))
+        objects = (block for block in sampling.animated(rig) if isinstance(block, Object))
         helpers = [obj for obj in objects if obj != armature and not bone_drivers.bone_of(obj)]
         is_own = rig.root is None or armature_data(armature).is_built
         bones = [control.owner for control in rig.controls] if is_own else []
@@ -144,17 +151,22 @@ class _Recorder:
         rig, scene, blocks = self._rig, self._scene, sampling.animated(self._rig)
         start, end = span = self._span(blocks)
         every_marker = markers.playing(scene, blocks)
-        found = [own for own in every_marker if start - 0.5 <= own.time <= end + 0.5]
+        inside = [marker for marker in every_marker if start - 0.5 <= marker.time <= end + 0.5]
         active = [curve for block in blocks for curve in fcurves.active_curves(block)]
-        frames = timing.frames(scene, span, active, (marker.time for marker in found))
+        frames = timing.frames(scene, span, active, (marker.time for marker in inside))
         has_steps = any(
-            fcurves.has_steps(own) for block in blocks for own in fcurves.all_curves(block)
+            fcurves.has_steps(curve) for block in blocks for curve in fcurves.all_curves(block)
         )
         timeline, times = Timeline(frames, has_steps, span), (frames - start) / timing.rate(scene)
 
-        placed = (own._replace(time=float(times[abs(frames - own.time).argmin()])) for own in found)
+        placed = (
+            marker._replace(time=float(times[abs(frames - marker.time).argmin()]))
+            for marker in inside
+        )
         blank = _blank(rig, blocks, fallback)._replace(markers=tuple(dict.fromkeys(placed)))
-        if outside := listed(dict.fromkeys(own.name for own in every_marker if own not in found)):
+        if outside := listed(
+            dict.fromkeys(marker.name for marker in every_marker if marker not in inside)
+        ):
             self.notes.append(f"Left out, because they are outside {blank.name}: {outside}.")
         self.notes += unplayable.notes(rig, frames)
 
@@ -166,16 +178,16 @@ class _Recorder:
         clip = clip_from(sampling.from_curves) if sampling.is_direct(rig) else None
         seen = None if clip is None else self._witness.watch(frames, times)
         if not (clip and seen) or self._witness.difference(_rounded(clip), seen, self._tolerance):
-            clip = clip_from(lambda rig, at: sampling.from_blender(rig, at, self.notes))
+            clip = clip_from(lambda rig, moments: sampling.from_blender(rig, moments, self.notes))
         return _Take(clip, self._witness, seen or self._witness.watch(frames, times))
 
     def _span(self, blocks: list[Any]) -> timing.Span:
         whole, strips = timing.scene_span(self._scene), timing.strip_spans(blocks)
-        actions = [own for block in blocks if (own := block.animation_data.action)]
-        spans = [own.frame_range[:] for own in actions if own.use_frame_range] or timing.spans_of(
-            curve for block in blocks for curve in fcurves.active_curves(block)
-        )
-        objects = (own for own in sampling.sources(self._rig) if isinstance(own, Object))
+        actions = [action for block in blocks if (action := block.animation_data.action)]
+        spans = [
+            action.frame_range[:] for action in actions if action.use_frame_range
+        ] or timing.spans_of(curve for block in blocks for curve in fcurves.active_curves(block))
+        objects = (block for block in sampling.sources(self._rig) if isinstance(block, Object))
         if strips or not spans or any(map(motion_sources.is_simulated, objects)):
             spans += [whole, *strips]
         return whole if self._scene_range else timing.joined(spans)
@@ -188,8 +200,10 @@ def _rounded(clip: Clip) -> Clip:
 
 def _blank(rig: Rig, blocks: list[Any], fallback: str) -> Clip:
     """A clip without keys, with the name and settings of the action that leads."""
-    holders = [own for block in blocks for own in (block.animation_data, *fcurves.strips(block))]
-    actions = list(dict.fromkeys(own.action for own in holders if own.action))
+    holders = [
+        holder for block in blocks for holder in (block.animation_data, *fcurves.strips(block))
+    ]
+    actions = list(dict.fromkeys(holder.action for holder in holders if holder.action))
     if not actions:
         return Clip(fallback, [], [], hip_height=_hip_height(rig, None))
     action, data = actions[0], action_data(actions[0])
@@ -201,8 +215,8 @@ def _blank(rig: Rig, blocks: list[Any], fallback: str) -> Clip:
 def _joints(rig: Rig, timeline: Timeline, paths: list[Array]) -> list[Samples]:
     """The motion of each channel that is keyed or posed."""
     keyed = [
-        bool(own or timing.differ(path, np.array(IDENTITY)).any())
-        for own, path in zip(sampling.own_curves(rig), paths, strict=True)
+        bool(curves or timing.differ(path, np.array(IDENTITY)).any())
+        for curves, path in zip(sampling.own_curves(rig), paths, strict=True)
     ]
     _check(rig, keyed)
     return [
@@ -238,6 +252,10 @@ def _hip_height(rig: Rig, action: Any) -> float:
     model = rig.reading.model
     holders = () if rig.root is None else model.ancestors(model.parts[rig.root].container)
     return next(
-        (model.containers[at].hip_height for at in holders if model.containers[at].rig == "R15"),
+        (
+            model.containers[index].hip_height
+            for index in holders
+            if model.containers[index].rig == "R15"
+        ),
         2.0,
     )

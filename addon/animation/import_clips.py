@@ -20,10 +20,10 @@ from ...core.dom.document import Document
 from ...core.errors import ReadError, RootPartError
 from ...core.files import ROBLOX_SUFFIXES, suffix_of
 from ...core.wording import listed
-from ..actions import bake, markers
+from ..actions import bake, markers, unkeyed_values
 from ..armature import rig_controls
 from ..armature.rig_controls import Control, Rig
-from ..data import fcurves, matrix_math, packed_files, progress
+from ..data import fcurve_copies, fcurves, matrix_math, packed_files, progress
 from ..data.matrix_math import Array
 from ..data.stored import action_data, document_in, part_data
 from ..data.transaction import Transaction, transaction
@@ -41,7 +41,7 @@ def from_file(scene: Scene, obj: Object | None, path: str, name: str = "") -> Im
     """The clips of a Roblox file, or the action of an R15 skeleton in an FBX or glTF."""
     path = bpy.path.abspath(path)
     with transaction() as changes:
-        rig = _prepared(scene, obj)
+        rig = _prepared(changes, scene, obj)
         if suffix_of(path) not in ROBLOX_SUFFIXES:
             return _import(changes, rig, [retarget.from_file(changes, rig, path)], "", [])
         document = roblox_files.read_document(path)
@@ -59,7 +59,7 @@ def from_file(scene: Scene, obj: Object | None, path: str, name: str = "") -> Im
 def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
     """The clips that were in the file from which the rig was imported."""
     with transaction() as changes:
-        rig = _prepared(scene, obj)
+        rig = _prepared(changes, scene, obj)
         root = None if rig.root is None else rig.reading.objects[rig.root]
         documents = packed_files.documents([document_in(part_data(root))] if root else []).values()
         clips, notes = _read(documents)
@@ -72,7 +72,7 @@ def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
 
 def from_armature(scene: Scene, obj: Object | None, source: Object) -> Imported:
     with transaction() as changes:
-        rig = _prepared(scene, obj)
+        rig = _prepared(changes, scene, obj)
         clip = retarget.from_armature(rig, source, timing.rate(scene))
         return _import(changes, rig, [clip], "", [])
 
@@ -83,14 +83,17 @@ def _read(documents: Iterable[Document]) -> tuple[list[Clip], list[str]]:
     for document in documents:
         sound, faults = keyframes.sound_clips(document)
         clips += sound
-        notes += [*keyframes.unread(document), *(f"Left out, because {own}." for own in faults)]
+        notes += [*keyframes.unread(document), *(f"Left out, because {fault}." for fault in faults)]
     return clips, notes
 
 
-def _prepared(scene: Scene, obj: Object | None) -> Rig:
+def _prepared(changes: Transaction, scene: Scene, obj: Object | None) -> Rig:
     """The rig, with a bone for every channel."""
+    unkeyed_values.guard(changes)
     rig = rig_controls.around(scene, obj)
-    if rig.root is not None and any(isinstance(own.owner, Object | None) for own in rig.controls):
+    if rig.root is not None and any(
+        isinstance(control.owner, Object | None) for control in rig.controls
+    ):
         part = rig.reading.objects[rig.root]
         build_armature.build(scene, part)
         return rig_controls.around(scene, part)
@@ -110,32 +113,32 @@ def _import(
             raise RootPartError(notes[-1].removesuffix("."))
     channels = [control.channel for control in rig.controls]
     bound = [(clip, bind(clip, channels)) for clip in clips]
-    fitting = [(clip, found) for clip, found in bound if found]
+    fitting = [(clip, tracks) for clip, tracks in bound if tracks]
     if not fitting:
         wanted = listed(dict.fromkeys(track.path[-1] for clip in clips for track in clip.tracks))
         raise RootPartError(
             f"Nothing in this rig matches the poses, which are for {wanted or 'no part'}"
         )
-    if misfits := [clip.name for clip, found in bound if not found]:
+    if misfits := [clip.name for clip, tracks in bound if not tracks]:
         notes.append(f"Left out, because nothing in the rig matches: {listed(misfits)}.")
     unused = (
         t.path[-1]
-        for c, found in fitting
-        for at, t in enumerate(c.tracks)
-        if at not in found.values()
+        for c, tracks in fitting
+        for index, t in enumerate(c.tracks)
+        if index not in tracks.values()
     )
     if names := listed(dict.fromkeys(unused)):
         notes.append(f"The rig has no motor or Bone for {names}.")
 
     made: list[fcurves.Channelbag] = []
-    for clip, found in fitting:
+    for clip, tracks in fitting:
         progress.report(len(made) / len(fitting))
-        made.append(_action(changes, rig, clip, found))
-    animation = rig.armature.animation_data_create()
+        made.append(_action(changes, rig, clip, tracks))
+    animation = fcurve_copies.animation_of(changes, rig.armature)
     if animation.action and not animation.action.library:
         changes.set(animation.action, "use_fake_user", True)
     for control in rig.controls:
-        changes.set(control.owner, "matrix_basis", matrix_math.EYE.tolist())
+        bake.reset_pose(changes, control.owner)
     bake.assign(changes, animation, made[0])
     end = math.ceil(made[0].action.frame_end / timing.pace(scene))
     changes.set(scene, "frame_end", max(scene.frame_end, end))
@@ -160,7 +163,9 @@ def _action(
 
     keys = np.unique(np.maximum(clip.times, 0))
     frames = np.arange(math.floor(length) + 1) / rate
-    nearest = np.minimum(*(abs(keys[at] - frames) for at in playback.segments(keys, frames)[:2]))
+    nearest = np.minimum(
+        *(abs(keys[rows] - frames) for rows in playback.segments(keys, frames)[:2])
+    )
     times = np.union1d(keys, frames[nearest * rate > timing.SAME_FRAME])
     moments = start + times * rate
     moments = np.where(
@@ -170,8 +175,8 @@ def _action(
     distinct = np.append(np.diff(moments) > timing.SAME_FRAME, True)
     times, moments = times[distinct], moments[distinct]
     played, track = playback.play(clip, times), fcurves.new_channelbag(rig.armature, action)
-    for control, at in bound.items():
-        _key(track, rig.controls[control], clip.tracks[at], times, moments, played[at])
+    for control, index in bound.items():
+        _key(track, rig.controls[control], clip.tracks[index], times, moments, played[index])
     return track
 
 

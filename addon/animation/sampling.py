@@ -75,19 +75,20 @@ def own_curves(rig: Rig) -> list[list[Any]]:
                 grouped.setdefault((obj, prefix and prefix + "."), []).append(curve)
     owners = (control.owner for control in rig.controls)
     return [
-        grouped.get((own.id_data, fcurves.path_prefix(own)), []) if own else [] for own in owners
+        grouped.get((owner.id_data, fcurves.path_prefix(owner)), []) if owner else []
+        for owner in owners
     ]
 
 
 def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
-    found, hierarchy = [], rig.reading.part_index.hierarchy
-    for control, own in zip(rig.controls, own_curves(rig), strict=True):
-        bases = fcurves.bases(control.owner, own, frames)
+    transforms, hierarchy = [], rig.reading.part_index.hierarchy
+    for control, curves in zip(rig.controls, own_curves(rig), strict=True):
+        bases = fcurves.bases(control.owner, curves, frames)
         node = hierarchy.nodes.get(control.owner)
         resting = 1.0 if node is None else matrix_math.scales(hierarchy.basis[node])
         evaluated_frames.refuse_scaling(control.owner, bases, resting)
-        found.append(control.transforms(bases))
-    return found
+        transforms.append(control.transforms(bases))
+    return transforms
 
 
 def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Array]:
@@ -114,16 +115,16 @@ def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Ar
         paths[part] = moved @ paths[part]
     transforms = {} if rig.root is None else _motors(rig, paths, notes)
 
-    found = []
+    cframes = []
     for control in rig.controls:
         if control.channel.joint is not None:
             scale = part_index.units.studs_per_unit / rig.scale
-            found.append(Units(scale).rows(transforms[control.channel.joint]))
+            cframes.append(Units(scale).rows(transforms[control.channel.joint]))
         elif control.owner is None:
-            found.append(np.tile(IDENTITY, (len(frames), 1)))
+            cframes.append(np.tile(IDENTITY, (len(frames), 1)))
         else:
-            found.append(control.transforms(_local(rig, control.owner, worlds)))
-    return found
+            cframes.append(control.transforms(_local(rig, control.owner, worlds)))
+    return cframes
 
 
 def _local(rig: Rig, bone: Any, worlds: dict[Any, Array]) -> Array:
@@ -131,7 +132,7 @@ def _local(rig: Rig, bone: Any, worlds: dict[Any, Array]) -> Array:
     hierarchy, rest = rig.reading.part_index.hierarchy, np.array(bone.bone.matrix_local)
     frame = hierarchy.world[hierarchy.nodes[rig.armature]] @ rest
     if bone.parent and (
-        rig.root is not None or any(own.owner == bone.parent for own in rig.controls)
+        rig.root is not None or any(control.owner == bone.parent for control in rig.controls)
     ):
         frame = (
             worlds[bone.parent]

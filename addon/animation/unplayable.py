@@ -32,28 +32,28 @@ _SPREAD = 16
 
 def notes(rig: Rig, frames: Array) -> list[str]:
     objects = _objects(rig)
-    found = [own for obj in objects for own in _of_object(obj)]
-    found += [*_face_bones(rig), *_deformers(rig, objects, frames), *_followers(rig, objects)]
-    if not found:
+    lost = [label for obj in objects for label in _of_object(obj)]
+    lost += [*_face_bones(rig), *_deformers(rig, objects, frames), *_followers(rig, objects)]
+    if not lost:
         return []
-    return [f"Roblox cannot play these, so they are left out: {listed(dict.fromkeys(found))}."]
+    return [f"Roblox cannot play these, so they are left out: {listed(dict.fromkeys(lost))}."]
 
 
 def _objects(rig: Rig) -> list[Any]:
     """The rig's parts, all that hangs from them, and what its armature deforms."""
     reading, everything = rig.reading, rig.reading.part_index.hierarchy.scene.objects
     members = () if rig.root is None else reading.forest.members[rig.root]
-    found = [reading.objects[part] for part in members]
+    objects = [reading.objects[part] for part in members]
     below: dict[Any, list[Any]] = {}
     for obj in everything:
         below.setdefault(obj.parent, []).append(obj)
         if obj.modifiers and (skin := motion_sources.skinning(obj)) and skin.object == rig.armature:
-            found.append(obj)
-    seen = set(found)
-    for obj in found:
-        found += [child for child in below.get(obj, ()) if child not in seen]
+            objects.append(obj)
+    seen = set(objects)
+    for obj in objects:
+        objects += [child for child in below.get(obj, ()) if child not in seen]
         seen.update(below.get(obj, ()))
-    return [obj for obj in found if obj.type not in ("EMPTY", "CAMERA", "ARMATURE")]
+    return [obj for obj in objects if obj.type not in ("EMPTY", "CAMERA", "ARMATURE")]
 
 
 def _of_object(obj: Any) -> Iterator[str]:
@@ -72,7 +72,9 @@ def _of_object(obj: Any) -> Iterator[str]:
 
 def _deformers(rig: Rig, objects: list[Any], frames: Array) -> Iterator[str]:
     """The modifiers that change a mesh's shape while the clip plays."""
-    suspects = {obj: own for obj in objects if (own := list(filter(_can_vary, obj.modifiers)))}
+    suspects = {
+        obj: varying for obj in objects if (varying := list(filter(_can_vary, obj.modifiers)))
+    }
     # An armature changes its mesh anyway, so there it is enough that a target is animated.
     skinned = set(filter(motion_sources.skinning, suspects))
     changing = _changing(rig, [obj for obj in suspects if obj not in skinned], frames)
@@ -90,15 +92,15 @@ def _can_vary(modifier: Any) -> bool:
 
 
 def _targets(modifier: Any) -> list[Object]:
-    fields = (own.identifier for own in modifier.bl_rna.properties if own.type == "POINTER")
-    return [own for field in fields if isinstance(own := getattr(modifier, field), Object)]
+    fields = (field.identifier for field in modifier.bl_rna.properties if field.type == "POINTER")
+    return [target for field in fields if isinstance(target := getattr(modifier, field), Object)]
 
 
 def _changing(rig: Rig, objects: list[Any], frames: Array) -> set[Any]:
     """The objects whose vertices, in their own space, are not the same on every frame."""
-    found: set[Any] = set()
+    changing: set[Any] = set()
     if not objects:
-        return found
+        return changing
     scene = rig.reading.part_index.hierarchy.scene
     first: dict[Any, Array] = {}
     with frame_stepping.frames_visited(
@@ -106,23 +108,23 @@ def _changing(rig: Rig, objects: list[Any], frames: Array) -> set[Any]:
     ) as visits:
         for _ in visits:
             graph = bpy.context.evaluated_depsgraph_get()
-            for obj in set(objects) - found:
+            for obj in set(objects) - changing:
                 now = _vertices(obj.evaluated_get(graph))
                 then = first.setdefault(obj, now)
                 if now.shape != then.shape or not np.allclose(
                     now, then, atol=1e-3 * abs(then).max(initial=0)
                 ):
-                    found.add(obj)
-    return found
+                    changing.add(obj)
+    return changing
 
 
 def _vertices(evaluated: Any) -> Array:
     mesh = evaluated.to_mesh() if evaluated.type in ("MESH", "CURVE", "SURFACE", "FONT") else None
-    found = np.empty(3 * len(mesh.vertices) if mesh else 0, np.float32)
+    coordinates = np.empty(3 * len(mesh.vertices) if mesh else 0, np.float32)
     if mesh:
-        mesh.vertices.foreach_get("co", found)
+        mesh.vertices.foreach_get("co", coordinates)
         evaluated.to_mesh_clear()
-    return found
+    return coordinates
 
 
 def _followers(rig: Rig, objects: list[Any]) -> Iterator[str]:
@@ -136,18 +138,18 @@ def _followers(rig: Rig, objects: list[Any]) -> Iterator[str]:
             obj.type not in ("EMPTY", "CAMERA", "LIGHT", "ARMATURE") and part_data(obj).is_part
         )
         if not moving.isdisjoint(timing.sources(motion_sources.watched(obj))):
-            if is_seen or any(own.type == "MESH" and own not in ours for own in obj.children):
+            if is_seen or any(child.type == "MESH" and child not in ours for child in obj.children):
                 yield f"the motion of {obj.name} (no joint ties it to the rig)"
 
 
 def _face_bones(rig: Rig) -> list[str]:
     """The keyed bones that bend a body part, and that no motor stands for."""
-    carriers, found = set(rig.skins.values()), []
+    carriers, labels = set(rig.skins.values()), []
     for part, carrier in rig.skins.items():
         keyed = {path.rpartition(".")[0] for path in fcurves.animated_paths(carrier.id_data)}
         for group in rig.reading.objects[part].vertex_groups:
             bone = carrier.id_data.pose.bones.get(group.name)
             if bone and bone.path_from_id() in keyed and bone not in carriers:
                 if not carriers.isdisjoint(bone.parent_recursive):
-                    found.append(f"the bone {bone.name}")
-    return found
+                    labels.append(f"the bone {bone.name}")
+    return labels

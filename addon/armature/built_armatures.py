@@ -43,34 +43,34 @@ def find(reading: Reading) -> dict[int, BuiltArmature]:
         record = reading.record(index) if joint_source.joint.class_name in MOTORS else None
         if record and record.pivot and (bone := bone_drivers.bone_of(record.pivot)):
             driven.setdefault(bone.id_data, {})[record.pivot] = bone.name
-    found: dict[int, BuiltArmature] = {}
+    by_root: dict[int, BuiltArmature] = {}
     for node in nodes:
         obj, part = hierarchy.objects[node], part_index.part_above[node]
         if part == NONE:
             # What it hung from has been deleted.
             owners = (pivot_data(pivot).owner for pivot in driven.get(obj, ()))
             part = next(
-                (part_index.part_of[own] for own in owners if own in part_index.part_of), NONE
+                (part_index.part_of[owner] for owner in owners if owner in part_index.part_of), NONE
             )
         if part != NONE:
             built = BuiltArmature(obj, part_index.objects[part], driven.get(obj, {}))
-            found.setdefault(reading.forest.root[part], built)
-    return found
+            by_root.setdefault(reading.forest.root[part], built)
+    return by_root
 
 
 def bones_of(reading: Reading, built: BuiltArmature, channels: list[Channel]) -> list[Any]:
     """The pose bone of each channel, or None."""
     pose, part_index = built.armature.pose, reading.part_index
     named = {(bone_data(bone).part, bone_data(bone).roblox_name): bone for bone in pose.bones}
-    found = []
+    bones = []
     for _, joint, attachment in channels:
         if joint is None:
             point = reading.model.attachments[attachment or 0]
-            found.append(named.get((part_index.objects[point.part], point.name)))
+            bones.append(named.get((part_index.objects[point.part], point.name)))
         else:
             record = reading.record(joint)
             pivot = record.pivot if record else None
-            found.append(pose.bones.get(built.bones.get(pivot, "")) if pivot else None)
+            bones.append(pose.bones.get(built.bones.get(pivot, "")) if pivot else None)
     return found
 
 
@@ -78,23 +78,23 @@ def is_plain(armature: Any) -> bool:
     """Whether nothing but the curves of its action moves an armature's bones."""
     bones = armature.pose.bones
     is_inherited = all(
-        own.use_inherit_rotation and own.use_local_location and not own.use_connect
-        for own in armature.data.bones
+        bone.use_inherit_rotation and bone.use_local_location and not bone.use_connect
+        for bone in armature.data.bones
     )
-    is_driven = any(own.enabled for bone in bones for own in bone.constraints) or fcurves.drivers(
-        armature
-    )
+    is_driven = any(
+        constraint.enabled for bone in bones for constraint in bone.constraints
+    ) or fcurves.drivers(armature)
     return is_inherited and not is_driven and not fcurves.has_strips(armature)
 
 
 def outdated(reading: Reading) -> list[BuiltArmature]:
     """The built armatures whose bones no longer fit their assembly's tree."""
-    part_index, forest, found = reading.part_index, reading.forest, []
+    part_index, forest, misfits = reading.part_index, reading.forest, []
     # Sync leaves an assembly alone if bones give it a motor, or carry its root.
     riding = {
-        forest.root[own.holder]
-        for index, own in enumerate(reading.joint_sources)
-        if own.origin == "BONE" and not (own.via and forest.joint[own.holder] == index)
+        forest.root[source.holder]
+        for index, source in enumerate(reading.joint_sources)
+        if source.origin == "BONE" and not (source.via and forest.joint[source.holder] == index)
     }
     for root, built in find(reading).items():
         if root in riding:
@@ -117,8 +117,8 @@ def outdated(reading: Reading) -> list[BuiltArmature]:
             )
         )
         if not fits and is_editable(built.armature) and _can_turn(forest, motors, bones):
-            found.append(built)
-    return found
+            misfits.append(built)
+    return misfits
 
 
 def _can_turn(forest: Forest, motors: list[Channel], bones: list[Any]) -> bool:
@@ -134,9 +134,9 @@ def _can_turn(forest: Forest, motors: list[Channel], bones: list[Any]) -> bool:
     prefixes = tuple(map(fcurves.path_prefix, turning))
     # With another root the whole body stands elsewhere, which matters to whatever has a target.
     is_constrained = any(
-        own.enabled and (bone in turning or getattr(own, "target", None))
+        constraint.enabled and (bone in turning or getattr(constraint, "target", None))
         for bone in filter(None, bones)
-        for own in bone.constraints
+        for constraint in bone.constraints
     )
     is_driven = any(path.startswith(prefixes) for path in driven)
     return not (is_constrained or is_driven or any(map(inversion.is_blended, turning)))
@@ -146,9 +146,11 @@ def _stands_at(hierarchy: Hierarchy, bone: Any, pivot: int | None) -> bool:
     """Moving a part by hand takes the pivots below it along, but not their bones."""
     if pivot is None:
         return False
-    own = hierarchy.rest_world[hierarchy.nodes[bone.id_data]] @ np.array(bone.bone.matrix_local)
+    bone_frame = hierarchy.rest_world[hierarchy.nodes[bone.id_data]] @ np.array(
+        bone.bone.matrix_local
+    )
     frames = np.array(
-        [own, hierarchy.rest_world[pivot] @ matrix_math.rigid(bone_drivers.twist_of(bone))]
+        [bone_frame, hierarchy.rest_world[pivot] @ matrix_math.rigid(bone_drivers.twist_of(bone))]
     )
     first, second = matrix_math.rigid(matrix_math.rotations(frames), frames[:, :3, 3])
     return np.allclose(first, second, atol=2e-3)

@@ -12,6 +12,7 @@ from ...core.animation.channels import Channel, channels_of
 from ...core.errors import RootPartError
 from ..actions import action_slots, bake, bone_drivers, inversion
 from ..data import fcurves, matrix_math, names
+from ..data.block_records import BoneData
 from ..data.matrix_math import Array
 from ..data.stored import armature_data, bone_data
 from ..data.transaction import Transaction
@@ -88,32 +89,31 @@ def put_on(changes: Transaction, reading: Reading, built: BuiltArmature) -> None
         label: (spot, matrix_math.QUARTER_TURNS[twist] * (inversion.BONE_FLIP if flip else 1))
         for label, spot, twist, flip in zip(labels, spots, twists, flips, strict=True)
     }
-    if not is_new:
-        _swap_in_copy(changes, armature)
+    _swap_in_copy(changes, armature)
     edit_bones.lay_out(armature, part_index.units, wanted, base)
 
     takeover.start_action(
         changes, armature, [p for p, bone in zip(pivots, old, strict=True) if not bone]
     )
-    own = action_slots.claimed(changes, armature)
+    channelbags = action_slots.claimed(changes, armature)
     for channel, label, twist, flip, pivot, known in zip(
         channels, labels, twists, flips, pivots, old, strict=True
     ):
         bone = armature.pose.bones[label]
         data = bone_data(bone)
-        changes.set(data, "is_built", True)
-        changes.set(data, "twist", twist)
+        changes.set_field(data, BoneData.is_built, True)
+        changes.set_field(data, BoneData.twist, twist)
         bone.bone.hide = False
         if data.is_reversed != flip:
-            inversion.invert(changes, bone, own)
+            inversion.invert(changes, bone, channelbags)
         if pivot is None:
             point = reading.model.attachments[channel.attachment or 0]
-            changes.set(data, "part", part_index.objects[point.part])
-            changes.set(data, "roblox_name", point.name)
+            changes.set_field(data, BoneData.part, part_index.objects[point.part])
+            changes.set_field(data, BoneData.roblox_name, point.name)
             continue
         if known is None:
-            takeover.adopt(changes, pivot, bone, own)
-        changes.set(data, "pivot", pivot)
+            takeover.adopt(changes, pivot, bone, channelbags)
+        changes.set_field(data, BoneData.pivot, pivot)
         bone_drivers.connect(changes, pivot, bone)
     # A bone whose motor is gone keeps its keys, out of sight, in case the motor comes back.
     for bone in armature.pose.bones:
@@ -139,27 +139,27 @@ def _share_unit(
     """Scale pivots as their armature is scaled, so that each slides as far as its bone."""
     frames = {}
     for pivot, bone in bones.items():
-        own = (
+        pivot_unit = (
             unit if pivot is None else matrix_math.unit_of(hierarchy.frame[hierarchy.nodes[pivot]])
         )
         # One that its bone has driven all along keeps the scale that its keys were made for.
-        if not np.allclose(own, unit, rtol=1e-4) and (
-            not bone or np.allclose(own, matrix_math.EYE)
+        if not np.allclose(pivot_unit, unit, rtol=1e-4) and (
+            not bone or np.allclose(pivot_unit, matrix_math.EYE)
         ):
             frames[hierarchy.nodes[pivot]] = (
-                hierarchy.frame[hierarchy.nodes[pivot]] @ matrix_math.inverse(own) @ unit
+                hierarchy.frame[hierarchy.nodes[pivot]] @ matrix_math.inverse(pivot_unit) @ unit
             )
             keyed = (
                 action_slots.claimed(changes, pivot)
                 if fcurves.channelbag_of(pivot.animation_data)
                 else []
             )
-            bake.change_axes(changes, pivot, keyed, matrix_math.inverse(unit) @ own)
+            bake.change_axes(changes, pivot, keyed, matrix_math.inverse(unit) @ pivot_unit)
     transforms.reseat(changes, hierarchy, frames)
 
 
 def _swap_in_copy(changes: Transaction, armature: Any) -> None:
-    """Bones are edited in a copy, so that a failure can bring the old ones back."""
+    """Bones are edited and hidden in a copy, so that a failure can bring the old ones back."""
     before = armature.data
     name, copy = before.name, changes.made(before.copy())
     changes.set(armature, "data", copy)

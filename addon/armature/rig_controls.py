@@ -50,8 +50,8 @@ class Control(NamedTuple):
     def bases(self, cframes: Array) -> Array:
         """The reverse of `transforms`."""
         turn, matrices = matrix_math.rigid(self.twist), Units(self.unit).matrices(cframes)
-        found: Array = turn.T @ (np.linalg.inv(matrices) if self.is_reversed else matrices) @ turn
-        return found
+        bases: Array = turn.T @ (np.linalg.inv(matrices) if self.is_reversed else matrices) @ turn
+        return bases
 
 
 @dataclass(eq=False)
@@ -75,7 +75,7 @@ def around(scene: Scene, obj: Object | None) -> Rig:
     node = part_index.hierarchy.nodes.get(obj, NONE)
     part = NONE if node == NONE else int(part_index.part_at[node])
     if obj is not None and obj.pose:
-        riders = (at for at in range(len(part_index.nodes)) if _is_rider(reading, at, obj))
+        riders = (index for index in range(len(part_index.nodes)) if _is_rider(reading, index, obj))
         part = part_index.part_above[node] if armature_data(obj).is_built else next(riders, NONE)
     if part != NONE and (rig := of_assembly(reading, part)).controls:
         return rig
@@ -107,7 +107,11 @@ def every(reading: Reading) -> list[Rig]:
     rigs = [rig for root in roots if (rig := of_assembly(reading, root)).controls]
     skins = (skin.object for obj in objects if (skin := motion_sources.skinning(obj)))
     taken = {rig.armature for rig in rigs}
-    return rigs + [_of_armature(reading, own) for own in dict.fromkeys(skins) if own not in taken]
+    return rigs + [
+        _of_armature(reading, armature)
+        for armature in dict.fromkeys(skins)
+        if armature not in taken
+    ]
 
 
 def of_assembly(reading: Reading, part: int) -> Rig:
@@ -141,16 +145,16 @@ def of_assembly(reading: Reading, part: int) -> Rig:
 
 def _skins(reading: Reading, root: int) -> dict[int, Any]:
     forest, model = reading.forest, reading.model
-    found: dict[Any, Any] = {}
+    bones: dict[Any, Any] = {}
     for part in forest.members[root]:
         obj, joint = reading.objects[part], forest.joint[part]
         if part_data(obj).is_off_bones and (skin := motion_sources.skinning(obj)):
             name = motion_sources.sole_bone(obj, skin.object) or model.parts[part].name
             if bone := skin.object.pose.bones.get(name):
-                found[part] = bone
-        elif forest.parent[part] in found and model.joints[joint or 0].class_name not in MOTORS:
-            found[part] = found[forest.parent[part]]
-    return found
+                bones[part] = bone
+        elif forest.parent[part] in bones and model.joints[joint or 0].class_name not in MOTORS:
+            bones[part] = bones[forest.parent[part]]
+    return bones
 
 
 def _of_armature(reading: Reading, armature: Any) -> Rig:

@@ -14,7 +14,8 @@ from ...core.animation.channels import Channel
 from ...core.errors import RootPartError
 from ...core.model.instances import Joint
 from ..actions import action_slots, bake, bone_drivers
-from ..data import fcurves, matrix_math, names
+from ..data import fcurve_copies, fcurves, matrix_math, names
+from ..data.block_records import BoneData
 from ..data.matrix_math import Array
 from ..data.stored import bone_data, pivot_data
 from ..data.transaction import Transaction
@@ -52,44 +53,46 @@ def _is_spare(bone: Any) -> bool:
 def _pose_of(bone: Any) -> Array:
     """What a bone gives its pivot, constraints included."""
     local = bone.matrix_basis
-    if any(own.enabled for own in bone.constraints):
+    if any(constraint.enabled for constraint in bone.constraints):
         local = bone.id_data.convert_space(
             pose_bone=bone, matrix=bone.matrix, from_space="POSE", to_space="LOCAL"
         )
     turn = matrix_math.rigid(bone_drivers.twist_of(bone))
-    found: Array = turn @ np.array(local) @ turn.T
-    return found
+    pose: Array = turn @ np.array(local) @ turn.T
+    return pose
 
 
 def _stands_as(bone: Any, pivot: Any) -> bool:
     """Whether a bone is unposed, or is posed as ``pivot`` is."""
-    found, poses = _pose_of(bone), [matrix_math.EYE]
+    bone_pose, poses = _pose_of(bone), [matrix_math.EYE]
     if pivot:
         is_same_way = pivot_data(pivot).is_reversed == bone_data(bone).is_reversed
         basis = np.array(pivot.matrix_basis)
         poses.append(basis if is_same_way else matrix_math.inverse(basis))
-    return any(np.allclose(found, own, atol=1e-4) for own in poses)
+    return any(np.allclose(bone_pose, pose, atol=1e-4) for pose in poses)
 
 
 def revived(reading: Reading, joints: list[Joint]) -> list[Joint]:
     """New joints. A motor whose Part1 left a keyed or posed bone behind gets its place and pose."""
     has_motor = any(joint.class_name == "Motor6D" for joint in joints)
     by_root, root = find(reading) if has_motor else {}, reading.forest.root
-    found = list(joints)
-    for at, joint in enumerate(joints if by_root else ()):
+    placed = list(joints)
+    for index, joint in enumerate(joints if by_root else ()):
         if joint.class_name == "Motor6D" and joint.part0 is not None and joint.part1 is not None:
             name = reading.model.parts[joint.part1].name
             near = (by_root.get(root[part]) for part in (joint.part0, joint.part1))
-            bones = (own.armature.pose.bones.get(name) for own in near if own)
-            if bone := next((own for own in bones if own and _is_missed(own)), None):
-                found[at] = _on_bone(reading, joint, bone)
-    return found
+            bones = (built.armature.pose.bones.get(name) for built in near if built)
+            if bone := next((bone for bone in bones if bone and _is_missed(bone)), None):
+                placed[index] = _on_bone(reading, joint, bone)
+    return placed
 
 
 def _is_missed(bone: Any) -> bool:
-    prefix, own = fcurves.path_prefix(bone), action_slots.of(bone.id_data)
+    prefix, channelbags = fcurves.path_prefix(bone), action_slots.of(bone.id_data)
     is_keyed = any(
-        curve.data_path.startswith(prefix) for channelbag in own for curve in channelbag.curves()
+        curve.data_path.startswith(prefix)
+        for channelbag in channelbags
+        for curve in channelbag.curves()
     )
     return _is_spare(bone) and (is_keyed or not _stands_as(bone, None))
 
@@ -115,9 +118,8 @@ def release(changes: Transaction, reading: Reading, built: BuiltArmature) -> Non
     for pivot, name in built.bones.items():
         bone = armature.pose.bones[name]
         if pivot not in staying:
-            changes.set(bone_data(bone), "pivot", None)
-            bake.set_mode(changes, bone, bone.rotation_mode)
-            bone.matrix_basis = matrix_math.EYE.tolist()
+            changes.set_field(bone_data(bone), BoneData.pivot, None)
+            bake.reset_pose(changes, bone)
             for constraint in bone.constraints:
                 changes.set(constraint, "enabled", False)
             for curve in fcurves.drivers(armature):
@@ -131,9 +133,9 @@ def release(changes: Transaction, reading: Reading, built: BuiltArmature) -> Non
 
 def start_action(changes: Transaction, armature: Any, pivots: list[Any]) -> None:
     """Give the armature an action, if it needs one for the keys of these pivots."""
-    found = (fcurves.channelbag_of(pivot.animation_data) for pivot in pivots if pivot)
-    actions = [channelbag.action for channelbag in found if channelbag]
-    animation = armature.animation_data_create()
+    keyed = (fcurves.channelbag_of(pivot.animation_data) for pivot in pivots if pivot)
+    actions = [channelbag.action for channelbag in keyed if channelbag]
+    animation = fcurve_copies.animation_of(changes, armature)
     playing = fcurves.channelbag_of(animation)
     if actions and (playing is None or (fcurves.HAS_SLOTS and playing.slot is None)):
         action = changes.made(bpy.data.actions.new(f"{armature.name}Action"))
@@ -141,7 +143,7 @@ def start_action(changes: Transaction, armature: Any, pivots: list[Any]) -> None
         bake.assign(changes, animation, fcurves.new_channelbag(armature, action))
 
 
-def adopt(changes: Transaction, pivot: Any, bone: Any, own: list[fcurves.Channelbag]) -> None:
+def adopt(changes: Transaction, pivot: Any, bone: Any, claimed: list[fcurves.Channelbag]) -> None:
     """Move a pivot's pose and keys to its new bone."""
     if fcurves.strips(pivot) or fcurves.drivers(pivot) or motion_sources.live_constraints(pivot):
         raise RootPartError(
@@ -151,14 +153,16 @@ def adopt(changes: Transaction, pivot: Any, bone: Any, own: list[fcurves.Channel
     bake.fold_deltas(changes, pivot, action_slots.claimed(changes, pivot) if keyed else [])
     source, prefix = fcurves.channelbag_of(pivot.animation_data), fcurves.path_prefix(bone)
     channelbag: Any = fcurves.channelbag_of(bone.id_data.animation_data)
-    if not source and any(c.data_path.startswith(prefix) for each in own for c in each.curves()):
+    if not source and any(
+        c.data_path.startswith(prefix) for each in claimed for c in each.curves()
+    ):
         return
     for curve in list(channelbag.curves()) if source else ():
         if curve.data_path.startswith(prefix):
             channelbag.curves().remove(curve)
-    found = list(source.curves()) if source else []
-    action_slots.carry(changes, pivot, found, bone, channelbag, bone_drivers.twist_of(bone).T)
+    curves = list(source.curves()) if source else []
+    action_slots.carry(changes, pivot, curves, bone, channelbag, bone_drivers.twist_of(bone).T)
     if source:
         bake.assign(changes, pivot.animation_data, None)
     else:
-        bone.rotation_mode = "QUATERNION"
+        bake.set_mode(changes, bone, "QUATERNION")

@@ -131,7 +131,9 @@ def strips(obj: Object) -> list[Any]:
     """The NLA strips that play."""
     animation = obj.animation_data
     layers = list(animation.nla_tracks) if animation and animation.use_nla else []
-    live = [layer for layer in layers if layer.is_solo] or [own for own in layers if not own.mute]
+    live = [layer for layer in layers if layer.is_solo] or [
+        layer for layer in layers if not layer.mute
+    ]
     return [strip for layer in live for strip in layer.strips if not strip.mute]
 
 
@@ -149,9 +151,9 @@ def assign(holder: Any, channelbag: Channelbag | None) -> None:
 def points(curve: FCurve, field: str = "co") -> Array:
     """The frame and value of each key or sample, or of one of each key's handles."""
     keys = curve.sampled_points or curve.keyframe_points
-    found = np.empty((len(keys), 2), np.float32)
-    keys.foreach_get(field, found.ravel())
-    return found
+    pairs = np.empty((len(keys), 2), np.float32)
+    keys.foreach_get(field, pairs.ravel())
+    return pairs
 
 
 def _interpolations(curve: FCurve) -> Array:
@@ -168,16 +170,16 @@ def has_steps(curve: FCurve) -> bool:
 
 def control_points(modifier: Any) -> list[tuple[float, float, float]]:
     """The frame, minimum and maximum of each, if it is an Envelope."""
-    found = modifier.control_points if modifier.type == "ENVELOPE" else ()
-    return [(point.frame, point.min, point.max) for point in found]
+    controls = modifier.control_points if modifier.type == "ENVELOPE" else ()
+    return [(point.frame, point.min, point.max) for point in controls]
 
 
-def set_control_points(envelope: Any, found: list[tuple[float, float, float]]) -> None:
-    for frame, _, _ in found[len(envelope.control_points) :]:
+def set_control_points(envelope: Any, controls: list[tuple[float, float, float]]) -> None:
+    for frame, _, _ in controls[len(envelope.control_points) :]:
         envelope.control_points.add(frame)
     # In bulk, because setting the value of a single point can crash Blender.
-    envelope.control_points.foreach_set("min", [low for _, low, _ in found])
-    envelope.control_points.foreach_set("max", [high for _, _, high in found])
+    envelope.control_points.foreach_set("min", [low for _, low, _ in controls])
+    envelope.control_points.foreach_set("max", [high for _, _, high in controls])
 
 
 def is_negatable(curve: FCurve) -> bool:
@@ -194,25 +196,27 @@ def negate(curve: Any) -> None:
         _negate_modifier(modifier)
 
 
-def _negate_modifier(own: Any) -> None:
+def _negate_modifier(modifier: Any) -> None:
     """Those that are not named here change time alone, or multiply."""
-    if own.type == "GENERATOR":
-        values = np.array(own.coefficients)
-        values[: None if own.mode == "POLYNOMIAL" else 2] *= -1
-        own.coefficients = values
-    elif own.type == "FNGENERATOR":
-        own.amplitude, own.value_offset = -own.amplitude, -own.value_offset
-    elif own.type == "NOISE" and own.blend_type != "MULTIPLY":
-        own.strength *= -1
-    elif own.type == "ENVELOPE":
-        own.reference_value *= -1
-        own.default_min, own.default_max = -own.default_max, -own.default_min
-        set_control_points(own, [(at, -high, -low) for at, low, high in control_points(own)])
-    elif own.type == "LIMITS":
-        low, high = -own.max_y, -own.min_y
-        own.use_min_y, own.use_max_y = own.use_max_y, own.use_min_y
+    if modifier.type == "GENERATOR":
+        values = np.array(modifier.coefficients)
+        values[: None if modifier.mode == "POLYNOMIAL" else 2] *= -1
+        modifier.coefficients = values
+    elif modifier.type == "FNGENERATOR":
+        modifier.amplitude, modifier.value_offset = -modifier.amplitude, -modifier.value_offset
+    elif modifier.type == "NOISE" and modifier.blend_type != "MULTIPLY":
+        modifier.strength *= -1
+    elif modifier.type == "ENVELOPE":
+        modifier.reference_value *= -1
+        modifier.default_min, modifier.default_max = -modifier.default_max, -modifier.default_min
+        set_control_points(
+            modifier, [(frame, -high, -low) for frame, low, high in control_points(modifier)]
+        )
+    elif modifier.type == "LIMITS":
+        low, high = -modifier.max_y, -modifier.min_y
+        modifier.use_min_y, modifier.use_max_y = modifier.use_max_y, modifier.use_min_y
         # The two limit each other, so the first is set again.
-        own.min_y, own.max_y, own.min_y = low, high, low
+        modifier.min_y, modifier.max_y, modifier.min_y = low, high, low
 
 
 def write(

@@ -10,10 +10,10 @@ from bpy.types import Object, Scene
 
 from ...core.animation.channels import channels_of
 from ...core.errors import RootPartError
-from ..actions import action_slots, bake, bone_drivers, frame_stepping, inversion
+from ..actions import action_slots, bake, bone_drivers, frame_stepping, inversion, unkeyed_values
 from ..armature import built_armatures, fitting
 from ..armature.built_armatures import BuiltArmature, is_plain
-from ..data import fcurves, matrix_math
+from ..data import fcurve_copies, fcurves, matrix_math
 from ..data.stored import bone_data, is_editable, object_data
 from ..data.transaction import Transaction, transaction
 from ..objects import timing
@@ -25,6 +25,7 @@ from ..sync.synchronise import sync_reading
 def build(scene: Scene, obj: Object) -> Any:
     """The armature of the assembly that holds the part ``obj``, new or fitted again."""
     with transaction() as changes:
+        unkeyed_values.guard(changes)
         refusals = sync_reading(changes, read(scene), [obj]).refusals
         reading = read(scene)
         root = reading.forest.root[reading.part_of(obj)]
@@ -38,7 +39,7 @@ def build(scene: Scene, obj: Object) -> Any:
         timeline = timing.of_blocks(scene, timing.sources(moved))
         with motion_guard.preserved(scene, moved, timeline.frames, _alike(moved)):
             layered = [part.parent for part in moved if fcurves.has_strips(part.parent)]
-            _bake(changes, scene, [own for own in layered if not fcurves.drivers(own)])
+            _bake(changes, scene, [pivot for pivot in layered if not fcurves.drivers(pivot)])
             if built:
                 fitting.take_off(changes, built)
             built = built or fitting.new(changes, reading, root)
@@ -49,6 +50,7 @@ def build(scene: Scene, obj: Object) -> Any:
 def remove(scene: Scene, obj: Object) -> None:
     """Move what the armature plays to the pivots. Its other actions wait for the next armature."""
     with transaction() as changes:
+        unkeyed_values.guard(changes)
         reading = read(scene)
         root = reading.forest.root[reading.part_of(obj)]
         built = built_armatures.find(reading).get(root)
@@ -68,13 +70,13 @@ def remove(scene: Scene, obj: Object) -> None:
                 _hand_back(changes, built, playing)
             else:
                 _bake(changes, scene, list(built.bones))
-        own = action_slots.claimed(changes, armature)
+        channelbags = action_slots.claimed(changes, armature)
         for bone in armature.pose.bones:
             if bone_data(bone).is_reversed:
-                inversion.invert(changes, bone, own)
+                inversion.invert(changes, bone, channelbags)
         # What was handed back whole is not needed twice.
         is_spent = is_keyed and len(built.bones) == len(armature.pose.bones)
-        for channelbag in own:
+        for channelbag in channelbags:
             if channelbag != playing or not is_spent or channelbag.action.pose_markers:
                 changes.set(channelbag.action, "use_fake_user", True)
         changes.remove(armature)
@@ -98,20 +100,20 @@ def _hand_back(
     changes: Transaction, built: BuiltArmature, playing: fcurves.Channelbag | None
 ) -> None:
     action = None
-    found = list(playing.curves()) if playing else []
+    curves = list(playing.curves()) if playing else []
     for pivot, name in built.bones.items():
         bone = built.armature.pose.bones[name]
         bone_drivers.disconnect(changes, pivot)
         channelbag: Any = None
         if playing and any(
-            curve.data_path.startswith(fcurves.path_prefix(bone)) for curve in found
+            curve.data_path.startswith(fcurves.path_prefix(bone)) for curve in curves
         ):
             if action is None or not fcurves.HAS_SLOTS:
                 action = changes.made(bpy.data.actions.new(f"{playing.action.name} on pivots"))
                 action_slots.inherit(action, [playing.action])
             channelbag = fcurves.new_channelbag(pivot, action)
-        bake.assign(changes, pivot.animation_data_create(), channelbag)
-        action_slots.carry(changes, bone, found, pivot, channelbag, bone_drivers.twist_of(bone))
+        bake.assign(changes, fcurve_copies.animation_of(changes, pivot), channelbag)
+        action_slots.carry(changes, bone, curves, pivot, channelbag, bone_drivers.twist_of(bone))
 
 
 def _bake(changes: Transaction, scene: Scene, pivots: list[Any]) -> None:

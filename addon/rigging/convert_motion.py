@@ -17,7 +17,7 @@ from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.errors import RootPartError
 from ...core.model.classes import MOTORS
-from ..actions import action_slots, bake, bone_drivers
+from ..actions import action_slots, bake, bone_drivers, unkeyed_values
 from ..armature import built_armatures, fitting, takeover
 from ..data import fcurves, matrix_math, names, object_records
 from ..data.stored import is_editable, part_data, pivot_data
@@ -52,6 +52,7 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
 
     Then they move as before, by keyed pivots, and the outcome is filled in.
     """
+    unkeyed_values.guard(changes)
     rest = read(scene, at_rest=True)
     store_records.settle(changes, rest)
     part_index, forest = rest.part_index, rest.forest
@@ -64,12 +65,12 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
     if not all(map(is_editable, pieces)):
         raise RootPartError("Linked parts cannot be converted")
     animations = filter(None, (block.animation_data for block in timing.sources(pieces)))
-    actions = [own.action for own in animations if own.action]
+    actions = [animation.action for animation in animations if animation.action]
     reel, outcome = Reel.of(part_index, members), Outcome([], [])
     others = other_actions.film(part_index, members, outcome.notes)
 
     with motion_guard.preserved(scene, pieces, reel.timeline.frames):
-        armatures = [own for root, own in built_armatures.find(rest).items() if root in roots]
+        armatures = [built for root, built in built_armatures.find(rest).items() if root in roots]
         driven = {pivot for built in armatures for pivot in _left_to_bones(rest, built)}
         _write_joints(changes, rest, reel, driven)
         for built in armatures:
@@ -136,11 +137,17 @@ def _left_to_bones(rest: Reading, built: built_armatures.BuiltArmature) -> set[O
     """The pivots that need no new keys. Constraints and the NLA act on all the bones or none."""
     objects = rest.part_index.hierarchy.objects
     pivots = {
-        objects[own.pivot]: at for at, own in enumerate(rest.joint_sources) if own.pivot is not None
+        objects[source.pivot]: index
+        for index, source in enumerate(rest.joint_sources)
+        if source.pivot is not None
     }
-    found = {own for own in built.bones if own in pivots and _is_on_bone(rest, pivots[own], own)}
-    is_whole = len(found) == len(built.bones)
-    return found if is_whole or built_armatures.is_plain(built.armature) else set()
+    kept = {
+        pivot
+        for pivot in built.bones
+        if pivot in pivots and _is_on_bone(rest, pivots[pivot], pivot)
+    }
+    is_whole = len(kept) == len(built.bones)
+    return kept if is_whole or built_armatures.is_plain(built.armature) else set()
 
 
 def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:

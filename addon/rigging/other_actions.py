@@ -18,7 +18,7 @@ from ...core.errors import RootPartError
 from ..actions import action_slots, bake
 from ..actions.helper_actions import Repertoire
 from ..armature import built_armatures, fitting, rig_controls
-from ..data import fcurves
+from ..data import fcurve_copies, fcurves
 from ..data.fcurves import Channelbag
 from ..data.stored import action_data, armature_data
 from ..data.transaction import Transaction
@@ -40,11 +40,12 @@ class Reel(NamedTuple):
         """All that they play now, within the scene's frames and beyond."""
         sources = timing.sources(part_index.objects[part] for part in members)
         timeline = timing.of_blocks(part_index.hierarchy.scene, sources, whole_scene=True)
-        found = evaluated_frames.evaluate_frames(
+        paths = evaluated_frames.evaluate_frames(
             part_index, members, [], timeline.moments
         ).parts.items()
         return cls(
-            timeline, {part_index.objects[at]: part_index.units.cframes(own) for at, own in found}
+            timeline,
+            {part_index.objects[part]: part_index.units.cframes(path) for part, path in paths},
         )
 
     def path(self, part_index: PartIndex, part: int | None) -> list[CFrame]:
@@ -78,25 +79,25 @@ def film(part_index: PartIndex, members: Sequence[int], notes: list[str]) -> lis
         motion_sources.skinning(part_index.objects[part]) for part in members if not seats[part]
     )
     bending = {skin.object for skin in skins if skin}
-    found = []
+    others = []
     for armature, rider in riders.items():
         if armature in bending or armature_data(armature).is_built:
             continue
-        moving = (own for own in timing.sources(objects) if isinstance(own, Object))
-        helpers = [own for own in moving if own.animation_data and own != armature]
+        moving = (block for block in timing.sources(objects) if isinstance(block, Object))
+        helpers = [obj for obj in moving if obj.animation_data and obj != armature]
         repertoire, reels = Repertoire(armature, helpers, []), {}
         playing = (
             None if fcurves.has_strips(armature) else fcurves.channelbag_of(armature.animation_data)
         )
-        for channelbag in (own for own in repertoire.clips if own != playing):
+        for channelbag in (clip for clip in repertoire.clips if clip != playing):
             try:
                 with repertoire.playing_alone(channelbag):
                     reels[channelbag.action] = Reel.of(part_index, members)
             except RootPartError as error:
                 notes.append(f"{channelbag.action.name} stays on {armature.name} alone: {error}.")
         if reels:
-            found.append(Shelf(rider, playing and playing.action, reels))
-    return found
+            others.append(Shelf(rider, playing and playing.action, reels))
+    return others
 
 
 def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
@@ -111,7 +112,7 @@ def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
             # Blender can crash if an armature gets an action before it has a pose.
             scene.view_layers[0].update()
             channelbag = _beside(changes, built.armature, shelf.playing)
-            fcurves.assign(built.armature.animation_data_create(), channelbag)
+            bake.assign(changes, fcurve_copies.animation_of(changes, built.armature), channelbag)
         fitting.put_on(changes, read(scene, at_rest=True), built)
 
     rest = read(scene, at_rest=True)
@@ -119,7 +120,7 @@ def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
     stretch = np.repeat([rig.scale, 1], [3, 9])
     for action, reel in shelf.reels.items():
         channelbag = _beside(changes, built.armature, action)
-        for control in (own for own in rig.controls if own.channel.joint is not None):
+        for control in (control for control in rig.controls if control.channel.joint is not None):
             turns = reel.turns(rest.part_index, rest.model.joints[control.channel.joint or 0])
             bake.key_transforms(
                 channelbag, control.owner, reel.timeline, control.bases(turns / stretch)

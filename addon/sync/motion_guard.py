@@ -11,12 +11,13 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.errors import RootPartError
-from ..actions import bone_drivers, frame_stepping
+from ..actions import bone_drivers, frame_stepping, unkeyed_values
 from ..armature.built_armatures import is_plain
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
 from ..data.stored import pivot_data
+from ..data.transaction import transaction
 from ..objects import motion_sources, timing
 from ..read.reading import Reading
 
@@ -37,24 +38,28 @@ class Camera:
         self.objects = [thing.id_data for thing in things]
         rows = {obj: row for row, obj in enumerate(bpy.data.objects)}
         self._rows = [rows[obj] for obj in self.objects]
-        self._bones = {at: own for at, own in enumerate(things) if not isinstance(own, Object)}
+        self._bones = {
+            row: thing for row, thing in enumerate(things) if not isinstance(thing, Object)
+        }
         self._skins = {
-            at: bone
-            for at, own in enumerate(things)
-            if at not in self._bones and (bone := (skins or {}).get(own) or _sole_bone(own))
+            row: bone
+            for row, thing in enumerate(things)
+            if row not in self._bones and (bone := (skins or {}).get(thing) or _sole_bone(thing))
         }
 
     def shot(self) -> Array:
         every = np.empty((len(bpy.data.objects), 4, 4), np.float32)
         bpy.data.objects.foreach_get("matrix_world", every.ravel())
-        found: Array = every[self._rows].swapaxes(1, 2).astype(float)
-        for at, bone in self._bones.items():
-            found[at] = found[at] @ np.array(bone.matrix)
-        for at, bone in self._skins.items():
+        matrices: Array = every[self._rows].swapaxes(1, 2).astype(float)
+        for row, bone in self._bones.items():
+            matrices[row] = matrices[row] @ np.array(bone.matrix)
+        for row, bone in self._skins.items():
             world = np.array(bone.id_data.matrix_world)
             rest = world @ np.array(bone.bone.matrix_local)
-            found[at] = world @ np.array(bone.matrix) @ matrix_math.inverse(rest) @ found[at]
-        return found
+            matrices[row] = (
+                world @ np.array(bone.matrix) @ matrix_math.inverse(rest) @ matrices[row]
+            )
+        return matrices
 
     def film(self, scene: Scene, frames: Sequence[float]) -> Array:
         """A `shot` on each frame."""
@@ -96,6 +101,8 @@ def joints_preserved(reading: Reading) -> Iterator[None]:
     if not motors:
         yield
         return
+    with transaction() as changes:
+        unkeyed_values.guard(changes)
     ends = [reading.objects[part] for pair in motors for part in pair]
     # Between frames, a translation that was resampled is only close.
     frames = np.unique(timing.of_blocks(scene, timing.sources(ends)).frames.round())
@@ -104,7 +111,8 @@ def joints_preserved(reading: Reading) -> Iterator[None]:
         yield
     after = Camera(ends).film(scene, frames.tolist())
     old, new = (
-        matrix_math.inverse(own[:, ::2]) @ own[:, 1::2] for own in map(_rigid, (before, after))
+        matrix_math.inverse(worlds[:, ::2]) @ worlds[:, 1::2]
+        for worlds in map(_rigid, (before, after))
     )
     advice = ". Bake its constraints, drivers or blended NLA strips into keys first"
     _compare(scene, ends[1::2], frames, old, new, before, advice)
@@ -149,8 +157,8 @@ def _curves_preserved(scene: Scene, pivots: list[Any], frames: Array) -> Iterato
 
 def spread(values: Array, most: int) -> Array:
     """The first and the last, and others evenly between them."""
-    found: Array = values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
-    return found
+    chosen: Array = values[np.unique(np.linspace(0, len(values) - 1, most).round().astype(int))]
+    return chosen
 
 
 def _is_plain(pivot: Any) -> bool:
@@ -199,9 +207,9 @@ def _compare(
     turns = np.linalg.norm(change[..., :3, :3], axis=-2).max(axis=-1)
     gaps = (np.linalg.norm(change[..., :3, 3], axis=-1) + turns * sizes) * units.studs_per_unit
     # The first object that is off is the cause, since parents come first.
-    for at in np.flatnonzero((gaps > allowance(units, shown)).any(axis=0)).tolist():
-        row = np.nanargmax(gaps[:, at])
+    for column in np.flatnonzero((gaps > allowance(units, shown)).any(axis=0)).tolist():
+        row = np.nanargmax(gaps[:, column])
         raise RootPartError(
-            f"Nothing was changed, because {objects[at].name} would move differently, by "
-            f"{gaps[row, at]:.3g} studs on frame {frames[row]:g}{advice}"
+            f"Nothing was changed, because {objects[column].name} would move differently, by "
+            f"{gaps[row, column]:.3g} studs on frame {frames[row]:g}{advice}"
         )

@@ -27,8 +27,13 @@ def channels_of(forest: Forest, part: int) -> list[Channel]:
     """The active motors of the assembly that holds ``part``, parents first, and then its Bones."""
     model, members = forest.model, forest.members[forest.root[part]]
     joints = (forest.joint[member] for member in members)
-    motors = [at for at in joints if at is not None and model.joints[at].class_name in MOTORS]
-    holder = {model.joints[at].part1: model.joints[at].part0 for at in sorted(motors, reverse=True)}
+    motors = [
+        index for index in joints if index is not None and model.joints[index].class_name in MOTORS
+    ]
+    holder = {
+        model.joints[index].part1: model.joints[index].part0
+        for index in sorted(motors, reverse=True)
+    }
     paths: dict[int | None, tuple[str, ...]] = {}
 
     def path_of(part: int | None) -> tuple[str, ...]:
@@ -40,16 +45,16 @@ def channels_of(forest: Forest, part: int) -> list[Channel]:
                 paths[step] = (*paths.get(holder.get(step), ()), model.parts[step or 0].name)
         return paths[part]
 
-    found = [
-        Channel((*path_of(joint.part0), model.parts[joint.part1 or 0].name), joint=at)
-        for at, joint in zip(motors, map(model.joints.__getitem__, motors), strict=True)
+    channels = [
+        Channel((*path_of(joint.part0), model.parts[joint.part1 or 0].name), joint=index)
+        for index, joint in zip(motors, map(model.joints.__getitem__, motors), strict=True)
     ]
     bones: dict[int | None, tuple[str, ...]] = {}
-    for at, point in enumerate(model.attachments):
+    for index, point in enumerate(model.attachments):
         if point.is_bone and forest.root[point.part] == forest.root[part]:
-            bones[at] = (*(bones.get(point.parent) or path_of(point.part)), point.name)
-            found.append(Channel(bones[at], attachment=at))
-    return found
+            bones[index] = (*(bones.get(point.parent) or path_of(point.part)), point.name)
+            channels.append(Channel(bones[index], attachment=index))
+    return channels
 
 
 def bind(clip: Clip, channels: Sequence[Channel]) -> dict[int, int]:
@@ -58,16 +63,16 @@ def bind(clip: Clip, channels: Sequence[Channel]) -> dict[int, int]:
     A motor goes by the names of both its parts, and a Bone by its own. Real clips also nest a
     reversed motor's Poses the other way round. That their CFrame is still the Transform is a guess.
     """
-    pairs = {track.path[-2:]: at for at, track in reversed(list(enumerate(clip.tracks)))}
-    names = {track.path[-1]: at for at, track in reversed(list(enumerate(clip.tracks)))}
-    found = {}
-    for at, (path, joint, _) in enumerate(channels):
+    pairs = {track.path[-2:]: index for index, track in reversed(list(enumerate(clip.tracks)))}
+    names = {track.path[-1]: index for index, track in reversed(list(enumerate(clip.tracks)))}
+    tracks = {}
+    for index, (path, joint, _) in enumerate(channels):
         track = pairs.get(
             path[-2:], names.get(path[-1]) if joint is None else pairs.get(path[:-3:-1])
         )
         if track is not None:
-            found[at] = track
-    return found
+            tracks[index] = track
+    return tracks
 
 
 def held(forest: Forest, index: int) -> Joint:
@@ -96,7 +101,10 @@ def scale_of(forest: Forest, part: int) -> float:
     """What the Animator multiplies translations by: the scale of the rig's Model."""
     model = forest.model
     holders = [
-        model.containers[at] for at in model.ancestors(model.parts[forest.root[part]].container)
+        model.containers[index]
+        for index in model.ancestors(model.parts[forest.root[part]].container)
     ]
-    scale = next((own.scale for own in holders if own.rig), holders[0].scale if holders else 1.0)
+    scale = next(
+        (holder.scale for holder in holders if holder.rig), holders[0].scale if holders else 1.0
+    )
     return scale if 0 < scale < math.inf else 1.0

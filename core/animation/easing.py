@@ -19,11 +19,11 @@ _OPPOSITE: dict[int, int] = {
 
 def eased(shares: Array, styles: Array, directions: Array) -> Array:
     """For each share of a segment's time, the share of its motion."""
-    found = shares.copy()
+    progress = shares.copy()
     for style, direction in set(zip(styles.tolist(), directions.tolist(), strict=True)):
         rows = (styles == style) & (directions == direction) & (shares > 0) & (shares < 1)
-        found[rows] = _curve(shares[rows], style, direction)
-    return found
+        progress[rows] = _curve(shares[rows], style, direction)
+    return progress
 
 
 def _curve(u: Array, style: int, direction: int) -> Array:

@@ -69,7 +69,7 @@ def _closest_vectors(first: Array, second: Array) -> tuple[Array, Array]:
 
 def detours(clip: Clip) -> list[tuple[Track, float]]:
     """Each track that turns the long way round between two keys, and when it first does."""
-    by_quaternion, found = blends_quaternions(clip), []
+    by_quaternion, starts = blends_quaternions(clip), []
     for track in clip.tracks:
         poses = to_poses(track.cframes)
         middles = blend(poses[:-1], poses[1:], np.array(0.5), by_quaternion)[:, 3:]
@@ -79,8 +79,8 @@ def detours(clip: Clip) -> list[tuple[Track, float]]:
         is_long = (way - rotations.angles(a, b) > np.pi / 3) & (
             track.styles[:-1] != EasingStyle.CONSTANT
         )
-        found += [(track, float(time)) for time in track.times[:-1][is_long][:1]]
-    return found
+        starts += [(track, float(time)) for time in track.times[:-1][is_long][:1]]
+    return starts
 
 
 def to_poses(cframes: Array) -> Array:

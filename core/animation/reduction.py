@@ -38,16 +38,16 @@ def reduced(clip: Clip, times: Array, joints: Sequence[Samples], tolerance: floa
     stored = times.astype(np.float32)
     reaches = np.array([joint.reach for joint in joints])[:, None]
 
-    def errors(at: Array, first: Array, second: Array, by_quaternion: bool) -> Array:
-        shares = (times[at] - times[first]) / (times[second] - times[first])
+    def errors(rows: Array, first: Array, second: Array, by_quaternion: bool) -> Array:
+        shares = (times[rows] - times[first]) / (times[second] - times[first])
         shares = np.where(jumps[:, second], 0, shares)[..., None]
         played = playback.blend(poses[:, first], poses[:, second], shares, by_quaternion)
-        angles = rotations.angles(played[..., 3:], poses[:, at, 3:])
-        moves = np.linalg.norm(played[..., :3] - poses[:, at, :3], axis=-1)
+        angles = rotations.angles(played[..., 3:], poses[:, rows, 3:])
+        moves = np.linalg.norm(played[..., :3] - poses[:, rows, :3], axis=-1)
         turns = rotations.angles(poses[:, first, 3:], poses[:, second, 3:])
         is_wide = ((turns > _WIDEST_TURN) & ~jumps[:, second]).any(axis=0)
         # A wide segment is split in its middle.
-        too_much = tolerance + np.minimum(at - first, second - at)
+        too_much = tolerance + np.minimum(rows - first, second - rows)
         return np.where(is_wide, too_much, (moves + angles * reaches).sum(axis=0))
 
     kept = jumps.any(axis=0) | np.isin(times, [marker.time for marker in clip.markers])
@@ -59,10 +59,10 @@ def reduced(clip: Clip, times: Array, joints: Sequence[Samples], tolerance: floa
         keys = np.flatnonzero(kept)
         after = np.searchsorted(keys, dropped)
         by_quaternion = playback.is_even(stored[keys]) and not jumps.any()
-        found = errors(dropped, keys[after - 1], keys[after], by_quaternion)
+        misses = errors(dropped, keys[after - 1], keys[after], by_quaternion)
         worst = np.zeros(len(keys))
-        np.maximum.at(worst, after, found)
-        needed = dropped[(found > tolerance) & (found == worst[after])]
+        np.maximum.at(worst, after, misses)
+        needed = dropped[(misses > tolerance) & (misses == worst[after])]
         if not len(needed):
             break
         kept[needed] = True

@@ -18,8 +18,8 @@ def quaternions(matrices: Array) -> Array:
         np.stack([d - b, c + g, f + h, 1 - a - e + i], -1),
     ], -2)  # fmt: skip
     best = rows.diagonal(0, -2, -1).argmax(-1)[..., None, None]
-    found = normalised(np.take_along_axis(rows, best, -2)[..., 0, :])
-    return np.where(found[..., :1] < 0, -found, found)
+    unit = normalised(np.take_along_axis(rows, best, -2)[..., 0, :])
+    return np.where(unit[..., :1] < 0, -unit, unit)
 
 
 def matrices(quaternions: Array) -> Array:
@@ -41,8 +41,8 @@ def normalised(vectors: Array) -> Array:
 def angles(a: Array, b: Array) -> Array:
     """The least turn from each quaternion to its partner, in radians."""
     chords = np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1))
-    found: Array = 4 * np.arcsin(chords / 2)
-    return found
+    radians: Array = 4 * np.arcsin(chords / 2)
+    return radians
 
 
 def to_vectors(quaternions: Array) -> Array:
