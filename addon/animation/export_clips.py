@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,6 +12,7 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core import files
+from ...core.animation import motors
 from ...core.animation.clip import Clip
 from ...core.animation.reduction import DEFAULT_TOLERANCE, Samples, reduced
 from ...core.cframe import IDENTITY
@@ -214,36 +214,20 @@ def _blank(rig: Rig, blocks: list[Any], fallback: str) -> Clip:
 
 def _joints(rig: Rig, timeline: Timeline, paths: list[Array]) -> list[Samples]:
     """The motion of each channel that is keyed or posed."""
-    keyed = [
-        bool(curves or timing.differ(path, np.array(IDENTITY)).any())
-        for curves, path in zip(sampling.own_curves(rig), paths, strict=True)
+    posed = [
+        (control, path)
+        for control, curves, path in zip(
+            rig.controls, sampling.control_curves(rig), paths, strict=True
+        )
+        if curves or timing.differ(path, np.array(IDENTITY)).any()
     ]
-    _check(rig, keyed)
+    if not posed:
+        raise _StillError
+    motors.check_posable(rig.reading.model, rig.channels, (control.channel for control, _ in posed))
     return [
         Samples(control.channel.path, *timeline.on_frames(path), control.reach)
-        for control, path, is_keyed in zip(rig.controls, paths, keyed, strict=True)
-        if is_keyed
+        for control, path in posed
     ]
-
-
-def _check(rig: Rig, keyed: list[bool]) -> None:
-    model = rig.reading.model
-    channels = [control.channel for control in rig.controls]
-    if not any(keyed):
-        raise _StillError
-    # A part that two motors name as Part1 is still one part.
-    owners = {(c.path[-1], model.joints[c.joint].part1) for c in channels if c.joint is not None}
-    counts = Counter(name for name, _ in owners)
-    for (path, joint, _), is_keyed in zip(channels, keyed, strict=True):
-        if is_keyed and joint is not None and counts[path[-1]] > 1:
-            raise RootPartError(
-                f"{counts[path[-1]]} parts that motors move are named {path[-1]}, so an animation "
-                "cannot tell them apart; give each its own Roblox name"
-            )
-        if is_keyed and joint is not None and model.joints[joint].class_name == "Motor":
-            raise RootPartError(
-                f"{model.joints[joint].label} is a Motor, which has no Transform; make it a Motor6D"
-            )
 
 
 def _hip_height(rig: Rig, action: Any) -> float:

@@ -111,7 +111,7 @@ def _import(
         notes.append(f"Longer than the limit of {timing.MOST_FRAMES:,} frames: {too_long}.")
         if not (clips := [clip for clip in clips if clip.times[-1] <= longest]):
             raise RootPartError(notes[-1].removesuffix("."))
-    channels = [control.channel for control in rig.controls]
+    channels = rig.channels
     bound = [(clip, bind(clip, channels)) for clip in clips]
     fitting = [(clip, tracks) for clip, tracks in bound if tracks]
     if not fitting:

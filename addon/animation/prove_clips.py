@@ -10,18 +10,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.animation import playback
-from ...core.animation.channels import bind, held
+from ...core.animation import playback, posing
+from ...core.animation.channels import frame_of
 from ...core.animation.clip import Clip
-from ...core.assemblies import pose
+from ...core.cframe import CFrame
 from ...core.errors import RootPartError
-from ..armature.rig_controls import Rig
+from ..armature.rig_controls import Control, Rig
 from ..data import matrix_math
-from ..data.matrix_math import EYE, Array
+from ..data.matrix_math import Array
 from ..sync import motion_guard
 
 #: How many frames are compared, of a clip that has as many.
 _SPREAD = 32
+#: Studs. A Bone is measured at the corners of a box around it, as a part is at its own.
+_BONE_SIZE = (2, 2, 2)
 _CORNERS = np.array([(*corner, 1) for corner in itertools.product((-0.5, 0.5), repeat=3)]).T
 
 
@@ -37,15 +39,25 @@ class Witness:
     """Make it while the scene is at rest."""
 
     def __init__(self, rig: Rig) -> None:
-        self._rig, reading = rig, rig.reading
+        self._rig, reading, units = rig, rig.reading, rig.reading.part_index.units
         self._parts = [] if rig.root is None else reading.forest.members[rig.root]
-        self._bones = [
-            at for at, own in enumerate(rig.controls) if own.channel.joint is None and own.owner
-        ]
+        bones = {
+            index: control
+            for index, control in enumerate(rig.controls)
+            if control.channel.joint is None and control.owner
+        }
         self._things: list[Any] = [reading.objects[part] for part in self._parts]
-        self._things += [rig.controls[at].owner for at in self._bones]
+        self._things += [control.owner for control in bones.values()]
         self._skins = {reading.objects[part]: bone for part, bone in rig.skins.items()}
         self._rest = motion_guard.Camera(self._things, self._skins).shot()
+        rests = zip(bones.items(), self._rest[len(self._parts) :], strict=True)
+        self._bones = {index: self._frame_of(control, rest) for (index, control), rest in rests}
+
+        parts = [reading.model.parts[part] for part in self._parts]
+        cframes = [*(part.cframe for part in parts), *self._bones.values()]
+        sizes = np.reshape([*(part.size for part in parts), *[_BONE_SIZE] * len(bones)], (-1, 3))
+        boxes = units.matrices(cframes) @ matrix_math.scaling(units.dimensions(sizes))
+        self._corners = boxes @ _CORNERS
 
     def watch(self, frames: Array, times: Array) -> Seen:
         rows = motion_guard.spread(np.arange(len(frames)), _SPREAD)
@@ -67,65 +79,35 @@ class Witness:
     def difference(self, clip: Clip, seen: Seen, tolerance: float) -> str | None:
         """The first part or Bone that Roblox would show elsewhere than Blender, in words."""
         units = self._rig.reading.part_index.units
-        moved, boxes = self._played(clip, seen.times)
-        error = (moved - seen.film @ matrix_math.inverse(self._rest)) @ boxes @ _CORNERS
+        moved = self._played(clip, seen.times)
+        error = (moved - seen.film @ matrix_math.inverse(self._rest)) @ self._corners
         gaps = np.linalg.norm(error, axis=-2).max(axis=-1) * units.studs_per_unit
         # The root stays. Sampling has given its motion to its motors, or has refused it.
         gaps[:, : min(len(self._parts), 1)] = 0
         allowed = motion_guard.allowance(units, seen.film) + 2 * tolerance * max(self._rig.scale, 1)
-        for at in np.flatnonzero((~(gaps <= allowed)).any(axis=0)):
-            row = gaps[:, at].argmax()
+        for column in np.flatnonzero((~(gaps <= allowed)).any(axis=0)):
+            row = gaps[:, column].argmax()
+            name = self._things[column].name
             return (
-                f"Roblox would play {self._things[at].name} {gaps[row, at]:.3g} studs from where "
+                f"Roblox would play {name} {gaps[row, column]:.3g} studs from where "
                 f"Blender shows it, on frame {seen.frames[row]:g} of {clip.name}"
             )
         return None
 
-    def _played(self, clip: Clip, times: Array) -> tuple[Array, Array]:
-        """How the Animator moves each thing from its rest, and the box that each one fills."""
-        rig, forest, units = self._rig, self._rig.reading.forest, self._rig.reading.part_index.units
-        model, channels = forest.model, [control.channel for control in rig.controls]
-        still = np.tile(EYE, (len(times), 1, 1))
-        rows, stretch = playback.play(clip, times), np.repeat([rig.scale, 1], [3, 9])
-        turns = {
-            at: units.matrices(rows[own] * stretch) for at, own in bind(clip, channels).items()
-        }
-        motors = {own.joint: turns.get(at, still) for at, own in enumerate(channels)}
+    def _played(self, clip: Clip, times: Array) -> Array:
+        """How the Animator moves each part and Bone from its rest, at each time."""
+        rig, units = self._rig, self._rig.reading.part_index.units
+        transforms = posing.transforms(clip, rig.channels, times, rig.scale)
+        parts, bones = posing.motions(
+            rig.reading.forest, rig.root, rig.channels, transforms, self._bones
+        )
+        return np.stack([units.matrices(rows) for rows in (*parts.values(), *bones.values())], 1)
 
-        parts: dict[int | None, Array] = dict.fromkeys(self._parts[:1], still)
-        for part in self._parts[1:]:
-            parts[part], index = parts[forest.parent[part]], forest.joint[part] or 0
-            if index in motors:
-                joint = held(forest, index)
-                seat = units.matrix(model.parts[joint.part0 or 0].cframe @ joint.c0)
-                turn = (
-                    seat
-                    @ motors[index]
-                    @ matrix_math.inverse(seat @ units.matrix(pose.motion(joint)))
-                )
-                parts[part] = parts[part] @ (
-                    turn if part == joint.part1 else matrix_math.inverse(turn)
-                )
-        boxes = [
-            units.matrix(own.cframe) @ matrix_math.scaling(units.dimensions(own.size))
-            for own in map(model.parts.__getitem__, self._parts)
-        ]
-
-        bones: dict[tuple[str, ...], Array] = {}
-        for at, rest in zip(self._bones, self._rest[len(self._parts) :], strict=True):
-            path, _, attachment = channels[at]
-            if attachment is None:
-                axes = matrix_math.rotations(rest[None])[0] * np.sign(matrix_math.scales(rest))
-                axes = axes @ rig.controls[at].twist.T
-                seat, above = matrix_math.rigid(axes, rest[:3, 3]), still
-            else:
-                point = model.attachments[attachment]
-                seat, above = (
-                    units.matrix(model.parts[point.part].cframe @ point.cframe),
-                    parts[point.part],
-                )
-            turn = seat @ turns.get(at, still) @ matrix_math.inverse(seat)
-            bones[path] = bones.get(path[:-1], above) @ turn
-            boxes.append(seat @ matrix_math.scaling(units.dimensions((2, 2, 2))))
-        moved = [*parts.values(), *(bones[channels[at].path] for at in self._bones)]
-        return np.stack(moved, axis=1), np.array(boxes)
+    def _frame_of(self, control: Control, rest: Array) -> CFrame:
+        """Where a Bone is at rest, given the world matrix of the bone that stands for it."""
+        reading = self._rig.reading
+        if control.channel.attachment is not None:
+            return frame_of(reading.model, control.channel)
+        axes = matrix_math.rotations(rest[None])[0] * np.sign(matrix_math.scales(rest))
+        frame = matrix_math.rigid(axes @ control.twist.T, rest[:3, 3])
+        return reading.part_index.units.cframe(frame)

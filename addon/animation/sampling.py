@@ -8,18 +8,15 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
-from ...core.animation.channels import held
-from ...core.assemblies import pose
+from ...core.animation import motors
+from ...core.animation.channels import with_scale
 from ...core.cframe import IDENTITY
 from ...core.errors import RootPartError
-from ...core.model.classes import MOTORS
-from ...core.rigging.rig_index import ROOT_PART
 from ..actions import bone_drivers
 from ..armature.built_armatures import is_plain
 from ..armature.rig_controls import Rig
 from ..data import fcurves, matrix_math
 from ..data.matrix_math import Array
-from ..data.roblox_axes import Units
 from ..data.stored import armature_data
 from ..objects import motion_sources, timing
 from ..objects.hierarchy import NONE
@@ -64,7 +61,7 @@ def is_direct(rig: Rig) -> bool:
     return rig.root is not None or all(bone.parent in owners | {None} for bone in owners)
 
 
-def own_curves(rig: Rig) -> list[list[Any]]:
+def control_curves(rig: Rig) -> list[list[Any]]:
     """The curves that each control's object plays for it."""
     grouped: dict[tuple[Any, str], list[Any]] = {}
     for obj in {control.owner.id_data for control in rig.controls if control.owner}:
@@ -82,7 +79,7 @@ def own_curves(rig: Rig) -> list[list[Any]]:
 
 def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
     transforms, hierarchy = [], rig.reading.part_index.hierarchy
-    for control, curves in zip(rig.controls, own_curves(rig), strict=True):
+    for control, curves in zip(rig.controls, control_curves(rig), strict=True):
         bases = fcurves.bases(control.owner, curves, frames)
         node = hierarchy.nodes.get(control.owner)
         resting = 1.0 if node is None else matrix_math.scales(hierarchy.basis[node])
@@ -100,26 +97,25 @@ def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Ar
         )
     members = [] if rig.root is None else forest.members[rig.root]
     bones = list(dict.fromkeys([*(armature.pose.bones if armature else ()), *rig.skins.values()]))
-    film = evaluated_frames.evaluate_frames(part_index, members, bones, frames)
-    worlds = dict(zip(bones, film.bones, strict=True))
+    evaluated = evaluated_frames.evaluate_frames(part_index, members, bones, frames)
+    worlds = dict(zip(bones, evaluated.bones, strict=True))
     for control in rig.controls:
         if control.owner in worlds:
             resting = matrix_math.scales(
                 part_index.hierarchy.world[part_index.hierarchy.nodes[armature]]
             )
             evaluated_frames.refuse_scaling(control.owner, worlds[control.owner], resting)
-    paths = dict(film.parts)
+    paths = dict(evaluated.parts)
     for part, bone in rig.skins.items():
-        moved = film.deformations[bones.index(bone)]
+        moved = evaluated.deformations[bones.index(bone)]
         evaluated_frames.refuse_scaling(bone, moved)
         paths[part] = moved @ paths[part]
-    transforms = {} if rig.root is None else _motors(rig, paths, notes)
+    transforms = {} if rig.root is None else _motors(rig, rig.root, paths, notes)
 
     cframes = []
     for control in rig.controls:
         if control.channel.joint is not None:
-            scale = part_index.units.studs_per_unit / rig.scale
-            cframes.append(Units(scale).rows(transforms[control.channel.joint]))
+            cframes.append(transforms[control.channel.joint])
         elif control.owner is None:
             cframes.append(np.tile(IDENTITY, (len(frames), 1)))
         else:
@@ -143,40 +139,14 @@ def _local(rig: Rig, bone: Any, worlds: dict[Any, Array]) -> Array:
     return local
 
 
-def _motors(rig: Rig, paths: dict[int, Array], notes: list[str]) -> dict[int, Array]:
-    """Each motor's Transform, after refusing what Roblox has no way to play."""
-    part_index, forest, model = rig.reading.part_index, rig.reading.forest, rig.reading.model
-    units, root = part_index.units, rig.root or 0
-
-    def moves(matrices: Array) -> bool:
-        return bool(abs(units.rows(matrices) - IDENTITY).max() > pose.HOLD_DISTANCE / 10)
-
-    # The root's motion can be given to its motors, if nothing is seen to stay behind.
-    start = units.matrix(model.parts[root].cframe)
-    if moves(matrix_math.inverse(start) @ paths[root]):
-        joints = (model.joints[forest.joint[child] or 0] for child in forest.children.get(root, ()))
-        name = part_index.objects[root].name
-        if model.parts[root].name not in (ROOT_PART, "RootPart") or any(
-            j.class_name not in MOTORS for j in joints
-        ):
-            raise RootPartError(
-                f"{name} moves, but it is the root, and an animation cannot move that; "
-                f"hang the rig from a still {ROOT_PART} by a Motor6D"
-            )
+def _motors(rig: Rig, root: int, paths: dict[int, Array], notes: list[str]) -> dict[int, Array]:
+    """Each motor's CFrames in a clip, given the world matrices of the parts."""
+    reading = rig.reading
+    cframes = {part: reading.part_index.units.rows(path) for part, path in paths.items()}
+    by_motor, has_root_motion = motors.transforms(reading.forest, root, cframes)
+    if has_root_motion:
+        name = reading.objects[root].name
         notes.append(
             f"An animation cannot move the root, so the motion of {name} went into its motors."
         )
-        paths = paths | {root: np.broadcast_to(start, paths[root].shape)}
-
-    found = {}
-    for part in forest.members[root][1:]:
-        index = forest.joint[part] or 0
-        joint = held(forest, index)
-        seat = paths[joint.part0 or 0] @ units.matrix(joint.c0)
-        found[index] = matrix_math.inverse(seat) @ paths[joint.part1 or 0] @ units.matrix(joint.c1)
-        if joint.class_name not in MOTORS and moves(found[index]):
-            raise RootPartError(
-                f"{part_index.objects[part].name} moves against its {joint.class_name}. "
-                "That needs a Motor6D; select it and use Convert Motion"
-            )
-    return found
+    return {index: with_scale(rows, 1 / rig.scale) for index, rows in by_motor.items()}

@@ -71,7 +71,7 @@ def bones_of(reading: Reading, built: BuiltArmature, channels: list[Channel]) ->
             record = reading.record(joint)
             pivot = record.pivot if record else None
             bones.append(pose.bones.get(built.bones.get(pivot, "")) if pivot else None)
-    return found
+    return bones
 
 
 def is_plain(armature: Any) -> bool:

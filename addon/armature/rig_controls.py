@@ -9,12 +9,13 @@ import numpy as np
 from bpy.types import Object, Scene
 
 from ...core.animation.channels import Channel, channels_of, reach_of
+from ...core.cframe import ZERO, CFrame
 from ...core.errors import RootPartError
 from ...core.model.classes import MOTORS
-from ...core.rigging.rig_index import ROOT_PART
-from ...core.rigging.standard_rigs import ROOT_BONES
+from ...core.studio import imported_bones
+from ...core.studio.imported_bones import FileBone
 from ..actions import bone_drivers
-from ..data import matrix_math
+from ..data import matrix_math, roblox_axes
 from ..data.matrix_math import Array
 from ..data.roblox_axes import Units
 from ..data.stored import armature_data, inversion_data, part_data
@@ -25,9 +26,6 @@ from ..read.imported_models import rig_scale
 from ..read.reading import Reading, read
 from ..read.scope import Scope
 from . import built_armatures
-
-#: Studio's importer is taken to turn each bone's own axes half about Y, as it turns the file's.
-_IMPORTED_TWIST = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
 class Control(NamedTuple):
@@ -65,6 +63,10 @@ class Rig:
     skins: dict[int, Any] = field(default_factory=dict)
     #: What the Animator multiplies a clip's translations by.
     scale: float = 1.0
+
+    @property
+    def channels(self) -> list[Channel]:
+        return [control.channel for control in self.controls]
 
 
 def around(scene: Scene, obj: Object | None) -> Rig:
@@ -164,19 +166,24 @@ def _of_armature(reading: Reading, armature: Any) -> Rig:
     skins = enumerate(map(motion_sources.skinning, reading.part_index.objects))
     bent = next((part for part, skin in skins if skin and skin.object == armature), None)
     scale = 1.0 if bent is None else rig_scale(reading, bent)
-    every_bone = armature.data.bones
-    top = next((every_bone[name] for name in ROOT_BONES if name in every_bone), None)
-    skipped = {top, *top.parent_recursive} if top else set()
-    kept = {own for bone in every_bone if bone.use_deform for own in (bone, *bone.parent_recursive)}
-    reach = unit * max((bone.tail_local.length for bone in every_bone), default=0) * 2
+    bones = armature.data.bones.values()
+    reach = unit * max((bone.tail_local.length for bone in bones), default=0) * 2
+    # The mesh file has the bones of a mirrored armature with their X reversed.
+    signs = np.sign(matrix_math.scales(world))
     controls = []
-    for bone in (bone for bone in every_bone if bone in kept - skipped):
-        names = [own.name for own in (*bone.parent_recursive[::-1], bone) if own not in skipped]
-        # An R15 skeleton becomes motors, and those are upright whatever the bones were.
-        upright = matrix_math.rotations((world @ np.array(bone.matrix_local))[None])[0]
-        channel = Channel((ROOT_PART if top else "RootPart", *names))
-        owner = armature.pose.bones[bone.name]
-        # The mesh file has the bones of a mirrored armature with their X turned round.
-        twist = (upright if top else _IMPORTED_TWIST) * np.sign(matrix_math.scales(world))
-        controls.append(Control(channel, owner, twist, False, unit / scale, reach))
+    for index, (path, twist) in imported_bones.imported(_file_bones(bones, world)).items():
+        axes = roblox_axes.swap(np.reshape(twist[3:], (3, 3)).T).T * signs
+        owner = armature.pose.bones[bones[index].name]
+        controls.append(Control(Channel(path), owner, axes, False, unit / scale, reach))
     return Rig(reading, None, armature, controls, scale=scale)
+
+
+def _file_bones(bones: list[Any], world: Array) -> list[FileBone]:
+    """Each bone keeps its own axes. Only the world that they point into is Roblox's."""
+    numbers = {bone: index for index, bone in enumerate(bones)}
+    rests = world @ np.reshape([bone.matrix_local for bone in bones], (-1, 4, 4))
+    axes = roblox_axes.swap(matrix_math.rotations(rests).swapaxes(1, 2)).swapaxes(1, 2)
+    return [
+        FileBone(bone.name, numbers.get(bone.parent), bone.use_deform, CFrame(*ZERO, *rows))
+        for bone, rows in zip(bones, axes.reshape(-1, 9).tolist(), strict=True)
+    ]

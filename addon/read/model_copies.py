@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from bpy.types import Collection, Object
 
 from ...core.model.classes import ACCESSORIES, MODELS
-from ...core.rigging.rig_index import ROOT_PART
+from ...core.model.rig_names import ROOT_PART
 from ...core.rigging.twins import are_joined, assigned, clusters, is_enough, key_name
 from ..data import names
 from ..data.stored import collection_data, document_in, part_data

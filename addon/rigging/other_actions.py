@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
 from bpy.types import Object, Scene
 
+from ...core.animation.channels import with_scale
 from ...core.assemblies import pose
 from ...core.cframe import CFrame
 from ...core.errors import RootPartError
@@ -117,13 +117,15 @@ def stock(changes: Transaction, scene: Scene, shelf: Shelf) -> None:
 
     rest = read(scene, at_rest=True)
     rig = rig_controls.of_assembly(rest, rest.part_index.part_of[shelf.rider])
-    stretch = np.repeat([rig.scale, 1], [3, 9])
     for action, reel in shelf.reels.items():
         channelbag = _beside(changes, built.armature, action)
         for control in (control for control in rig.controls if control.channel.joint is not None):
             turns = reel.turns(rest.part_index, rest.model.joints[control.channel.joint or 0])
             bake.key_transforms(
-                channelbag, control.owner, reel.timeline, control.bases(turns / stretch)
+                channelbag,
+                control.owner,
+                reel.timeline,
+                control.bases(with_scale(turns, 1 / rig.scale)),
             )
 
 

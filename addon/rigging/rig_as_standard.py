@@ -13,6 +13,7 @@ from ...core.assemblies import pose
 from ...core.cframe import Vector3
 from ...core.errors import RootPartError
 from ...core.model.instances import Joint
+from ...core.model.rig_names import ROOT_PART
 from ...core.rigging import block_rigs, joining, standard_rigs
 from ...core.rigging.edits import (
     AddJoint,
@@ -20,7 +21,7 @@ from ...core.rigging.edits import (
     RemoveJoint,
     RenamePart,
 )
-from ...core.rigging.rig_index import ROOT_PART, RigIndex
+from ...core.rigging.rig_index import RigIndex
 from ..data import names
 from ..data.stored import collection_data, is_editable, part_data
 from ..data.transaction import Transaction, transaction

@@ -55,3 +55,22 @@ def to_vectors(quaternions: Array) -> Array:
 def from_vectors(vectors: Array) -> Array:
     halves = np.linalg.norm(vectors, axis=-1, keepdims=True) / 2
     return np.concatenate([np.cos(halves), normalised(vectors) * np.sin(halves)], -1)
+
+
+def between(start: Array, end: Array) -> Array:
+    """The shortest rotation vector that takes one direction to another."""
+    axis = np.cross(start, end)
+    angle = np.arctan2(np.linalg.norm(axis), start @ end)
+    if not axis.any():
+        # Between opposites, any axis at right angles to them serves.
+        axis = np.cross(start, np.eye(3)[abs(start).argmin()])
+    vector: Array = normalised(axis) * angle
+    return vector
+
+
+def nearest(matrices: Array) -> Array:
+    """The rotation in each of a stack of 3x3 matrices that may also scale."""
+    left, _, right = np.linalg.svd(np.nan_to_num(normalised(matrices.swapaxes(1, 2))))
+    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
+    axes: Array = np.swapaxes(left @ right, 1, 2)
+    return axes

@@ -9,6 +9,7 @@ from ..assemblies import explain, pose
 from ..errors import RootPartError
 from ..model.classes import ACCESSORIES
 from ..model.instances import Joint
+from ..model.rig_names import namesakes
 from ..physics.mechanisms import mechanisms
 from ..rigging import joining
 from ..rigging.block_rigs import LIMBS
@@ -168,12 +169,12 @@ def duplicate_name(subject: Subject) -> Iterator[Problem]:
     """Parts that motors move share a name, and an animation finds its parts by name."""
     model = subject.model
     for root, motors in subject.motors.items():
-        named: dict[tuple[int | None, str], list[int]] = {}
-        for part in dict.fromkeys(model.joints[index].ends[1] for index in motors):
-            named.setdefault((subject.rig_at(part), model.parts[part].name), []).append(part)
+        by_rig: dict[int | None, list[int]] = {}
+        for index in motors:
+            by_rig.setdefault(subject.rig_at(model.joints[index].part1), []).append(index)
         taken = {model.parts[part].name for part in subject.forest.members[root]}
-        for (_, name), parts in named.items():
-            if len(parts) > 1:
+        for rig_motors in by_rig.values():
+            for name, parts in namesakes(model, rig_motors).items():
                 free = (new for n in range(2, 1 << 30) if (new := f"{name}{n}") not in taken)
                 edits = tuple(RenamePart(part, next(free)) for part in parts[1:])
                 yield Problem(

@@ -11,8 +11,9 @@ from ..errors import RootPartError
 from ..model.classes import MOTORS
 from ..model.combine import excerpt
 from ..model.instances import PLACE, Container, Model
+from ..model.rig_names import ROOT_PART
 from ..rigging import standard_rigs
-from ..rigging.rig_index import ROOT_PART, RigIndex
+from ..rigging.rig_index import RigIndex
 
 
 def packaged(forest: Forest, name: str) -> Forest:

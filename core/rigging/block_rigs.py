@@ -13,7 +13,7 @@ from ..assemblies import pose
 from ..assemblies.solver import solve
 from ..cframe import IDENTITY, ZERO, CFrame, Vector3
 from ..model.instances import Attachment, Container, Joint, Model, Part
-from .rig_index import ROOT_PART
+from ..model.rig_names import ROOT_PART
 
 Standard = Literal["R6", "R15"]
 

@@ -13,9 +13,10 @@ from ..errors import RootPartError
 from ..model.classes import SEATS
 from ..model.combine import combined, excerpt
 from ..model.instances import Joint, Model, Part
+from ..model.rig_names import ROOT_PART
 from .block_rigs import GRIP_ROTATION, R6_GRIP
 from .edits import AddJoint, Edit, MoveParts, RemoveJoint, reshaped
-from .rig_index import HANDLE, RIGHT_GRIP, ROOT_PART, RigIndex
+from .rig_index import HANDLE, RIGHT_GRIP, RigIndex
 
 Situation = Literal["TOOL", "ACCESSORY", "SEAT"]
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from ..model.classes import ACCESSORIES, MOTORS, TOOLS
 from ..model.instances import Container, Joint, Model
+from ..model.rig_names import ROOT_PART
 
-ROOT_PART = "HumanoidRootPart"
 HANDLE = "Handle"
 RIGHT_GRIP = "RightGrip"
 

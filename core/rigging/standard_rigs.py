@@ -10,11 +10,12 @@ from typing import NamedTuple
 from ..cframe import CFrame, Vector3
 from ..errors import RootPartError
 from ..model.instances import Joint, Model, Part
+from ..model.rig_names import ROOT_PART
 from ..wording import listed
 from . import contact
 from .block_rigs import LIMBS, Standard, root_part
 from .joining import new_joint
-from .rig_index import ROOT_PART, RigIndex
+from .rig_index import RigIndex
 
 #: What armatures call the bone that stands for the HumanoidRootPart.
 ROOT_BONES = ("HumanoidRootNode", ROOT_PART)

@@ -7,7 +7,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from ..model.classes import ACCESSORIES, TOOLS
-from .rig_index import HANDLE, ROOT_PART
+from ..model.rig_names import ROOT_PART
+from .rig_index import HANDLE
 
 T = TypeVar("T", bound=Hashable)
 
