@@ -1,8 +1,8 @@
 """The Blender add-on: the only code that imports ``bpy`` or ``mathutils``."""
 
-from . import auto_sync, command, handlers, operators, properties, ui
+from . import auto_sync, command, fields, handlers, operators, properties, ui
 
-_MODULES = (properties, handlers, auto_sync, operators, ui, command)
+_MODULES = (properties, handlers, auto_sync, operators, fields, ui, command)
 
 
 def register() -> None:

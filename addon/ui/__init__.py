@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import fields, lists, menus, settings
+from . import lists, menus, settings
 from .overlay import draw
 from .panels import animation, joints, part, physics, scene
 
@@ -10,7 +10,7 @@ _PANELS = (part, joints, physics, animation, scene)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [cls for module in (lists, *_PANELS) for cls in module.CLASSES]
 )
-_MODULES = (settings, fields, menus, draw)
+_MODULES = (settings, menus, draw)
 
 
 def register() -> None:

@@ -11,12 +11,11 @@ from ...core.checks import Finding
 from ...core.errors import RootPartError
 from ...core.model.classes import MOTORS
 from ...core.wording import counted
-from .. import live
+from .. import live, views
 from ..live import Analysis
 from ..objects import selection
 from ..sync import problems
-from . import views
-from .widgets import settings_of
+from .widgets import MOTOR_ICON, settings_of
 
 SEVERITY_ICONS = {"error": "CANCEL", "warning": "ERROR", "note": "INFO"}
 _DEEPEST_INDENT = 8
@@ -91,34 +90,39 @@ def _assemblies(analysis: Analysis, with_lone: bool) -> Iterator[Entry]:
     forest = analysis.forest
     for root, members in forest.members.items():
         if with_lone or root in forest.joints_at:
-            own = forest.model.parts[root]
-            icon = "PINNED" if own.anchored else "KEYFRAME"
-            yield Entry(name_of(own), counted(len(members), "part"), icon, _uids(analysis, members))
+            part = forest.model.parts[root]
+            icon = "PINNED" if part.anchored else "KEYFRAME"
+            yield Entry(
+                name_of(part), counted(len(members), "part"), icon, _uids(analysis, members)
+            )
 
 
 def _branches(analysis: Analysis, uid: int) -> Iterator[Entry]:
     forest, start = analysis.forest, analysis.part_of.get(uid)
-    for part, depth in () if start is None else forest.subtree(forest.root[start]):
-        own, joint = forest.model.parts[part], forest.joint[part]
-        icon = "PINNED" if own.anchored else "KEYFRAME"
-        if joint is not None:
-            icon = (
-                "DRIVER_ROTATIONAL_DIFFERENCE"
-                if forest.model.joints[joint].class_name in MOTORS
-                else "LINKED"
-            )
-        detail = "reversed" if forest.has_reversed_motor(part) else ""
-        yield Entry(name_of(own), detail, icon, _uids(analysis, [part]), depth)
+    for index, depth in () if start is None else forest.subtree(forest.root[start]):
+        part, joint = forest.model.parts[index], forest.joint[index]
+        if joint is None:
+            icon, detail = "PINNED" if part.anchored else "KEYFRAME", ""
+        elif forest.model.joints[joint].class_name in MOTORS:
+            icon, detail = MOTOR_ICON, "reversed" if forest.is_reversed(joint) else ""
+        else:
+            icon, detail = "LINKED", ""
+        yield Entry(name_of(part), detail, icon, _uids(analysis, [index]), depth)
 
 
 def _problems(analysis: Analysis) -> Iterator[Entry]:
     try:
-        found = problems.find(analysis.reading)
+        findings = problems.find(analysis.reading)
     except RootPartError as error:
-        found = [Finding("settings", "error", "rootpart.toml", str(error), "Correct the file.")]
-    for own in found:
+        findings = [Finding("settings", "error", "rootpart.toml", str(error), "Correct the file.")]
+    for finding in findings:
         yield Entry(
-            own.rule, own.path, SEVERITY_ICONS[own.severity], _uids(analysis, own.parts), 0, own
+            finding.rule,
+            finding.path,
+            SEVERITY_ICONS[finding.severity],
+            _uids(analysis, finding.parts),
+            0,
+            finding,
         )
 
 

@@ -1,13 +1,19 @@
 """What the panels have in common."""
 
+from __future__ import annotations
+
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bpy.types import Panel
 
-from . import views
-from .views import PartView
+from .. import views
+from ..views import PartView
 
+if TYPE_CHECKING:
+    from .settings import Settings
+
+MOTOR_ICON = "DRIVER_ROTATIONAL_DIFFERENCE"
 #: Pixels, at an interface scale of one.
 _LETTER_WIDTH = 5.9
 _MARGINS = 56
@@ -74,10 +80,16 @@ def part_button(layout: Any, name: str, icon: str = "NONE", *, emboss: bool = Tr
     ).name = name
 
 
+def grip(layout: Any, tool: Any) -> None:
+    layout.prop(tool.rootpart_fields, "grip_position")
+    layout.prop(tool.rootpart_fields, "grip_orientation")
+
+
 def more(layout: Any, count: int) -> None:
     if count > 0:
         layout.label(text=f"and {count:,} more")
 
 
-def settings_of(manager: Any) -> Any:
-    return manager.rootpart
+def settings_of(manager: Any) -> Settings:
+    settings: Settings = manager.rootpart
+    return settings

@@ -12,11 +12,11 @@ from shapes import SHAPES
 from timing import Taken, row, timed
 
 import rootpart
-from rootpart.addon import auto_sync, live
+from rootpart.addon import auto_sync, live, views
 from rootpart.addon.exporting.proof import prove_model
 from rootpart.addon.read.reading import read
 from rootpart.addon.sync import problems
-from rootpart.addon.ui import lists, views
+from rootpart.addon.ui import lists
 from rootpart.addon.ui.overlay import draw
 from rootpart.core import solve
 from rootpart.core.convert.write_model import compose

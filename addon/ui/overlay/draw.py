@@ -1,4 +1,4 @@
-"""Drawing the sketch. A batch is made again only when one of its objects has moved."""
+"""Drawing the layers. A batch is made again only when one of its objects has moved."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ import gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
-from ... import live
+from ... import live, views
 from ...data.matrix_math import EYE, Array
 from ...objects import selection
-from .. import views
+from ..settings import Settings
 from ..widgets import settings_of
 from . import scene_layers, shapes
 from .scene_layers import Layer
@@ -47,9 +47,10 @@ class _Places:
         return set(moves)
 
     def rows(self, uids: Any) -> Array:
+        """The row of `matrices` for each object. A deleted one gets the last, which is NaN."""
         rows = np.searchsorted(self.uids, uids).clip(max=len(self.uids) - 1)
-        found: Array = np.where(self.uids[rows] == uids, rows, -1)
-        return found
+        rows_or_none: Array = np.where(self.uids[rows] == uids, rows, -1)
+        return rows_or_none
 
     def _read_all(self) -> set[int] | None:
         objects = bpy.data.objects
@@ -138,7 +139,7 @@ def draw(context: Any = None) -> None:
     gpu.state.face_culling_set("NONE")
 
 
-def _layers(context: Any, settings: Any) -> Iterator[Layer]:
+def _layers(context: Any, settings: Settings) -> Iterator[Layer]:
     scene, uid, obj = context.scene, views.active_uid(context), context.view_layer.objects.active
     yield from live.derived(scene, scene_layers.assemblies, settings.lone_parts) or ()
     if obj and settings.moving_side:

@@ -1,4 +1,4 @@
-"""What the overlay draws. Points are held in their objects' own space, so they follow moves."""
+"""What the overlay draws. Points are held in their objects' local space, so they follow moves."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from ....core.assemblies.forest import Forest
 from ....core.assemblies.pose import pivot_of
 from ....core.cframe import Vector3
 from ....core.physics.mass import adds_mass
+from ... import views
 from ...data import matrix_math
 from ...data.matrix_math import Array
 from ...live import Analysis
 from ...objects import selection
-from .. import views
 from . import shapes
 
 #: Okabe and Ito's colours, which stay distinct with any common colour blindness.
@@ -55,7 +55,7 @@ class _Pen:
     def __init__(self, analysis: Analysis, parts: Sequence[int]) -> None:
         reading = analysis.reading
         hierarchy, self.units = reading.part_index.hierarchy, reading.part_index.units
-        objects, own = (
+        objects, instances = (
             [reading.objects[part] for part in parts],
             [reading.model.parts[part] for part in parts],
         )
@@ -65,24 +65,24 @@ class _Pen:
         self._inverses = matrix_math.inverse(
             hierarchy.world[[hierarchy.nodes[obj] for obj in objects]]
         )
-        self._frames = self.units.matrices([part.cframe for part in own])
-        self._sides = self.units.dimensions(np.reshape([part.size for part in own], (-1, 3)))
+        self._frames = self.units.matrices([part.cframe for part in instances])
+        self._sides = self.units.dimensions(np.reshape([part.size for part in instances], (-1, 3)))
 
     def centers(self, parts: Any) -> Array:
-        found: Array = self._frames[self.row_of[parts], :3, 3]
-        return found
+        centers: Array = self._frames[self.row_of[parts], :3, 3]
+        return centers
 
     def corners(self, parts: Any) -> Array:
         """A little outside each part's box, so that the surface does not hide them."""
         frames, sides = self._frames[self.row_of[parts]], self._sides[self.row_of[parts]]
         local = shapes.CORNERS * (sides * 1.004 + 0.02 / self.units.studs_per_unit)[:, None]
-        found: Array = local @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]
-        return found
+        corners: Array = local @ frames[:, :3, :3].swapaxes(1, 2) + frames[:, None, :3, 3]
+        return corners
 
     def marker_sizes(self, parts: Any) -> Array:
         middles = np.median(self._sides[self.row_of[parts]], axis=1)
-        found: Array = (0.2 * middles).clip(0.15 / self.units.studs_per_unit)
-        return found
+        sizes: Array = (0.2 * middles).clip(0.15 / self.units.studs_per_unit)
+        return sizes
 
     def layer(
         self,
@@ -131,14 +131,14 @@ def color_numbers(forest: Forest, orders: Sequence[int]) -> dict[int, int]:
         if reason and joint.part0 is not None and joint.part1 is not None:
             for a, b in itertools.permutations((joint.part0, joint.part1)):
                 neighbours.setdefault(forest.root[a], []).append(forest.root[b])
-    found: dict[int, int] = {}
+    numbers: dict[int, int] = {}
     for part, root in enumerate(forest.root):
-        if root not in found:
+        if root not in numbers:
             first = (orders[part] - 1 if part < len(orders) else part) % len(PALETTE)
-            taken = {found.get(other) for other in neighbours.get(root, ())}
+            taken = {numbers.get(other) for other in neighbours.get(root, ())}
             choices = ((first + step) % len(PALETTE) for step in range(len(PALETTE)))
-            found[root] = next((choice for choice in choices if choice not in taken), first)
-    return found
+            numbers[root] = next((choice for choice in choices if choice not in taken), first)
+    return numbers
 
 
 def assemblies(analysis: Analysis, with_lone: bool) -> list[Layer]:
@@ -157,7 +157,7 @@ def assemblies(analysis: Analysis, with_lone: bool) -> list[Layer]:
         for joint, why in zip(forest.model.joints, forest.reason, strict=True)
         if why
     )
-    idle = np.array([pair for pair in pairs if None not in pair], int).reshape(-1, 2)
+    inactive = np.array([pair for pair in pairs if None not in pair], int).reshape(-1, 2)
 
     def markers(switch: str, figure: Any, chosen: Array) -> Layer:
         return pen.layer(
@@ -182,7 +182,7 @@ def assemblies(analysis: Analysis, with_lone: bool) -> list[Layer]:
             colors[edges[:, 1]],
             1.2 * pen.marker_sizes(edges[:, 1]),
         ),
-        pen.layer("inactive", shapes.dashes, idle, pen.centers(idle), WHITE, width=3.0),
+        pen.layer("inactive", shapes.dashes, inactive, pen.centers(inactive), WHITE, width=3.0),
         markers("roots", shapes.diamonds, parts[is_root & ~is_anchored]),
         markers("anchors", shapes.pins, parts[is_anchored]),
     ]
@@ -228,12 +228,17 @@ def center_of_mass(analysis: Analysis, uid: int) -> list[Layer]:
     parts = (
         [root]
         if physics.is_grounded(forest, root)
-        else [at for at in forest.members[root] if adds_mass(forest, at)]
+        else [member for member in forest.members[root] if adds_mass(forest, member)]
     )
-    pen, own = _Pen(analysis, parts), [forest.model.parts[at] for at in parts]
-    masses = [physics.part_mass(each) for each in own]
+    pen, instances = _Pen(analysis, parts), [forest.model.parts[index] for index in parts]
+    masses = [physics.part_mass(each) for each in instances]
     points = pen.units.to_units(
-        [[each.cframe.point_to_world(mass.center) for each, mass in zip(own, masses, strict=True)]]
+        [
+            [
+                each.cframe.point_to_world(mass.center)
+                for each, mass in zip(instances, masses, strict=True)
+            ]
+        ]
     )
     weights = np.array([mass.mass for mass in masses])
     size = 0.6 * pen.marker_sizes([root])
@@ -263,8 +268,11 @@ def flight(
     steps = 8 * _GHOSTS
     motions = units.matrices(list(itertools.islice(body.flight(seconds / steps), steps + 1)))
     path = motions[:, :3, :3] @ center + motions[:, :3, 3]
-    ghosts = np.concatenate([corners @ own[:3, :3].T + own[:3, 3] for own in motions[8::8]])
-    # The velocity is drawn as far as it goes in a tenth of a second, and the spin a stud a turn.
+    ghosts = np.concatenate(
+        [corners @ motion[:3, :3].T + motion[:3, 3] for motion in motions[8::8]]
+    )
+    # The velocity is drawn as far as it goes in a tenth of a second, and the spin at a stud
+    # for each revolution a second.
     push = units.to_units(impulse) * 2 / max(float(np.linalg.norm(impulse)), 1e-9)
     vectors = np.array([
         (cursor - push, cursor),

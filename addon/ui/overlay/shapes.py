@@ -1,4 +1,4 @@
-"""The overlay's vocabulary: each function turns points in the world into lines or triangles.
+"""The overlay's shapes: each function makes lines or triangles from points in the world.
 
 All take an array of elements by points by three, and a size for each element.
 """
@@ -14,9 +14,9 @@ from ...data.matrix_math import Array
 
 CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
-_EDGES = [at for a in range(8) for bit in (1, 2, 4) if not a & bit for at in (a, a | bit)]
+_EDGES = [end for a in range(8) for bit in (1, 2, 4) if not a & bit for end in (a, a | bit)]
 _FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-_TRIANGLES = [face[at] for face in _FACES for at in (0, 1, 2, 0, 2, 3)]
+_TRIANGLES = [face[corner] for face in _FACES for corner in (0, 1, 2, 0, 2, 3)]
 _TIPS = np.concatenate([np.eye(3), -np.eye(3)])
 _DIAMOND = np.array(
     [tip for a, b in itertools.combinations(_TIPS, 2) if not a @ b for tip in (a, b)]
@@ -27,8 +27,8 @@ _PIN = np.concatenate(
         [(0, 0, -0.6), (0, 0, -1.6), (-1, 0, -1.6), (1, 0, -1.6), (0, -1, -1.6), (0, 1, -1.6)],
     ]
 )
-_TURNS = np.repeat(np.arange(25), 2)[1:-1] * np.pi / 12
-_RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS), 0 * _TURNS])
+_ANGLES = np.repeat(np.arange(25), 2)[1:-1] * np.pi / 12
+_RING = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES), 0 * _ANGLES])
 _BALL = np.concatenate([np.roll(_RING, shift, axis=1) for shift in range(3)])
 _DASHES = np.linspace(0, 1, 16)[:, None]
 
@@ -58,8 +58,8 @@ def lines(ends: Array, _: Array) -> Array:
 
 
 def dashes(ends: Array, _: Array) -> Array:
-    found: Array = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * _DASHES
-    return found
+    points: Array = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * _DASHES
+    return points
 
 
 def arrows(ends: Array, sizes: Array) -> Array:
@@ -73,5 +73,5 @@ def arrows(ends: Array, sizes: Array) -> Array:
 
 
 def _stamped(points: Array, sizes: Array, shape: Array) -> Array:
-    found: Array = points + shape * sizes[:, None, None]
-    return found
+    vertices: Array = points + shape * sizes[:, None, None]
+    return vertices

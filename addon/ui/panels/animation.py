@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from ... import views
 from ...data.stored import action_data
-from .. import views
 from ..widgets import Sidebar
 
 

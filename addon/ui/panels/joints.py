@@ -3,17 +3,26 @@
 from typing import Any
 
 from ....core.model.classes import MOTORS
-from ... import live
+from ... import live, views
 from ...data.stored import collection_data, handle_data
-from .. import views
-from ..views import JointView, PartView
-from ..widgets import AboutPart, Sidebar, labelled, more, paragraph, part_button, settings_of
+from ...views import JointView, PartView
+from ..widgets import (
+    MOTOR_ICON,
+    AboutPart,
+    Sidebar,
+    grip,
+    labelled,
+    more,
+    paragraph,
+    part_button,
+    settings_of,
+)
 
 
 def _icon(joint: JointView) -> str:
     if not joint.is_active:
         return "UNLINKED"
-    return "DRIVER_ROTATIONAL_DIFFERENCE" if joint.class_name in MOTORS else "LINKED"
+    return MOTOR_ICON if joint.class_name in MOTORS else "LINKED"
 
 
 class ROOTPART_PT_joints(AboutPart):
@@ -37,13 +46,13 @@ class ROOTPART_PT_joints(AboutPart):
             return properties
 
         column = layout.column(align=True)
-        for own in view.joints:
+        for listed in view.joints:
             look = {
-                "icon": _icon(own),
-                "depress": own.position == joint.position,
+                "icon": _icon(listed),
+                "depress": listed.position == joint.position,
                 "translate": False,
             }
-            column.operator("rootpart.pick_joint", text=own.name, **look).joint = own.position
+            column.operator("rootpart.pick_joint", text=listed.name, **look).joint = listed.position
         more(column, view.joint_count - len(view.joints))
 
         paragraph(context, layout, joint.effect, "NONE" if joint.is_active else "ERROR")
@@ -110,18 +119,18 @@ class ROOTPART_PT_what_if(AboutPart):
         layout.prop(settings, "item")
         item = settings.item
         arguments = (views.active_uid(context), settings.situation, item.session_uid if item else 0)
-        found = live.derived(context.scene, views.preview, *arguments)
-        if isinstance(found, str):
-            paragraph(context, layout, found).active = False
-        elif found:
-            paragraph(context, layout.box(), found.text, "CHECKMARK" if found.is_kept else "ERROR")
+        preview = live.derived(context.scene, views.preview, *arguments)
+        if isinstance(preview, str):
+            paragraph(context, layout, preview).active = False
+        elif preview:
+            paragraph(
+                context, layout.box(), preview.text, "CHECKMARK" if preview.is_kept else "ERROR"
+            )
         if item and settings.situation == "TOOL":
             labelled(layout, "").operator_menu_enum("rootpart.equip", "kind").tool = item.name
-            for tool in (
-                own for own in item.users_collection if collection_data(own).class_name == "Tool"
-            ):
-                layout.prop(tool.rootpart_fields, "grip_position")
-                layout.prop(tool.rootpart_fields, "grip_orientation")
+            for collection in item.users_collection:
+                if collection_data(collection).class_name == "Tool":
+                    grip(layout, collection)
 
 
 CLASSES = (ROOTPART_PT_joints, ROOTPART_PT_frames, ROOTPART_PT_tools, ROOTPART_PT_what_if)

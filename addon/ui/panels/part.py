@@ -4,11 +4,11 @@ from typing import Any
 
 from ....core.model.classes import PARTS
 from ....core.wording import counted
+from ... import views
 from ...data.stored import is_editable, part_data, scene_data
 from ...objects import selection
 from ...read import eligibility
-from .. import views
-from ..views import PartView
+from ...views import PartView
 from ..widgets import AboutPart, Sidebar, labelled, more, paragraph, part_button
 
 
@@ -64,9 +64,9 @@ class ROOTPART_PT_ranking(AboutPart):
             name = (split := table.split(factor=0.46)).row()
             flags = (rest := split.split(factor=0.3)).row(align=True)
             numbers = rest.split(factor=0.4)
-            found = [name, flags, numbers.row(), numbers.row()]
-            found[2].alignment = found[3].alignment = "RIGHT"
-            return found
+            columns = [name, flags, numbers.row(), numbers.row()]
+            columns[2].alignment = columns[3].alignment = "RIGHT"
+            return columns
 
         name, flags, priority, score = cells()
         name.label(text=counted(view.part_count, "part"))
@@ -74,13 +74,13 @@ class ROOTPART_PT_ranking(AboutPart):
         flags.label(icon="GHOST_ENABLED")
         priority.label(text="Prio")
         score.label(text="Score")
-        for label, (is_anchored, has_mass, own_priority, own_score, _) in view.ranking[:6]:
+        for label, (is_anchored, has_mass, root_priority, size_score, _) in view.ranking[:6]:
             name, flags, priority, score = cells()
             part_button(name, label, emboss=False)
             flags.label(icon="CHECKMARK" if is_anchored else "DOT")
             flags.label(icon="DOT" if has_mass else "CHECKMARK")
-            priority.label(text=str(own_priority))
-            score.label(text=f"{own_score:,}")
+            priority.label(text=str(root_priority))
+            score.label(text=f"{size_score:,}")
         more(table, view.part_count - 6)
 
 

@@ -3,11 +3,10 @@
 from typing import Any
 
 from ....core.wording import counted, number, vector
-from ... import live
+from ... import live, views
 from ...data.stored import part_data
 from ...objects import selection
-from .. import views
-from ..views import MassView, PartView
+from ...views import MassView, PartView
 from ..widgets import AboutPart, labelled, more, paragraph, part_button, settings_of
 
 
@@ -24,9 +23,9 @@ class ROOTPART_PT_mass(AboutPart):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def describe(self, context: Any, layout: Any, view: PartView) -> None:
-        if (found := _mass(context)) is None:
+        if (masses := _mass(context)) is None:
             return
-        body, column = found.body, layout.column(align=True)
+        body, column = masses.body, layout.column(align=True)
         labelled(column, "Mass").label(text=number(body.mass))
         if body.estimated_share:
             labelled(column, "Estimated").label(text=f"{max(body.estimated_share, 0.01):.0%}")
@@ -36,20 +35,20 @@ class ROOTPART_PT_mass(AboutPart):
         ):
             labelled(column, label).label(text=_short(row))
         labelled(column, "Grounded").label(text="No" if body.inertia else "Yes")
-        if found.linked:
+        if masses.mechanism_size:
             labelled(column, "Mechanism").label(
-                text=counted(found.linked, "assembly", "assemblies")
+                text=counted(masses.mechanism_size, "assembly", "assemblies")
             )
-        paragraph(context, layout, found.ownership)
+        paragraph(context, layout, masses.ownership)
 
         table = layout.box().column(align=True)
-        for name, mass, is_estimated in found.parts:
+        for name, mass, is_estimated in masses.parts:
             split = table.split(factor=0.65)
             part_button(split, name, emboss=False)
             cell = split.row()
             cell.alignment = "RIGHT"
             cell.label(text=f"{'about ' * is_estimated}{number(mass)}")
-        more(table, found.part_count - len(found.parts))
+        more(table, masses.part_count - len(masses.parts))
 
 
 class ROOTPART_PT_impulse(AboutPart):

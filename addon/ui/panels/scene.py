@@ -5,9 +5,10 @@ from typing import Any
 from bpy.types import Panel
 
 from ....core.model.classes import ACCESSORIES, MODELS, TOOLS
+from ... import views
 from ...data.stored import collection_data, scene_data
-from .. import lists, views
-from ..widgets import Sidebar, paragraph, settings_of
+from .. import lists
+from ..widgets import Sidebar, grip, paragraph, settings_of
 
 
 class ROOTPART_PT_assemblies(Sidebar):
@@ -89,8 +90,7 @@ class ROOTPART_PT_collection(Panel):
         if data.class_name:
             layout.prop(data, "roblox_name")
         if data.class_name in TOOLS | ACCESSORIES:
-            layout.prop(context.collection.rootpart_fields, "grip_position")
-            layout.prop(context.collection.rootpart_fields, "grip_orientation")
+            grip(layout, context.collection)
         elif data.class_name in MODELS:
             layout.prop(data, "primary_part")
             layout.prop(data, "rig")

@@ -8,8 +8,8 @@ import scenes
 from mathutils import Matrix
 from scenes import box, named
 
-from rootpart.addon import auto_sync, live
-from rootpart.addon.ui import lists, views
+from rootpart.addon import auto_sync, live, views
+from rootpart.addon.ui import lists
 from rootpart.addon.ui.overlay import draw, scene_layers
 
 ops = bpy.ops.rootpart

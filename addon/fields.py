@@ -1,4 +1,7 @@
-"""Size, C0, C1 and Grip as properties. Nothing is stored here: each is read from the analysis."""
+"""Size, C0, C1 and Grip as Blender properties, under `rootpart_fields`.
+
+They store nothing. Each reads its value from the analysis, and setting one edits the scene.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,17 +11,16 @@ import bpy
 from bpy.props import FloatVectorProperty, PointerProperty
 from bpy.types import PropertyGroup
 
-from ...core.cframe import IDENTITY, CFrame
-from ...core.errors import RootPartError
-from ...core.model.sizes import MAX_SIDE, MIN_SIDE
-from ...core.rigging import equipping, joining
-from ...core.rigging.edits import Edit, SetGrip
-from .. import live
-from ..data.stored import cframe_in, collection_data, part_data
-from ..objects import selection
-from ..read.reading import Reading, read
-from ..rigging import apply_edits
-from . import views
+from ..core.cframe import IDENTITY, CFrame
+from ..core.errors import RootPartError
+from ..core.model.sizes import MAX_SIDE, MIN_SIDE
+from ..core.rigging import equipping, joining
+from ..core.rigging.edits import Edit, SetGrip
+from . import live, views
+from .data.stored import cframe_in, collection_data, part_data
+from .objects import selection
+from .read.reading import Reading, read
+from .rigging import apply_edits
 
 
 def _view(group: Any) -> views.PartView | None:
@@ -67,30 +69,32 @@ def _frame_property(
     get: Callable[[Any], CFrame],
     put: Callable[[Any, Callable[[CFrame], CFrame]], None],
     *,
-    is_turn: bool,
+    is_rotation: bool,
 ) -> Any:
+    aspect = "Orientation" if is_rotation else "Position"
+
     def set_value(group: Any, value: Any) -> None:
         put(
             group,
             lambda old: (
                 CFrame.from_orientation(*value).at(old.position)
-                if is_turn
+                if is_rotation
                 else old.at(tuple(value))
             ),
         )
 
     return FloatVectorProperty(
-        name="Orientation" if is_turn else label,
-        description=f"The {'Orientation' if is_turn else 'Position'} of {label}, in Roblox's axes",
-        subtype="EULER" if is_turn else "XYZ",
+        name="Orientation" if is_rotation else label,
+        description=f"The {aspect} of {label}, in Roblox's axes",
+        subtype="EULER" if is_rotation else "XYZ",
         precision=3,
         options=set(),
-        get=lambda group: get(group).orientation if is_turn else get(group).position,
+        get=lambda group: get(group).orientation if is_rotation else get(group).position,
         set=set_value,
     )
 
 
-def _joint_property(field: str, *, is_turn: bool) -> Any:
+def _joint_property(field: str, *, is_rotation: bool) -> Any:
     def get(group: Any) -> CFrame:
         view = _view(group)
         frame: CFrame = getattr(view.joint, field) if view and view.joint else IDENTITY
@@ -109,7 +113,7 @@ def _joint_property(field: str, *, is_turn: bool) -> Any:
 
         _edit(edits)
 
-    return _frame_property(field.upper(), get, put, is_turn=is_turn)
+    return _frame_property(field.upper(), get, put, is_rotation=is_rotation)
 
 
 def _get_grip(group: Any) -> CFrame:
@@ -139,15 +143,15 @@ class PartFields(PropertyGroup):
         get=_get_size,
         set=_set_size,
     )
-    c0_position: _joint_property("c0", is_turn=False)
-    c0_orientation: _joint_property("c0", is_turn=True)
-    c1_position: _joint_property("c1", is_turn=False)
-    c1_orientation: _joint_property("c1", is_turn=True)
+    c0_position: _joint_property("c0", is_rotation=False)
+    c0_orientation: _joint_property("c0", is_rotation=True)
+    c1_position: _joint_property("c1", is_rotation=False)
+    c1_orientation: _joint_property("c1", is_rotation=True)
 
 
 class ToolFields(PropertyGroup):
-    grip_position: _frame_property("Grip", _get_grip, _put_grip, is_turn=False)
-    grip_orientation: _frame_property("Grip", _get_grip, _put_grip, is_turn=True)
+    grip_position: _frame_property("Grip", _get_grip, _put_grip, is_rotation=False)
+    grip_orientation: _frame_property("Grip", _get_grip, _put_grip, is_rotation=True)
 
 
 _OWNERS: dict[Any, Any] = {bpy.types.Object: PartFields, bpy.types.Collection: ToolFields}

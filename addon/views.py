@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ...core import physics
-from ...core.assemblies import explain, pose
-from ...core.assemblies.explain import name_of
-from ...core.assemblies.forest import Forest
-from ...core.assemblies.ranking import Standing
-from ...core.cframe import CFrame, Vector3
-from ...core.errors import RootPartError
-from ...core.physics.mass import adds_mass
-from ...core.rigging import equipping
-from .. import live
-from ..armature import built_armatures
-from ..live import Analysis
-from ..objects import selection
-from ..read import part_details
+from ..core import physics
+from ..core.assemblies import explain, pose
+from ..core.assemblies.explain import name_of
+from ..core.assemblies.forest import Forest
+from ..core.assemblies.ranking import Standing
+from ..core.cframe import CFrame, Vector3
+from ..core.errors import RootPartError
+from ..core.physics.mass import adds_mass
+from ..core.rigging import equipping
+from . import live
+from .armature import built_armatures
+from .live import Analysis
+from .objects import selection
+from .read import part_details
 
 MOST_ROWS = 12
 
@@ -62,10 +62,12 @@ class MassView(NamedTuple):
     parts: list[tuple[str, float, bool]]
     part_count: int
     ownership: str
-    linked: int
+    #: How many assemblies its mechanism has.
+    mechanism_size: int
 
 
 def active_uid(context: Any) -> int:
+    """The `session_uid` of the active part. Zero, which no object has, if nothing is active."""
     obj = selection.part_object(context.view_layer.objects.active)
     return int(obj.session_uid) if obj else 0
 
@@ -81,12 +83,12 @@ def part_view(analysis: Analysis, uid: int, position: int) -> PartView | None:
     if part is None:
         return None
     forest, objects = analysis.forest, analysis.reading.objects
-    assembly, own = forest.assembly_of(part), forest.model.parts[part]
+    assembly, instance = forest.assembly_of(part), forest.model.parts[part]
     joints = forest.joints_at.get(part, [])
     shown = selection.joint_of(forest, part, position)
     return PartView(
-        own.name,
-        own.size,
+        instance.name,
+        instance.size,
         objects[assembly.root].name,
         assembly.root == part,
         len(assembly.parts),
@@ -125,8 +127,8 @@ def weighed(analysis: Analysis, part: int) -> Forest:
     if key not in analysis.answers:
         model = part_details.detailed(analysis.reading, forest.members[forest.root[part]])
         analysis.answers[key] = forest.over(model)
-    found: Forest = analysis.answers[key]
-    return found
+    detailed: Forest = analysis.answers[key]
+    return detailed
 
 
 def mass_view(analysis: Analysis, uid: int) -> MassView | None:
@@ -136,12 +138,17 @@ def mass_view(analysis: Analysis, uid: int) -> MassView | None:
     forest, objects = weighed(analysis, part), analysis.reading.objects
     members, owners = forest.members[forest.root[part]], physics.Owners(forest)
     masses = (
-        (at, physics.part_mass(forest.model.parts[at])) for at in members if adds_mass(forest, at)
+        (member, physics.part_mass(forest.model.parts[member]))
+        for member in members
+        if adds_mass(forest, member)
     )
     heaviest = sorted(masses, key=lambda pair: -pair[1].mass)
     return MassView(
         physics.body_of(forest, part),
-        [(objects[at].name, own.mass, own.estimated) for at, own in heaviest[:MOST_ROWS]],
+        [
+            (objects[member].name, mass.mass, mass.estimated)
+            for member, mass in heaviest[:MOST_ROWS]
+        ],
         len(heaviest),
         owners.of(part).text,
         len(owners.mechanisms.get(forest.root[part], ())),
