@@ -59,6 +59,14 @@ def invert(changes: Transaction, owner: Any, channelbags: list[Channelbag]) -> N
     changes.set_field(data, Invertible.has_made_locations, any(made))
 
 
+def inverted_basis(pivot: Object) -> Array:
+    """The `matrix_basis` that `invert` would leave a pivot with. It keeps its scale."""
+    scale = matrix_math.scaling(np.array(pivot.scale) * np.array(pivot.delta_scale))
+    rigid = np.array(pivot.matrix_basis) @ matrix_math.inverse(scale)
+    basis: Array = matrix_math.inverse(rigid) @ scale
+    return basis
+
+
 def is_blended(owner: Any) -> bool:
     """Whether the NLA mixes its actions so that the mix of their inverses is not the inverse."""
     obj, strips = owner.id_data, fcurves.strips(owner.id_data)

@@ -86,6 +86,8 @@ class Transaction:
 
     def set(self, owner: Any, name: str, value: Any) -> None:
         """Set a property of Blender's own."""
+        if name in _PARENTING and isinstance(owner, Object) and owner.parent:
+            self._note_parenting(owner)  # Or a later `parent` would note this value as the old one.
         old = getattr(owner, name)
         if hasattr(old, "__len__") and not isinstance(old, str):
             old = old.copy() if hasattr(old, "copy") else old[:]
@@ -95,12 +97,7 @@ class Transaction:
 
     def parent(self, obj: Object, parent: Object | None, inverse: Any = None) -> None:
         """Give ``obj`` a plain parent and a parent inverse, or no parent."""
-        if obj not in self._parenting and obj not in self._made:
-            self._parenting[obj] = (
-                (old, obj.parent_type, obj.parent_bone, obj.matrix_parent_inverse.copy())
-                if (old := obj.parent)
-                else (None,)
-            )
+        self._note_parenting(obj)
         obj.parent = parent  # This resets the parent inverse, so that comes second.
         if obj.parent_type != "OBJECT":
             obj.parent_type = "OBJECT"
@@ -120,6 +117,14 @@ class Transaction:
 
     def on_failure(self, undo: Callable[[], object]) -> None:
         self._undo.append(undo)
+
+    def _note_parenting(self, obj: Object) -> None:
+        if obj not in self._parenting and obj not in self._made:
+            self._parenting[obj] = (
+                (old, obj.parent_type, obj.parent_bone, obj.matrix_parent_inverse.copy())
+                if (old := obj.parent)
+                else (None,)
+            )
 
     def _bone_with(self, record: Record) -> str:
         bones = record.id_data.pose.bones

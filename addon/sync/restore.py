@@ -18,8 +18,10 @@ from ..objects import transforms
 from ..objects.hierarchy import NONE, Hierarchy
 from ..read.joint_source import REPLACEABLE
 from ..read.reading import Reading, read
-from . import empties, store_records
+from . import store_records
 from .plan import Plan
+from .reparenting.retirement import retire
+from .reparenting.write import write_retirement
 
 
 def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
@@ -51,15 +53,16 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
         for node in nodes:
             _send_home(changes, hierarchy, node)
 
-        _release_rigid_bodies(changes, hierarchy, {part_index.objects[part] for part in parts})
+        objects = {part_index.objects[part] for part in parts}
+        _release_rigid_bodies(changes, hierarchy, objects)
 
         restored = set(parts)
-        idle = [
+        helpers = [
             node
             for node, role in enumerate(hierarchy.roles)
             if role != "NONE" and part_index.part_above[node] in restored
         ]
-        empties.retire(changes, part_index, idle, parked)
+        write_retirement(changes, retire(part_index, helpers, parked, objects, hierarchy.world))
         _hold_still(
             changes, Hierarchy(scene, hierarchy.objects[: hierarchy.member_count]), hierarchy, nodes
         )

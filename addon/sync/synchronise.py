@@ -17,7 +17,8 @@ from ..read.scope import WHOLE_SCENE, Scope
 from . import motion_guard, store_records
 from .plan import Plan
 from .refusals import Refusal, refusals_of
-from .reparent import Hanger
+from .reparenting.passes import plan_hierarchy
+from .reparenting.write import write_hierarchy
 
 
 class Outcome(NamedTuple):
@@ -152,7 +153,7 @@ def _sync_assemblies(
                 part_index.objects[part],
                 None if above is None else part_index.objects[above],
             )
-    Hanger(changes, plan, parts, slots).hang(refused)
+    write_hierarchy(changes, plan_hierarchy(plan, parts, slots))
     progress.report(0.7)
     store_records.drop_stale(changes, reading, refused)
     return Outcome(reading, len(plan.changed.intersection(parts)), refusals)
