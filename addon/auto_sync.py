@@ -20,7 +20,7 @@ from .data.fields import set_quietly
 from .data.stored import check_versions, part_data, scene_data
 from .read.reading import Reading, read
 from .read.scope import Scope
-from .sync import store_records
+from .sync import store_growth
 from .sync.synchronise import is_behind, resync
 
 
@@ -112,7 +112,7 @@ def _settle_growth(scene: Scene) -> None:
     """Store what scaling has done to offsets, so that the fields which show them are right."""
     with suppress(RootPartError), transaction.transaction() as changes:
         check_versions(scene.objects)
-        store_records.settle(changes, read(scene, lean=True))
+        store_growth.settle(changes, read(scene, lean=True))
     live.invalidate()
 
 

@@ -155,7 +155,7 @@ def _share_unit(
                 else []
             )
             bake.change_axes(changes, pivot, keyed, matrix_math.inverse(unit) @ pivot_unit)
-    transforms.reseat(changes, hierarchy, frames)
+    transforms.set_rest_frames(changes, hierarchy, frames)
 
 
 def _swap_in_copy(changes: Transaction, armature: Any) -> None:

@@ -61,7 +61,9 @@ def set_parent_inverse(changes: Transaction, obj: Object, inverse: Array) -> Non
     changes.set(obj, "matrix_parent_inverse", matrix_math.for_blender(inverse))
 
 
-def reseat(changes: Transaction, hierarchy: Hierarchy, frames: Mapping[int, Array]) -> None:
+def set_rest_frames(
+    changes: Transaction, hierarchy: Hierarchy, frames: Mapping[int, Array]
+) -> None:
     """Give pivots new places in the world. Nothing else in ``hierarchy``, at rest, moves."""
     steps = {
         node: matrix_math.inverse(hierarchy.frame[node]) @ frame for node, frame in frames.items()

@@ -1,7 +1,7 @@
 """How parts have been scaled or shifted since their offsets were stored, and those offsets now.
 
 Scaling a part carries its attachments and its ends of joints, as `Model:ScaleTo` does. A reading
-applies that to what is stored, and `store_records.settle` stores the result.
+applies that to what is stored, and `store_growth.settle` stores the result.
 """
 
 from __future__ import annotations

@@ -28,7 +28,7 @@ from ..read.reading import read
 from ..read.scope import Scope
 from ..sync import write_records
 from ..sync.refusals import MAX_DEPTH, Refusal
-from ..sync.store_records import reserve_orders
+from ..sync.store_parts import reserve_orders
 from ..sync.synchronise import sync_reading
 from .add_collections import gather
 

@@ -40,7 +40,7 @@ from ..objects import transforms
 from ..read.joint_source import REPLACEABLE
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
-from ..sync import store_records, write_records
+from ..sync import store_growth, store_joints, store_parts, write_records
 from ..sync.synchronise import Outcome, sync_reading
 
 
@@ -49,7 +49,7 @@ def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object]
     scene = reading.part_index.hierarchy.scene
     with transaction() as changes:
         _check_editable(reading, {part for edit in edits for part in _parts_of(reading, edit)})
-        store_records.settle(changes, reading)
+        store_growth.settle(changes, reading)
         reading = _with_records(changes, reading, edits)
         # An attachment's Empty is placed against its part as read, so before the part changes.
         in_order = sorted(edits, key=lambda edit: not isinstance(edit, FollowUp))
@@ -64,7 +64,7 @@ def copy_fields(
     original = part_data(reading.objects[source])
     with transaction() as changes:
         _check_editable(reading, parts)
-        store_records.settle(changes, reading)
+        store_growth.settle(changes, reading)
         for part in parts:
             data = _writable(changes, reading, part)
             for field in fields:
@@ -100,7 +100,7 @@ def _interpret(changes: Transaction, reading: Reading, edits: Iterable[Edit]) ->
             case RemoveJoint(index):
                 removed.add(index)
             case SetAttachment() | SetGrip():
-                store_records.store_follow_up(changes, reading, edit)
+                store_joints.store_follow_up(changes, reading, edit)
             case SetPrimaryPart(container, part):
                 data = changes.writable(collection_data(reading.collections[container]))
                 data.primary_part = reading.objects[part]
@@ -169,7 +169,7 @@ def _add_joints(changes: Transaction, reading: Reading, joints: list[Joint]) -> 
     if not joints:
         return
     part_index, joints = reading.part_index, takeover.revived(reading, joints)
-    first = store_records.reserve_orders(changes, part_index.hierarchy.scene, len(joints))
+    first = store_parts.reserve_orders(changes, part_index.hierarchy.scene, len(joints))
     for order, joint in enumerate(joints, first):
         _write(changes, part_index, joint).order = order
 

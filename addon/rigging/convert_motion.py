@@ -27,7 +27,7 @@ from ..objects.timing import Timeline
 from ..read import bone_joints
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
-from ..sync import motion_guard, store_records, write_records
+from ..sync import motion_guard, store_growth, take_over, write_records
 from ..sync.plan import Plan
 from ..sync.synchronise import sync_reading
 from . import other_actions
@@ -54,7 +54,7 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
     """
     unkeyed_values.guard(changes)
     rest = read(scene, at_rest=True)
-    store_records.settle(changes, rest)
+    store_growth.settle(changes, rest)
     part_index, forest = rest.part_index, rest.forest
     roots = {forest.root[part_index.part_of[obj]] for obj in objects if obj in part_index.part_of}
     if not roots:
@@ -121,7 +121,7 @@ def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[O
         slot = joint_source.slot
         if joint_source.origin != "RECORD":
             slot = len(part_data(holder).joints)
-            store_records.replace(
+            take_over.replace(
                 changes, part_index, joint_source._replace(origin=_kept_origin(joint_source.origin))
             )
         record = changes.writable(part_data(holder)).joints[slot]

@@ -29,7 +29,7 @@ from ..meshes import cages_and_faces
 from ..objects import motion_sources, timing
 from ..read import bone_joints, evaluated_frames
 from ..read.reading import Reading, read
-from ..sync import motion_guard, store_records, write_records
+from ..sync import motion_guard, store_growth, write_records
 from . import apply_edits, convert_motion
 from .add_model import add_part
 from .proxies_and_tools import group, rooted
@@ -82,7 +82,7 @@ def _join_up(
     heads: dict[str, Vector3],
     collection: bpy.types.Collection,
 ) -> Object:
-    store_records.settle(changes, reading)
+    store_growth.settle(changes, reading)
     model, body = reading.model, _body(reading, kind, pieces)
     motors = standard_rigs.motors(model, body, heads)
     members = set(body.parts.values())

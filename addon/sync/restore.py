@@ -18,7 +18,7 @@ from ..objects import transforms
 from ..objects.hierarchy import NONE, Hierarchy
 from ..read.joint_source import REPLACEABLE
 from ..read.reading import Reading, read
-from . import store_records
+from . import store_growth, store_joints, store_parts
 from .plan import Plan
 from .reparenting.retirement import retire
 from .reparenting.write import write_retirement
@@ -35,23 +35,23 @@ def restore(scene: Scene, only: Collection[Object] | None = None) -> int:
             if part_data(part_index.objects[part]).is_synced
             and is_editable(part_index.objects[part])
         ]
-        store_records.settle(changes, reading)
+        store_growth.settle(changes, reading)
         others = set(range(len(part_index.nodes))) - set(parts)
-        store_records.store_joints(changes, Plan(reading), mirrored=(), refused=others)
-        store_records.drop_stale(changes, reading, others)
+        store_joints.update(changes, Plan(reading), synced=(), refused=others)
+        store_joints.drop_stale(changes, reading, others)
 
         nodes = [part_index.nodes[part] for part in parts]
         for part, node in zip(parts, nodes, strict=True):
-            # A parent that the user gave it since is newer than the one in store.
+            # A parent that the user gave it since is newer than the stored one.
             if not part_index.is_parented_by_sync[part] and part_index.part_above[node] != NONE:
-                store_records.note_home(changes, part_index, part)
+                store_parts.note_original_parent(changes, part_index, part)
         progress.report(0.4)
         parked = set()
         for node in nodes:
             changes.parent(hierarchy.objects[node], None)
             parked |= _release_records(changes, hierarchy.objects[node])
         for node in nodes:
-            _send_home(changes, hierarchy, node)
+            _restore_parent(changes, hierarchy, node)
 
         objects = {part_index.objects[part] for part in parts}
         _release_rigid_bodies(changes, hierarchy, objects)
@@ -108,25 +108,26 @@ def _release_rigid_bodies(
             changes.writable(rigid_body_constraint_data(obj)).is_replaced = data.is_muted = False
 
 
-def _send_home(changes: Transaction, hierarchy: Hierarchy, node: int) -> None:
-    obj: Any = hierarchy.objects[node]
+def _restore_parent(changes: Transaction, hierarchy: Hierarchy, node: int) -> None:
+    obj = hierarchy.objects[node]
     data = changes.writable(part_data(obj))
-    home = data.home
-    if home and (hierarchy.is_member(home) or home.users_collection):
-        changes.parent(obj, home)
-        obj.parent_type, obj.parent_bone = data.home_type, data.home_bone
-        obj.matrix_parent_inverse = np.reshape(data.home_inverse, (4, 4)).tolist()
+    original = data.home
+    if original and (hierarchy.is_member(original) or original.users_collection):
+        changes.parent(obj, original)
+        changes.set(obj, "parent_type", data.home_type)
+        changes.set(obj, "parent_bone", data.home_bone)
+        changes.set(obj, "matrix_parent_inverse", np.reshape(data.home_inverse, (4, 4)).tolist())
     unset(data, PartData.home, PartData.home_type, PartData.home_bone, PartData.home_inverse)
     unset(data, PartData.link, PartData.is_synced, PartData.carried_scale, PartData.sighting)
 
 
 def _hold_still(changes: Transaction, now: Hierarchy, before: Hierarchy, nodes: list[int]) -> None:
-    """Make each part stand where it stood, now that it hangs from something else."""
+    """Make each part stand where it stood, now that it has another parent."""
 
     def stood(node: int) -> Array:
         old = before.nodes.get(now.objects[node])
-        found: Array = now.world[node] if old is None else before.world[old]
-        return found
+        world: Array = now.world[node] if old is None else before.world[old]
+        return world
 
     for old in nodes:
         obj = before.objects[old]
@@ -140,8 +141,10 @@ def _hold_still(changes: Transaction, now: Hierarchy, before: Hierarchy, nodes: 
         holds = now.holds.get(node, [])
         for constraint, target, bone in holds:
             if constraint.type == "CHILD_OF":
-                seat = stood(now.nodes[target]) @ now.bone_matrix(target, bone, at_rest=False)
-                pulled = seat @ np.array(constraint.inverse_matrix) @ pulled
+                target_world = stood(now.nodes[target]) @ now.bone_matrix(
+                    target, bone, at_rest=False
+                )
+                pulled = target_world @ np.array(constraint.inverse_matrix) @ pulled
         if any(hold.constraint.type != "CHILD_OF" for hold in holds):
             continue
         wanted = before.frame[old]
@@ -156,7 +159,7 @@ def _hold_still(changes: Transaction, now: Hierarchy, before: Hierarchy, nodes: 
             transforms.set_basis(changes, obj, basis)
         elif parent != NONE:
             inverse = matrix_math.inverse(pulled @ carrier) @ wanted
-            changes.set(obj, "matrix_parent_inverse", matrix_math.for_blender(inverse))
+            transforms.set_parent_inverse(changes, obj, inverse)
         else:
             first = holds[0].constraint
             inverse = np.array(first.inverse_matrix) @ matrix_math.inverse(pulled) @ wanted

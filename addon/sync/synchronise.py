@@ -14,7 +14,7 @@ from ..data.stored import check_versions, part_data
 from ..data.transaction import Transaction, transaction
 from ..read.reading import Reading, read
 from ..read.scope import WHOLE_SCENE, Scope
-from . import motion_guard, store_records
+from . import motion_guard, store_growth, store_joints, store_parts, take_over
 from .plan import Plan
 from .refusals import Refusal, refusals_of
 from .reparenting.passes import plan_hierarchy
@@ -74,7 +74,7 @@ def sync_reading(
     changes: Transaction, reading: Reading, only: Collection[Object] | None
 ) -> Outcome:
     """`sync`, from a reading of the scene as it is now. A built armature follows the new tree."""
-    store_records.settle(changes, reading)
+    store_growth.settle(changes, reading)
     outdated = [
         built
         for built in built_armatures.outdated(reading)
@@ -137,23 +137,21 @@ def _sync_assemblies(
         if root[part] in wanted and part not in refused and part not in part_index.linked
     ]
 
-    store_records.store_parts(
-        changes, part_index, [part for part in plan.parts if part not in refused]
-    )
+    store_parts.update(changes, part_index, [part for part in plan.parts if part not in refused])
     for part in parts:
         if not part_index.hierarchy.data[part_index.nodes[part]].is_synced:
-            store_records.note_home(changes, part_index, part)
+            store_parts.note_original_parent(changes, part_index, part)
     progress.report(0.4)
-    slots = store_records.store_joints(changes, plan, set(parts), refused)
+    slots = store_joints.update(changes, plan, set(parts), refused)
     for part in parts:
         if part_index.objects[part].constraints:
             above = plan.forest.parent[part]
-            store_records.untarget(
+            take_over.clear_targets(
                 changes,
                 part_index.objects[part],
                 None if above is None else part_index.objects[above],
             )
     write_hierarchy(changes, plan_hierarchy(plan, parts, slots))
     progress.report(0.7)
-    store_records.drop_stale(changes, reading, refused)
+    store_joints.drop_stale(changes, reading, refused)
     return Outcome(reading, len(plan.changed.intersection(parts)), refusals)

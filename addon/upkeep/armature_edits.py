@@ -14,7 +14,7 @@ from ..data.stored import armature_data, bone_data, is_editable
 from ..data.transaction import Transaction
 from ..objects import transforms
 from ..read.reading import Reading, read
-from ..sync import store_records, write_records
+from ..sync import store_growth, write_records
 from . import stretch
 
 
@@ -106,7 +106,7 @@ def carry_joints(changes: Transaction, scene: Scene, armature: Any) -> None:
         transforms.move(changes, hierarchy, of_pivots)
     else:
         frames = {node: motion @ hierarchy.frame[node] for node, motion in of_pivots.items()}
-        transforms.reseat(changes, hierarchy, frames)
+        transforms.set_rest_frames(changes, hierarchy, frames)
     stands_for = {
         (data.part, data.roblox_name): motion
         for name, motion in motions.items()
@@ -119,7 +119,7 @@ def carry_joints(changes: Transaction, scene: Scene, armature: Any) -> None:
 def _carry_bones(changes: Transaction, before: Reading, motions: dict[Any, Array]) -> None:
     """``motions`` are in the world, by the part and the name of a Bone."""
     reading = read(before.part_index.hierarchy.scene, at_rest=True)
-    store_records.settle(changes, reading)
+    store_growth.settle(changes, reading)
     part_index = reading.part_index
     for point, holder in zip(reading.model.attachments, reading.attachment_holders, strict=False):
         motion = motions.get((part_index.objects[point.part], point.name))

@@ -26,7 +26,7 @@ from ..objects import transforms
 from ..objects.hierarchy import Hierarchy
 from ..read import parts
 from ..read.reading import read
-from ..sync import store_records
+from ..sync import store_joints
 from . import old_meshes
 
 
@@ -48,7 +48,7 @@ def migrate(scene: Scene) -> None:
         for block in (*objects, *filter(_is_old, bpy.data.collections)):
             changes.store(version_data(block), ObjectData.version, FORMAT_VERSION)
         for each_scene in filter(is_editable, bpy.data.scenes):
-            store_records.note_waiting(changes, read(each_scene, lean=True), set(objects))
+            store_joints.note_waiting(changes, read(each_scene, lean=True), set(objects))
 
 
 def _is_old(block: Any) -> bool:
