@@ -24,7 +24,7 @@ from .fields import (
 )
 
 #: A joint record's `moving_side` while the joint is inactive.
-IDLE = -1
+INACTIVE = -1
 
 
 class JointRecord(Record):
@@ -48,7 +48,7 @@ class JointRecord(Record):
     pivot = pointer(Object)
 
     #: The joint as last seen: see `read.joint_records`.
-    moving_side = integer(default=IDLE)
+    moving_side = integer(default=INACTIVE)
     is_mirrored = flag()
     is_waiting = flag()
     has_slack = flag()

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import bpy
-from bpy.types import ID, Object, bpy_prop_array
+from bpy.types import ID, Collection, Object, bpy_prop_array
 
 from ...core.gc_pause import gc_paused
 from . import last_transforms
@@ -27,8 +27,11 @@ _open: list[Transaction] = []
 
 
 class Transaction:
+    """Each method makes a change, or notes one, so that it can be taken back."""
+
     def __init__(self) -> None:
         self._undo: list[Callable[[], object]] = []
+        #: All the stored data of each data-block, as `writable` found it.
         self._data: dict[ID, dict[str, Any]] = {}
         #: Block, path to the record, field, and value before. Blender moves records in memory.
         self._fields: list[tuple[ID, str, str, Any]] = []
@@ -48,7 +51,7 @@ class Transaction:
         self._made.update(blocks)
 
     def touch(self, objects: Iterable[Object]) -> None:
-        """Have the transforms that these end up with noted as meant. See `last_transforms`."""
+        """Note the transforms that these end up with as their last ones. See `last_transforms`."""
         self._touched.update(objects)
 
     def remove(self, block: ID) -> None:
@@ -104,7 +107,7 @@ class Transaction:
         if inverse is not None:
             obj.matrix_parent_inverse = inverse
 
-    def link(self, obj: Object, collection: Any) -> None:
+    def link(self, obj: Object, collection: Collection) -> None:
         collection.objects.link(obj)
         if obj not in self._made:
             self._undo.append(lambda: collection.objects.unlink(obj))
@@ -116,6 +119,7 @@ class Transaction:
             self._undo.append(lambda collection=collection: collection.objects.link(obj))  # type: ignore[misc]
 
     def on_failure(self, undo: Callable[[], object]) -> None:
+        """Call ``undo`` on rolling back, for a change that no other method makes."""
         self._undo.append(undo)
 
     def _note_parenting(self, obj: Object) -> None:

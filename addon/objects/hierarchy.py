@@ -46,6 +46,7 @@ class Hierarchy:
         self.objects = list(members)
         self.member_count = len(self.objects)
         self.nodes: dict[Any, int] = {obj: node for node, obj in enumerate(self.objects)}
+        #: By node, the constraints that act as a parent would, and what else moves it.
         self.holds: dict[int, list[Hold]] = {}
         self.motions: dict[int, Motion] = {}
 
@@ -95,19 +96,19 @@ class Hierarchy:
 
     @cached_property
     def rest_world(self) -> Array:
-        """World matrices as a survey at rest has them."""
+        """World matrices as a hierarchy at rest has them."""
         if self.at_rest or not (self.motions or "PIVOT" in self.roles):
             return self.world
         return self._place(self._rest_basis(self.motions), at_rest=True)[2]
 
     def parent_frame(self, node: int) -> Array:
         """What a node's parent inverse is applied to: its parent, or a bone or vertex of that."""
-        found: Array = self.world[self.parents[node]]
+        frame: Array = self.world[self.parents[node]]
         if self.objects[node].parent_type not in ("OBJECT", "ARMATURE"):
-            found = self.world[node] @ matrix_math.inverse(
+            frame = self.world[node] @ matrix_math.inverse(
                 self.parent_inverse[node] @ self.basis[node]
             )
-        return found
+        return frame
 
     def is_member(self, obj: Object) -> bool:
         return self.nodes.get(obj, self.member_count) < self.member_count
@@ -194,19 +195,19 @@ class Hierarchy:
         step = self.parent_inverse[node]
         if obj.parent_type == "BONE":
             armature: Any = obj.parent
-            seat = armature.data.bones.get(obj.parent_bone) if armature.pose else None
-            if seat is None or seat.use_relative_parent:
+            parent_bone = armature.data.bones.get(obj.parent_bone) if armature.pose else None
+            if parent_bone is None or parent_bone.use_relative_parent:
                 return None
-            tail = np.array(Matrix.Translation((0, seat.length, 0)))
-            step = self.bone_matrix(armature, seat.name, at_rest=at_rest) @ tail @ step
+            tail = np.array(Matrix.Translation((0, parent_bone.length, 0)))
+            step = self.bone_matrix(armature, parent_bone.name, at_rest=at_rest) @ tail @ step
         return parent, step
 
 
 def nearest_above(parents: Array, wanted: Any) -> Array:
     """For each node, its closest ancestor that is ``wanted``, or `NONE`."""
-    found = parents.copy()
+    above = parents.copy()
     done = np.append(np.asarray(wanted, bool), True)
-    for _ in range(len(found).bit_length()):
-        climbing = np.flatnonzero(~done[found])
-        found[climbing] = found[found[climbing]]
-    return np.where(done[found], found, NONE)
+    for _ in range(len(above).bit_length()):
+        climbing = np.flatnonzero(~done[above])
+        above[climbing] = above[above[climbing]]
+    return np.where(done[above], above, NONE)

@@ -101,11 +101,11 @@ def is_passive(obj: Object) -> bool:
 
 def watched(obj: Object) -> list[Object]:
     """The objects that the constraints and drivers of ``obj`` look at."""
-    found = [getattr(constraint, "target", None) for constraint in live_constraints(obj)]
+    targets = [getattr(constraint, "target", None) for constraint in live_constraints(obj)]
     for curve in fcurves.drivers(obj):
         variables = curve.driver.variables if curve.driver else ()
-        found += [target.id for variable in variables for target in variable.targets]
-    return [other for other in found if isinstance(other, Object) and other != obj]
+        targets += [target.id for variable in variables for target in variable.targets]
+    return [other for other in targets if isinstance(other, Object) and other != obj]
 
 
 def skinning(obj: Object) -> Any:
@@ -126,13 +126,15 @@ def sole_bone(obj: Object, armature: Object) -> str | None:
     }
 
     def scan() -> str | None:
-        found: set[int] = set()
+        groups: set[int] = set()
         for vertex in mesh.vertices:  # type: ignore[union-attr]
-            own = {entry.group for entry in vertex.groups if entry.weight and entry.group in names}
-            found |= own
-            if len(own) != 1 or len(found) > 1:
+            weighted = {
+                entry.group for entry in vertex.groups if entry.weight and entry.group in names
+            }
+            groups |= weighted
+            if len(weighted) != 1 or len(groups) > 1:
                 return None
-        return names[found.pop()] if found else None
+        return names[groups.pop()] if groups else None
 
     return mesh_cache.of_mesh(mesh, ("bone", *names.items()), scan)
 

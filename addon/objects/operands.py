@@ -10,7 +10,7 @@ from bpy.types import Collection, Object
 _HOLDERS = ("OBJECT", "COLLECTION")
 
 
-def of(objects: Iterable[Any]) -> tuple[set[Any], set[Any]]:
+def of(objects: Iterable[Any]) -> tuple[set[Object], set[Object]]:
     """The tools, such as modifiers' operands and bone shapes, and the sources.
 
     A source is repeated by an instancer, or gives a curve its bevel or taper.
@@ -44,9 +44,9 @@ def of(objects: Iterable[Any]) -> tuple[set[Any], set[Any]]:
     return _objects(tools), _objects(sources)
 
 
-def _objects(blocks: set[Any]) -> set[Any]:
-    found = {block for block in blocks if isinstance(block, Object)}
-    return found.union(*(block.all_objects for block in blocks if isinstance(block, Collection)))
+def _objects(blocks: set[Any]) -> set[Object]:
+    objects = {block for block in blocks if isinstance(block, Object)}
+    return objects.union(*(block.all_objects for block in blocks if isinstance(block, Collection)))
 
 
 def _emitted(settings: Any) -> Any:
@@ -75,4 +75,4 @@ def _named_in(trees: list[Any]) -> Iterator[Any]:
         for node in tree.nodes:
             trees.append(getattr(node, "node_tree", None))
             yield from (getattr(node, name.lower(), None) for name in _HOLDERS)
-            yield from (own.default_value for own in node.inputs if own.type in _HOLDERS)
+            yield from (socket.default_value for socket in node.inputs if socket.type in _HOLDERS)

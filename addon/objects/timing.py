@@ -42,11 +42,11 @@ class Timeline(NamedTuple):
     @property
     def moments(self) -> list[float]:
         """Where to sample: the frames and, if there are steps, an instant before each."""
-        found = self.frames
+        times = self.frames
         if self.has_steps:
-            found = np.repeat(found, 2)[1:]
-            found[1::2] -= np.minimum(_INSTANT, np.diff(self.frames) / 2)
-        moments: list[float] = found.tolist()
+            times = np.repeat(times, 2)[1:]
+            times[1::2] -= np.minimum(_INSTANT, np.diff(self.frames) / 2)
+        moments: list[float] = times.tolist()
         return moments
 
     def on_frames(self, samples: Array) -> tuple[Array, Array]:
@@ -76,8 +76,8 @@ class Timeline(NamedTuple):
 def differ(a: Array, b: Array, tolerance: float = 2e-5) -> Array:
     """Whether each row or matrix is another than its partner."""
     gaps = abs(a - b)
-    found: Array = gaps.max(axis=tuple(range(1, gaps.ndim))) > tolerance
-    return found
+    is_different: Array = gaps.max(axis=tuple(range(1, gaps.ndim))) > tolerance
+    return is_different
 
 
 def pace(scene: Scene) -> float:
@@ -99,51 +99,61 @@ def joined(spans: Iterable[Span]) -> Span:
     return min(starts), max(ends)
 
 
-def spans_of(found: Iterable[Any]) -> list[Span]:
+def spans_of(curves: Iterable[Any]) -> list[Span]:
     """From the first key to the last, of each curve that has any."""
-    return [curve.range()[:] for curve in found if curve.keyframe_points or curve.sampled_points]
+    return [curve.range()[:] for curve in curves if curve.keyframe_points or curve.sampled_points]
 
 
 def strip_spans(blocks: Iterable[Any]) -> list[Span]:
-    return [(own.frame_start, own.frame_end) for block in blocks for own in fcurves.strips(block)]
+    return [
+        (strip.frame_start, strip.frame_end) for block in blocks for strip in fcurves.strips(block)
+    ]
 
 
-def shown_by_strips(block: Any, track: fcurves.Channelbag) -> list[float]:
-    """The frames of a track that NLA strips show on whole frames. Few of them need be whole."""
-    found = []
-    for strip in (own for own in fcurves.strips(block) if fcurves.channelbag_of(own) == track):
+def shown_by_strips(block: Any, channelbag: fcurves.Channelbag) -> list[float]:
+    """The frames of a channelbag, whole or not, that NLA strips show on whole frames."""
+    shown = []
+    for strip in (
+        strip for strip in fcurves.strips(block) if fcurves.channelbag_of(strip) == channelbag
+    ):
         start, end = strip.action_frame_start, strip.action_frame_end
         whole = np.arange(math.ceil(strip.frame_start), math.floor(strip.frame_end) + 1)
         offsets = (whole - strip.frame_start) / strip.scale % (end - start or 1)
-        found += (end - offsets if strip.use_reverse else start + offsets).tolist()
-    return found
+        shown += (end - offsets if strip.use_reverse else start + offsets).tolist()
+    return shown
 
 
 def sources(objects: Iterable[Any]) -> list[Any]:
     """These objects, and all the data-blocks whose animation can move them."""
-    found = list(dict.fromkeys(filter(None, objects)))
-    seen = {None, *found}
-    for block in found:
+    blocks = list(dict.fromkeys(filter(None, objects)))
+    seen = {None, *blocks}
+    for block in blocks:
         for other in _inputs(block):
             if other not in seen and hasattr(other, "animation_data"):
                 seen.add(other)
-                found.append(other)
-    return found
+                blocks.append(other)
+    return blocks
 
 
 def _inputs(block: Any) -> list[Any]:
     drivers = (curve.driver for curve in fcurves.drivers(block))
-    found = [target.id for own in drivers for entry in own.variables for target in entry.targets]
+    inputs = [
+        target.id for driver in drivers for entry in driver.variables for target in entry.targets
+    ]
     if not isinstance(block, Object):
-        return found
+        return inputs
     obj: Any = block
     skin = motion_sources.skinning(obj)
-    found += [obj.parent, skin and skin.object, obj.data if obj.type == "CURVE" else None]
-    on_bones = [own for bone in obj.pose.bones for own in bone.constraints] if obj.pose else []
+    inputs += [obj.parent, skin and skin.object, obj.data if obj.type == "CURVE" else None]
+    on_bones = (
+        [constraint for bone in obj.pose.bones for constraint in bone.constraints]
+        if obj.pose
+        else []
+    )
     for constraint in motion_sources.live_constraints(obj) + on_bones:
-        found += [getattr(constraint, field, None) for field in ("target", "pole_target")]
-        found += [entry.target for entry in getattr(constraint, "targets", ())]
-    return found
+        inputs += [getattr(constraint, field, None) for field in ("target", "pole_target")]
+        inputs += [entry.target for entry in getattr(constraint, "targets", ())]
+    return inputs
 
 
 def of_blocks(scene: Scene, blocks: Sequence[Any], *, whole_scene: bool = False) -> Timeline:
@@ -159,13 +169,13 @@ def of_blocks(scene: Scene, blocks: Sequence[Any], *, whole_scene: bool = False)
 
 
 def of_curves(
-    scene: Scene, found: Sequence[Any], extra: Iterable[float] = (), *, beyond_keys: bool = True
+    scene: Scene, curves: Sequence[Any], extra: Iterable[float] = (), *, beyond_keys: bool = True
 ) -> Timeline:
     """The same, for some curves alone."""
-    keyed = joined(spans_of(found) or [(scene_span(scene)[0],) * 2])
-    is_open = beyond_keys and any(map(_is_endless, found))
+    keyed = joined(spans_of(curves) or [(scene_span(scene)[0],) * 2])
+    is_open = beyond_keys and any(map(_is_endless, curves))
     span = joined([keyed, scene_span(scene)]) if is_open else keyed
-    return Timeline(frames(scene, span, found, extra), any(map(fcurves.has_steps, found)), keyed)
+    return Timeline(frames(scene, span, curves, extra), any(map(fcurves.has_steps, curves)), keyed)
 
 
 def _is_endless(curve: Any) -> bool:
@@ -177,17 +187,19 @@ def _is_free(block: Any) -> bool:
     if not isinstance(block, Object):
         return bool(fcurves.drivers(block))
     is_pivot = object_data(block).role == "PIVOT"
-    drivers = (own for own in fcurves.drivers(block) if not (is_pivot and own.driver.variables))
+    drivers = (
+        curve for curve in fcurves.drivers(block) if not (is_pivot and curve.driver.variables)
+    )
     return motion_sources.is_simulated(block) or any(drivers)
 
 
-def frames(scene: Scene, span: Span, found: Sequence[Any], extra: Iterable[float] = ()) -> Array:
+def frames(scene: Scene, span: Span, curves: Sequence[Any], extra: Iterable[float] = ()) -> Array:
     """Every frame of a span that is whole or is shown, and each key or extra between two."""
     (start, end), step = span, pace(scene)
     if (end - start) / min(step, 1) > MOST_FRAMES:
         raise RootPartError(f"The animation is longer than the limit of {MOST_FRAMES:,} frames")
     shown = np.arange(math.ceil(start / step), math.floor(end / step) + 1) * step
-    keys = np.concatenate([[start, end, *extra], shown, *map(_key_frames, found)])
+    keys = np.concatenate([[start, end, *extra], shown, *map(_key_frames, curves)])
     keys = keys[(keys >= start) & (keys <= end)]
     keys = np.where(abs(keys - keys.round()) <= SAME_FRAME, keys.round(), keys)
     every = np.union1d(keys, np.arange(math.ceil(start), math.floor(end) + 1))
@@ -201,12 +213,12 @@ def _key_frames(curve: Any) -> Array:
     times, values = keys[:, 0], keys[:, 1]
     if not curve.data_path.endswith(("rotation_euler", "rotation_axis_angle")):
         return times
-    spans, turns = np.diff(times), abs(np.diff(values))
+    spans, angles = np.diff(times), abs(np.diff(values))
     # A whole turn from one frame to the next is no spin, but an angle that wraps round.
-    is_spin = (turns > _FASTEST * spans) & ((spans > 1.5) | (turns < 1.01 * np.pi))
-    counts = np.minimum(np.ceil(turns / _FASTEST * 2), spans / SAME_FRAME / 4)
+    is_spin = (angles > _FASTEST * spans) & ((spans > 1.5) | (angles < 1.01 * np.pi))
+    counts = np.minimum(np.ceil(angles / _FASTEST * 2), spans / SAME_FRAME / 4)
     between = (
-        np.linspace(times[at], times[at + 1], int(counts[at]) + 1)
-        for at in np.flatnonzero(is_spin & (spans < MOST_FRAMES))
+        np.linspace(times[key], times[key + 1], int(counts[key]) + 1)
+        for key in np.flatnonzero(is_spin & (spans < MOST_FRAMES))
     )
     return np.concatenate([times, *between])

@@ -19,7 +19,7 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.model.classes import MOTORS
 from ...core.model.instances import Container, Joint, Link, Model
 from ..data import fcurves
-from ..data.object_records import IDLE, JointRecord
+from ..data.object_records import INACTIVE, JointRecord
 from ..data.stored import cframe_in, pivot_data, scene_data, source_in
 from ..objects.hierarchy import NONE
 from .joint_source import JointSource
@@ -83,7 +83,7 @@ def _is_unmet(part_index: PartIndex, source: JointSource) -> bool:
     if source.origin != "RECORD" or not can_wait(joint):
         return False
     record = part_index.hierarchy.data[part_index.nodes[source.holder]].joints[source.slot]
-    if not record.has_slack and (record.is_waiting or record.moving_side != IDLE):
+    if not record.has_slack and (record.is_waiting or record.moving_side != INACTIVE):
         return False
     part0, part1 = (part_index.parts[part].cframe for part in joint.ends)
     return not pose.is_small(pose.apart(part0 @ pose.offset(joint), part1))
@@ -120,7 +120,7 @@ def _joint_source(
     )  # fmt: skip
     pivot = None
     if part0 is None:
-        side = IDLE
+        side = INACTIVE
     elif record.is_mirrored and not part_index.is_parented_by_sync[child := (part0, part1)[side]]:
         node = part_index.nodes[child]
         if part_index.part_above[node] != NONE:
@@ -128,20 +128,20 @@ def _joint_source(
         # Alt-P disables the joint. If instead its pivot was deleted, `link` was cleared too.
         if part_index.hierarchy.data[node].link is not None:
             joint = joint._replace(enabled=False)
-        side = IDLE
+        side = INACTIVE
 
     if class_name in MOTORS:
-        pivot = part_index.hierarchy.nodes.get(record.pivot) if side != IDLE else None
+        pivot = part_index.hierarchy.nodes.get(record.pivot) if side != INACTIVE else None
         if pivot not in part_index.pivot_frames or not record.is_mirrored:
             pivot = None
         if (last := cframe_in(record.pose)) != IDENTITY:
             stored, joint = _posed(stored, last), _posed(joint, last)
         if pivot is not None:
             joint = _as_pivot_stands(part_index, joint, pivot, side)
-    if side != IDLE and part0 is not None:
+    if side != INACTIVE and part0 is not None:
         joint = _as_parts_stand(part_index, joint, record, side)
     elif record.is_waiting and can_wait(joint):
-        joint = _as_parts_stand(part_index, joint, record, IDLE)
+        joint = _as_parts_stand(part_index, joint, record, INACTIVE)
     if part_index.hierarchy.at_rest and pivot is not None:
         joint = _posed(joint, IDENTITY)
     reframed = joint.c0 is not stored.c0 or joint.c1 is not stored.c1
@@ -180,7 +180,7 @@ def _as_parts_stand(part_index: PartIndex, joint: Joint, record: JointRecord, si
     ends = joint.ends
     part0, part1 = (part_index.parts[part].cframe for part in ends)
     margin = 1
-    if side == IDLE:
+    if side == INACTIVE:
         side, margin = 1, _WAITING_MARGIN
         part0, part1 = (part_index.rest_cframes[part] for part in ends)
     expected = frame_on(joint, side)

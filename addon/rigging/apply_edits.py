@@ -184,7 +184,11 @@ def _write(
     write_records.fill(
         record, joint, None if joint.part0 is None else part_index.objects[joint.part0]
     )
-    record.moving_side, record.is_mirrored, record.made_from = object_records.IDLE, False, "RECORD"
+    record.moving_side, record.is_mirrored, record.made_from = (
+        object_records.INACTIVE,
+        False,
+        "RECORD",
+    )
     unset(record, JointRecord.is_waiting)
     return record
 

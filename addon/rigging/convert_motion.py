@@ -128,7 +128,7 @@ def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[O
         write_records.fill(record, joint, part_index.objects[joint.part0 or 0])
         # The originals are gone for good, so Restore has nothing to bring back.
         record.made_from = "RECORD"
-        record.is_mirrored, record.moving_side = False, object_records.IDLE
+        record.is_mirrored, record.moving_side = False, object_records.INACTIVE
         if is_active and record.pivot not in driven:
             record.pivot = None
 

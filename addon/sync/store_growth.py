@@ -53,10 +53,8 @@ def _settle_containers(changes: Transaction, reading: Reading) -> None:
         if counts[collection] == 1 and is_editable(collection)
     }
     for index in alone:
-        data, container = (
-            collection_data(reading.collections[index]),
-            reading.model.containers[index],
-        )
+        data = collection_data(reading.collections[index])
+        container = reading.model.containers[index]
         if (data.hip_height, data.grip[:]) != (container.hip_height, container.grip):
             changes.writable(data)
             set_quietly(data, CollectionData.hip_height, float(container.hip_height))

@@ -58,7 +58,7 @@ def note_waiting(changes: Transaction, reading: Reading, holders: Collection[Obj
     store_growth.settle(changes, reading)
     for index, joint_source in enumerate(reading.joint_sources):
         obj, record = reading.objects[joint_source.holder], reading.record(index)
-        if record and obj in holders and record.moving_side == object_records.IDLE:
+        if record and obj in holders and record.moving_side == object_records.INACTIVE:
             changes.writable(part_data(obj))
             write_records.note_inactive(reading.part_index, record, joint_source.joint)
 
@@ -95,7 +95,7 @@ def _update_record(
 ) -> None:
     """``child`` is the part that the joint moves, if it is active."""
     joint = source.joint
-    side = object_records.IDLE if child is None else int(child == source.holder)
+    side = object_records.INACTIVE if child is None else int(child == source.holder)
     is_same = record.moving_side == side and not source.is_outdated
     is_same = is_same and (child is not None or record.is_waiting == joint_records.can_wait(joint))
     if is_same and record.is_mirrored == is_synced:

@@ -9,7 +9,7 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.model.classes import JOINT_PRECEDENCE, MOTORS
 from ...core.model.instances import Attachment, Joint, Link
 from ..data.fields import set_quietly, unset
-from ..data.object_records import IDLE, AttachmentRecord, JointRecord, PartData
+from ..data.object_records import INACTIVE, AttachmentRecord, JointRecord, PartData
 from ..data.stored import is_editable, part_data
 from ..data.transaction import Transaction
 from ..objects import transforms
@@ -29,12 +29,13 @@ def fill(record: JointRecord, joint: Joint | Link, part0: Object | None) -> None
     if record.is_link != (isinstance(joint, Link) or joint.class_name not in JOINT_PRECEDENCE):
         record.is_link = not record.is_link
     motion = pose.motion(joint) if isinstance(joint, Joint) else IDENTITY
-    frames = ((JointRecord.c0, joint.c0), (JointRecord.c1, joint.c1), (JointRecord.pose, motion))
-    for field, frame in frames:
-        if frame == IDENTITY:
-            unset(record, field)
-        else:
-            setattr(record, field.name, frame)
+    unset(record, JointRecord.c0, JointRecord.c1, JointRecord.pose)
+    if joint.c0 != IDENTITY:
+        record.c0 = joint.c0
+    if joint.c1 != IDENTITY:
+        record.c1 = joint.c1
+    if motion != IDENTITY:
+        record.pose = motion
 
 
 def regrow(part_index: PartIndex, record: JointRecord, part0: int | None, part1: int) -> None:
@@ -53,7 +54,7 @@ def note_side(record: JointRecord, joint: Joint, side: int, part0: CFrame, part1
 
 def note_inactive(part_index: PartIndex, record: JointRecord, joint: Joint) -> None:
     """Store that a joint moves nothing, and where its Part1 stands if it is waiting."""
-    record.moving_side = IDLE
+    record.moving_side = INACTIVE
     record.is_waiting = joint_records.can_wait(joint)
     if record.is_waiting:
         _note_slack(record, joint, 1, *(part_index.rest_cframes[part] for part in joint.ends))

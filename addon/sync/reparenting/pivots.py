@@ -151,10 +151,10 @@ def _refit(
 def _held_still(plan: Plan, worlds: Mapping[int, Array]) -> dict[Object, Array]:
     """Parent inverses that keep the user's objects in place, under pivots at these ``worlds``."""
     hierarchy = plan.hierarchy
-    is_rider = np.isin(hierarchy.parents, list(worlds)) & (plan.part_index.part_at[:-1] == NONE)
+    is_child = np.isin(hierarchy.parents, list(worlds)) & (plan.part_index.part_at[:-1] == NONE)
     return {
         hierarchy.objects[node]: matrix_math.inverse(worlds[hierarchy.parents[node]])
         @ hierarchy.frame[node]
-        for node in np.flatnonzero(is_rider).tolist()
+        for node in np.flatnonzero(is_child).tolist()
         if hierarchy.roles[node] == "NONE"
     }
