@@ -1,4 +1,4 @@
-"""Whose animation is whose, and copying it between pivots and bones."""
+"""Which actions and slots belong to an object, and copying curves between pivots and bones."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ _BONE_PATH = re.compile(r'pose\.bones\[".*"\]')
 def of(obj: Object) -> list[Channelbag]:
     """All that was made for ``obj``: what it plays, its NLA strips, and what nothing plays now."""
     playing = filter(None, map(fcurves.channelbag_of, fcurves.holders(obj)))
-    return list(dict.fromkeys([*playing, *_shelved(obj)]))
+    return list(dict.fromkeys([*playing, *_unassigned(obj)]))
 
 
 def claimed(changes: Transaction, obj: Object) -> list[Channelbag]:
@@ -43,7 +43,7 @@ def claimed(changes: Transaction, obj: Object) -> list[Channelbag]:
             )
         if unshared[channelbag] != channelbag:
             bake.assign(changes, holder, unshared[channelbag])
-    channelbags = list(dict.fromkeys([*unshared.values(), *_shelved(obj)]))
+    channelbags = list(dict.fromkeys([*unshared.values(), *_unassigned(obj)]))
     for channelbag in channelbags:
         fcurve_copies.guard(changes, channelbag)
     return channelbags
@@ -55,14 +55,15 @@ def carry(
     curves: list[Any],
     target: Any,
     channelbag: Channelbag,
-    turn: Array,
+    twist: Array,
 ) -> None:
-    """Give ``target`` the pose and curves of ``source``. ``turn`` takes one's axes to the other's.
+    """Give ``target`` the pose of ``source``, and its ``curves`` as new ones in ``channelbag``.
 
-    It is a quarter turn, so each curve only changes its place and perhaps its sign.
+    ``twist`` takes one's axes to the other's. It is a quarter turn, so each curve only changes its
+    place and perhaps its sign.
     """
-    axes = abs(turn).argmax(axis=0)
-    signs = turn[axes, range(3)]
+    axes = abs(twist).argmax(axis=0)
+    signs = twist[axes, range(3)]
     mode, firsts = source.rotation_mode, AXES_AT | {"location": 0}
     mode = "".join("XYZ"[axes["XYZ".index(a)]] for a in mode) if len(mode) == 3 else mode
     bake.set_mode(changes, target, mode)
@@ -102,8 +103,12 @@ def inherit(action: Any, sources: list[Any]) -> None:
         markers.add(action, marker, marker.time)
 
 
-def _shelved(obj: Object) -> Iterator[Channelbag]:
-    """An armature's are known by their bones, unless they name another that has the same."""
+def _unassigned(obj: Object) -> Iterator[Channelbag]:
+    """The channelbags that nothing plays, and that were made for ``obj``.
+
+    One is an object's if it bears its name. One that keys only bones that an armature has is that
+    armature's too, unless it bears the name of another armature.
+    """
     bones = {bone.path_from_id() for bone in obj.pose.bones} if obj.pose else set()
     if not (bones or obj.animation_data):
         return

@@ -22,9 +22,9 @@ _DELTAS = {f"delta_{name}": fcurves.AT_REST[name] for name in _PLACING}
 def key_transforms(channelbag: Channelbag, owner: Any, timeline: Timeline, matrices: Array) -> None:
     """Key the location and rotation of an object or pose bone, given them at each moment."""
     prefix, (frames, matrices, modes) = fcurves.path_prefix(owner), timeline.keys(matrices)
-    turns = transforms.rotation_values(owner.rotation_mode, matrix_math.rotations(matrices))
+    rotations = transforms.rotation_values(owner.rotation_mode, matrix_math.rotations(matrices))
     fcurves.write(channelbag, prefix + "location", frames, matrices[:, :3, 3], modes)
-    fcurves.write(channelbag, prefix + fcurves.rotation_path(owner), frames, turns, modes)
+    fcurves.write(channelbag, prefix + fcurves.rotation_path(owner), frames, rotations, modes)
 
 
 def key_object(changes: Transaction, obj: Any, timeline: Timeline, matrices: Array) -> Channelbag:

@@ -21,8 +21,8 @@ _VARIABLE = "rootpart_bone"
 def twist_of(bone: Any) -> Array:
     """The rotation from a built bone's axes to its joint's."""
     data = bone_data(bone)
-    turn: Array = matrix_math.QUARTER_TURNS[data.twist] * (BONE_FLIP if data.is_reversed else 1)
-    return turn
+    twist: Array = matrix_math.QUARTER_TURNS[data.twist] * (BONE_FLIP if data.is_reversed else 1)
+    return twist
 
 
 def swap_ends(changes: Transaction, bone: Any) -> None:

@@ -23,7 +23,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _UNNAMED_LAYERS = ("NlaTrack", "[Action Stash]")
 
 
-class Repertoire:
+class ArmatureActions:
     """The actions of an armature. ``bones`` are those that its clips pose."""
 
     def __init__(self, armature: Any, helpers: Sequence[Any], bones: Sequence[Any]) -> None:
@@ -43,12 +43,12 @@ class Repertoire:
     @contextmanager
     def playing_alone(self, clip: Channelbag) -> Iterator[None]:
         """With no NLA, and with nothing left of the pose that another action gave."""
-        rig_index = {self._armature: clip} | {
+        playing = {self._armature: clip} | {
             helper: partner for helper in self._choices if (partner := self._partner(helper, clip))
         }
         with unkeyed_values.kept(self._keyed), trial() as changes:
             self._unpose(changes)
-            for obj, channelbag in rig_index.items():
+            for obj, channelbag in playing.items():
                 animation = fcurve_copies.animation_of(changes, obj)
                 if animation.use_tweak_mode:
                     raise RootPartError("leave the NLA's tweak mode first")
@@ -63,14 +63,14 @@ class Repertoire:
         return sorted(path for path in paths if path.rpartition(".")[2] not in fcurves.AT_REST)
 
     def _unpose(self, changes: Transaction) -> None:
-        """What no action keys stays where it sets the rig up: on controls, and in IK chains."""
+        """Put bones at rest, but for unkeyed controls and IK chains, whose pose sets the rig up."""
         every = self._armature.pose.bones
         solved = {
-            link
+            chained
             for bone in every
             for constraint in bone.constraints
             if constraint.type == "IK"
-            for link in (bone, *bone.parent_recursive)[: constraint.chain_count or None]
+            for chained in (bone, *bone.parent_recursive)[: constraint.chain_count or None]
         }
         posed = set(self._bones) - solved
         for bone in every:
@@ -80,7 +80,7 @@ class Repertoire:
                     changes.set(bone, name, rest)
 
     def _partner(self, helper: Any, clip: Channelbag) -> Channelbag | None:
-        """None if the helper is to play as it does now."""
+        """The helper's action that goes with ``clip``. None if it is to play as it does now."""
         choices, layers = self._choices[helper], _layers(self._armature, clip)
         for matches in (
             [choice for choice in choices if choice.action == clip.action],
@@ -99,7 +99,7 @@ class Repertoire:
 
 
 def _choices(helper: Any) -> list[Channelbag]:
-    """A slot keeps the name that its object had, so the one that plays finds the others."""
+    """A helper's actions. If it was renamed, its old slots are named like the one it plays."""
     choices, playing = action_slots.of(helper), fcurves.channelbag_of(helper.animation_data)
     actions: Any = bpy.data.actions
     for action in actions if playing and playing.slot and not helper.pose else ():

@@ -1,8 +1,8 @@
-"""Turning a pivot or a bone round: the same relative motion, seen from the joint's other side.
+"""Inverting a pivot or a bone: the same relative motion, seen from the joint's other side.
 
 A rotation is inverted exactly by negating its curves. A translation is not, since the inverse
 depends on the rotation, so it is resampled on every frame. The original curves are kept, muted,
-and come back when the pivot is turned round again with its keys unedited.
+and come back when the pivot is inverted again with its keys unedited.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ from . import bake
 
 #: Where the three axes start in each rotation property.
 AXES_AT = {"rotation_euler": 0, "rotation_quaternion": 1, "rotation_axis_angle": 1}
-#: A bone also turns half about its X, to point at the side that it now moves.
+#: A bone also rotates half about its X, to point at the side that it now moves.
 BONE_FLIP = np.array([1.0, -1.0, -1.0])
 
 _KEPT = {"location": "rootpart.kept_location"} | dict.fromkeys(AXES_AT, "rootpart.kept_rotation")
@@ -109,16 +109,16 @@ class _Inverse:
     def signs(self, path: str) -> Array:
         return np.append(np.ones(AXES_AT[path]), -self._flip)
 
-    def turns(self, channelbag: Channelbag | None, frames: Any) -> Array:
+    def rotations(self, channelbag: Channelbag | None, frames: Any) -> Array:
         path = fcurves.rotation_path(self._owner)
-        turns: Array = self._sampled(channelbag, path, frames) * self.signs(path) + 0.0
-        return turns
+        rotations: Array = self._sampled(channelbag, path, frames) * self.signs(path) + 0.0
+        return rotations
 
     def locations(self, channelbag: Channelbag | None, frames: Any) -> Array:
         locations = self._sampled(channelbag, "location", frames)
         if locations.any():
-            turns = self._sampled(channelbag, fcurves.rotation_path(self._owner), frames)
-            matrices = matrix_math.rotation_matrices(self._mode, turns)
+            rotations = self._sampled(channelbag, fcurves.rotation_path(self._owner), frames)
+            matrices = matrix_math.rotation_matrices(self._mode, rotations)
             locations = -np.einsum("nji,nj->ni", matrices, locations) * self._flip + 0.0
         return locations
 
@@ -139,21 +139,27 @@ def _curves_of(owner: Any, channelbag: Channelbag, name: str) -> list[Any]:
 
 def _invert_curves(owner: Any, channelbag: Channelbag, inverse: _Inverse, had_made: bool) -> bool:
     """Returns whether it now has location curves that stand for none of the user's."""
-    turning = fcurves.rotation_path(owner)
-    turns, present = (_curves_of(owner, channelbag, name) for name in (turning, "location"))
-    playing = list(filter(fcurves.is_playing, turns + present))
-    shifted = _Resampling(owner, channelbag, "location", playing, inverse.locations)
-    is_exact = all(map(fcurves.is_negatable, turns)) and not _curves_of(
-        owner, channelbag, _KEPT[turning]
+    rotation_path = fcurves.rotation_path(owner)
+    rotating, present = (
+        _curves_of(owner, channelbag, name) for name in (rotation_path, "location")
     )
-    turned = None if is_exact else _Resampling(owner, channelbag, turning, playing, inverse.turns)
+    playing = list(filter(fcurves.is_playing, rotating + present))
+    shifted = _Resampling(owner, channelbag, "location", playing, inverse.locations)
+    is_exact = all(map(fcurves.is_negatable, rotating)) and not _curves_of(
+        owner, channelbag, _KEPT[rotation_path]
+    )
+    rotated = (
+        None
+        if is_exact
+        else _Resampling(owner, channelbag, rotation_path, playing, inverse.rotations)
+    )
 
-    for path in AXES_AT.keys() - ({turning} if turned else set()):
+    for path in AXES_AT.keys() - ({rotation_path} if rotated else set()):
         for curve in _curves_of(owner, channelbag, path):
             if curve.array_index in np.flatnonzero(inverse.signs(path) < 0):
                 fcurves.negate(curve)
-    if turned and not turned.take_kept():
-        turned.write()
+    if rotated and not rotated.take_kept():
+        rotated.write()
     channelbag.action.update_tag()
     if not playing or shifted.take_kept() or not shifted.wanted.any():
         return False

@@ -21,7 +21,7 @@ from ...core.dom import roblox_files
 from ...core.errors import RootPartError
 from ...core.wording import listed
 from ..actions import bone_drivers, markers
-from ..actions.helper_actions import Repertoire
+from ..actions.helper_actions import ArmatureActions
 from ..armature import rig_controls
 from ..armature.rig_controls import Rig
 from ..data import fcurves
@@ -33,7 +33,7 @@ from ..objects.timing import Timeline
 from ..read.reading import read
 from ..sync.synchronise import follow_roots
 from . import sampling, unplayable
-from .prove_clips import Seen, Witness
+from .prove_clips import Evaluated, Prover
 
 
 class _StillError(RootPartError):
@@ -41,10 +41,12 @@ class _StillError(RootPartError):
         super().__init__("No motor or bone of this rig is keyed or posed")
 
 
-class _Take(NamedTuple):
+class _Sampled(NamedTuple):
+    """A clip, with what is needed to prove it once it is in a file."""
+
     clip: Clip
-    witness: Witness
-    seen: Seen
+    prover: Prover
+    shown: Evaluated
 
 
 def export(
@@ -58,71 +60,72 @@ def export(
 ) -> list[str]:
     """Write what the rig of ``obj`` plays now, or each of its actions. Returns any warnings."""
     with rest_pose.shown(scene):
-        recorder = _Recorder(rig_controls.around(scene, obj), scene_range, tolerance)
+        sampler = _Sampler(rig_controls.around(scene, obj), scene_range, tolerance)
     name = Path(target).stem
-    takes = list(recorder.every_take(name)) if every_action else [recorder.take(name)]
-    if not takes:
+    clips = list(sampler.sample_all(name)) if every_action else [sampler.sample(name)]
+    if not clips:
         raise _StillError
-    _write(takes, bpy.path.abspath(target), tolerance)
-    return list(dict.fromkeys(recorder.notes))
+    _write(clips, bpy.path.abspath(target), tolerance)
+    return list(dict.fromkeys(sampler.notes))
 
 
 def export_all(scene: Scene, target: str) -> list[str]:
     """Write every action of every rig in the scene."""
     follow_roots(scene)
     with rest_pose.shown(scene):
-        recorders = [_Recorder(rig) for rig in rig_controls.every(read(scene, at_rest=True))]
-    takes = [
-        take
-        for recorder in recorders
-        if recorder.is_animated()
-        for take in recorder.every_take("Animation")
+        samplers = [_Sampler(rig) for rig in rig_controls.every(read(scene, at_rest=True))]
+    clips = [
+        sampled
+        for sampler in samplers
+        if sampler.is_animated()
+        for sampled in sampler.sample_all("Animation")
     ]
-    if not takes:
+    if not clips:
         raise RootPartError("no rig in it is animated")
-    _write(takes, target, DEFAULT_TOLERANCE)
-    notes = dict.fromkeys(note for recorder in recorders for note in recorder.notes)
-    return [*notes, *(f"Exported {take.clip.name}" for take in takes)]
+    _write(clips, target, DEFAULT_TOLERANCE)
+    notes = dict.fromkeys(note for sampler in samplers for note in sampler.notes)
+    return [*notes, *(f"Exported {sampled.clip.name}" for sampled in clips)]
 
 
-def _write(takes: list[_Take], path: str, tolerance: float) -> None:
-    """Only if the very bytes play as Blender did."""
-    data = roblox_files.serialised(keyframes.document_of(take.clip for take in takes), path)
-    for take, clip in zip(takes, keyframes.read_clips(roblox_files.parse(data)), strict=True):
-        take.witness.prove(clip, take.seen, tolerance)
+def _write(clips: list[_Sampled], path: str, tolerance: float) -> None:
+    """Write the file, but only if its very bytes play as Blender did."""
+    data = roblox_files.serialised(keyframes.document_of(sampled.clip for sampled in clips), path)
+    for sampled, clip in zip(clips, keyframes.read_clips(roblox_files.parse(data)), strict=True):
+        sampled.prover.prove(clip, sampled.shown, tolerance)
     with files.all_or_none() as outputs:
         outputs.path_for(path).write_bytes(data)
 
 
-class _Recorder:
+class _Sampler:
     """Makes clips of a rig. It must itself be made while the scene is at rest."""
 
     def __init__(
         self, rig: Rig, scene_range: bool = False, tolerance: float = DEFAULT_TOLERANCE
     ) -> None:
         self._rig, self._scene_range, self._tolerance = rig, scene_range, tolerance
-        self._scene, self._witness = rig.reading.part_index.hierarchy.scene, Witness(rig)
+        self._scene, self._prover = rig.reading.part_index.hierarchy.scene, Prover(rig)
         self.notes: list[str] = []
 
     def is_animated(self) -> bool:
-        blocks, repertoire = sampling.animated(self._rig), self._repertoire()
+        blocks, actions = sampling.animated(self._rig), self._actions()
         moving = (
             block
             for block in blocks
             if not (isinstance(block, Object) and bone_drivers.bone_of(block))
         )
-        return any(map(fcurves.animated_paths, moving)) or bool(repertoire and repertoire.clips)
+        return any(map(fcurves.animated_paths, moving)) or bool(actions and actions.clips)
 
-    def every_take(self, fallback: str) -> Iterator[_Take]:
-        repertoire = self._repertoire()
-        if not (repertoire and repertoire.clips):
+    def sample_all(self, fallback: str) -> Iterator[_Sampled]:
+        """Each action of the armature by itself. If it has none, what plays now."""
+        actions = self._actions()
+        if not (actions and actions.clips):
             with suppress(_StillError):
-                yield self.take(fallback)
+                yield self.sample(fallback)
             return
-        for channelbag in repertoire.clips:
+        for channelbag in actions.clips:
             try:
-                with repertoire.playing_alone(channelbag):
-                    take = self.take(channelbag.action.name)
+                with actions.playing_alone(channelbag):
+                    sampled = self.sample(channelbag.action.name)
             except _StillError:
                 self.notes.append(
                     f"Left out, because it moves no motor or bone: {channelbag.action.name}."
@@ -130,13 +133,13 @@ class _Recorder:
                 continue
             except RootPartError as error:
                 raise RootPartError(f"In {channelbag.action.name}: {error}") from error
-            if paths := listed(repertoire.leftovers(channelbag)):
+            if paths := listed(actions.leftovers(channelbag)):
                 self.notes.append(
-                    f"{take.clip.name} has no keys for {paths}, so it takes what is set now."
+                    f"{sampled.clip.name} has no keys for {paths}, so it takes what is set now."
                 )
-            yield take
+            yield sampled
 
-    def _repertoire(self) -> Repertoire | None:
+    def _actions(self) -> ArmatureActions | None:
         rig, armature = self._rig, self._rig.armature
         if armature is None:
             return None
@@ -144,10 +147,10 @@ class _Recorder:
         helpers = [obj for obj in objects if obj != armature and not bone_drivers.bone_of(obj)]
         is_own = rig.root is None or armature_data(armature).is_built
         bones = [control.owner for control in rig.controls] if is_own else []
-        return Repertoire(armature, helpers, bones)
+        return ArmatureActions(armature, helpers, bones)
 
-    def take(self, fallback: str) -> _Take:
-        """What plays now."""
+    def sample(self, fallback: str) -> _Sampled:
+        """What plays now. ``fallback`` is its name if no one action gives it one."""
         rig, scene, blocks = self._rig, self._scene, sampling.animated(self._rig)
         start, end = span = self._span(blocks)
         every_marker = markers.playing(scene, blocks)
@@ -170,18 +173,19 @@ class _Recorder:
             self.notes.append(f"Left out, because they are outside {blank.name}: {outside}.")
         self.notes += unplayable.notes(rig, frames)
 
-        def clip_from(sample: Callable[[Rig, list[float]], list[Array]]) -> Clip:
-            joints = _joints(rig, timeline, sample(rig, timeline.moments))
+        def clip_from(source: Callable[[Rig, list[float]], list[Array]]) -> Clip:
+            joints = _joints(rig, timeline, source(rig, timeline.moments))
             return reduced(blank, times, joints, self._tolerance)
 
         # Reading the curves is quick and exact, but only Blender knows all that can come between.
         clip = clip_from(sampling.from_curves) if sampling.is_direct(rig) else None
-        seen = None if clip is None else self._witness.watch(frames, times)
-        if not (clip and seen) or self._witness.difference(_rounded(clip), seen, self._tolerance):
+        shown = None if clip is None else self._prover.evaluate(frames, times)
+        if not (clip and shown) or self._prover.difference(_rounded(clip), shown, self._tolerance):
             clip = clip_from(lambda rig, moments: sampling.from_blender(rig, moments, self.notes))
-        return _Take(clip, self._witness, seen or self._witness.watch(frames, times))
+        return _Sampled(clip, self._prover, shown or self._prover.evaluate(frames, times))
 
     def _span(self, blocks: list[Any]) -> timing.Span:
+        """The frames of the actions, and the scene's as well if keys do not bound the motion."""
         whole, strips = timing.scene_span(self._scene), timing.strip_spans(blocks)
         actions = [action for block in blocks if (action := block.animation_data.action)]
         spans = [

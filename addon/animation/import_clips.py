@@ -28,6 +28,7 @@ from ..data.matrix_math import Array
 from ..data.stored import action_data, document_in, part_data
 from ..data.transaction import Transaction, transaction
 from ..objects import timing, transforms
+from ..read.reading import read
 from ..rigging import build_armature
 from . import retarget
 
@@ -71,6 +72,7 @@ def from_saved(scene: Scene, obj: Object | None, name: str = "") -> Imported:
 
 
 def from_armature(scene: Scene, obj: Object | None, source: Object) -> Imported:
+    """The action of an R15 skeleton in the scene."""
     with transaction() as changes:
         rig = _prepared(changes, scene, obj)
         clip = retarget.from_armature(rig, source, timing.rate(scene))
@@ -94,15 +96,17 @@ def _prepared(changes: Transaction, scene: Scene, obj: Object | None) -> Rig:
     if rig.root is not None and any(
         isinstance(control.owner, Object | None) for control in rig.controls
     ):
-        part = rig.reading.objects[rig.root]
-        build_armature.build(scene, part)
-        return rig_controls.around(scene, part)
+        # The rig's own reading is at rest and of the motors alone, which is not enough to sync.
+        root, reading = rig.reading.objects[rig.root], read(scene)
+        build_armature.build(reading, reading.part_of(root))
+        return rig_controls.around(scene, root)
     return rig
 
 
 def _import(
     changes: Transaction, rig: Rig, clips: Sequence[Clip], name: str, notes: list[str]
 ) -> Imported:
+    """Make an action of each clip that fits the rig, or of those so named, and play the first."""
     if name and not (clips := [clip for clip in clips if clip.name == name]):
         raise RootPartError(f"No KeyframeSequence is named {name}")
     scene = rig.reading.part_index.hierarchy.scene
@@ -113,8 +117,8 @@ def _import(
             raise RootPartError(notes[-1].removesuffix("."))
     channels = rig.channels
     bound = [(clip, bind(clip, channels)) for clip in clips]
-    fitting = [(clip, tracks) for clip, tracks in bound if tracks]
-    if not fitting:
+    matched = [(clip, tracks) for clip, tracks in bound if tracks]
+    if not matched:
         wanted = listed(dict.fromkeys(track.path[-1] for clip in clips for track in clip.tracks))
         raise RootPartError(
             f"Nothing in this rig matches the poses, which are for {wanted or 'no part'}"
@@ -122,17 +126,17 @@ def _import(
     if misfits := [clip.name for clip, tracks in bound if not tracks]:
         notes.append(f"Left out, because nothing in the rig matches: {listed(misfits)}.")
     unused = (
-        t.path[-1]
-        for c, tracks in fitting
-        for index, t in enumerate(c.tracks)
+        track.path[-1]
+        for clip, tracks in matched
+        for index, track in enumerate(clip.tracks)
         if index not in tracks.values()
     )
     if names := listed(dict.fromkeys(unused)):
         notes.append(f"The rig has no motor or Bone for {names}.")
 
     made: list[fcurves.Channelbag] = []
-    for clip, tracks in fitting:
-        progress.report(len(made) / len(fitting))
+    for clip, tracks in matched:
+        progress.report(len(made) / len(matched))
         made.append(_action(changes, rig, clip, tracks))
     animation = fcurve_copies.animation_of(changes, rig.armature)
     if animation.action and not animation.action.library:
@@ -143,12 +147,13 @@ def _import(
     end = math.ceil(made[0].action.frame_end / timing.pace(scene))
     changes.set(scene, "frame_end", max(scene.frame_end, end))
     scene.frame_set(scene.frame_current)
-    return Imported([track.action for track in made], notes)
+    return Imported([channelbag.action for channelbag in made], notes)
 
 
 def _action(
     changes: Transaction, rig: Rig, clip: Clip, bound: dict[int, int]
 ) -> fcurves.Channelbag:
+    """A new action that plays ``clip``. ``bound`` has the track of each control that has one."""
     scene = rig.reading.part_index.hierarchy.scene
     rate, start = timing.rate(scene), timing.scene_span(scene)[0]
     length = max(clip.times[-1], 0) * rate
@@ -174,16 +179,16 @@ def _action(
     # Blender takes keys this close for one, so of such a run only the last is kept.
     distinct = np.append(np.diff(moments) > timing.SAME_FRAME, True)
     times, moments = times[distinct], moments[distinct]
-    played, track = playback.play(clip, times), fcurves.new_channelbag(rig.armature, action)
+    played, channelbag = playback.play(clip, times), fcurves.new_channelbag(rig.armature, action)
     for control, index in bound.items():
-        _key(track, rig.controls[control], clip.tracks[index], times, moments, played[index])
-    return track
+        _key(channelbag, rig.controls[control], clip.tracks[index], times, moments, played[index])
+    return channelbag
 
 
 def _key(
-    track: fcurves.Channelbag,
+    channelbag: fcurves.Channelbag,
     control: Control,
-    own: Track,
+    track: Track,
     times: Array,
     frames: Array,
     cframes: Array,
@@ -193,11 +198,11 @@ def _key(
     values = np.column_stack(
         [bases[:, :3, 3], transforms.rotation_values(mode, matrix_math.rotations(bases))]
     )
-    kept = np.isin(times, own.times)
+    kept = np.isin(times, track.times)
     kept[[0, -1]] = True
     keys = np.flatnonzero(kept)
     first, second, shares = playback.segments(frames[keys], frames)
-    holds = own.styles[playback.segments(own.times, times)[0]] == EasingStyle.CONSTANT
+    holds = track.styles[playback.segments(track.times, times)[0]] == EasingStyle.CONSTANT
     before, after = values[keys[first]], values[keys[second]]
     blended = before + (after - before) * np.where(holds, 0, shares)[:, None]
     expected = matrix_math.rigid(
@@ -207,7 +212,11 @@ def _key(
     kept |= np.isin(first, first[is_off])
     modes = np.where(holds, fcurves.Interpolation.CONSTANT, fcurves.Interpolation.LINEAR)[kept]
     prefix = fcurves.path_prefix(control.owner)
-    fcurves.write(track, prefix + "location", frames[kept], values[kept, :3], modes)
+    fcurves.write(channelbag, prefix + "location", frames[kept], values[kept, :3], modes)
     fcurves.write(
-        track, prefix + fcurves.rotation_path(control.owner), frames[kept], values[kept, 3:], modes
+        channelbag,
+        prefix + fcurves.rotation_path(control.owner),
+        frames[kept],
+        values[kept, 3:],
+        modes,
     )

@@ -27,16 +27,17 @@ _BONE_SIZE = (2, 2, 2)
 _CORNERS = np.array([(*corner, 1) for corner in itertools.product((-0.5, 0.5), repeat=3)]).T
 
 
-class Seen(NamedTuple):
+class Evaluated(NamedTuple):
     """What Blender showed while a clip's source played."""
 
     frames: Array
     times: Array
-    film: Array
+    #: The world matrix of each part and Bone, on each frame.
+    worlds: Array
 
 
-class Witness:
-    """Make it while the scene is at rest."""
+class Prover:
+    """Compares clips with what Blender shows of one rig. Make it while the scene is at rest."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig, reading, units = rig, rig.reading, rig.reading.part_index.units
@@ -49,7 +50,7 @@ class Witness:
         self._things: list[Any] = [reading.objects[part] for part in self._parts]
         self._things += [control.owner for control in bones.values()]
         self._skins = {reading.objects[part]: bone for part, bone in rig.skins.items()}
-        self._rest = motion_guard.Camera(self._things, self._skins).shot()
+        self._rest = motion_guard.WorldMatrices(self._things, self._skins).now()
         rests = zip(bones.items(), self._rest[len(self._parts) :], strict=True)
         self._bones = {index: self._frame_of(control, rest) for (index, control), rest in rests}
 
@@ -59,38 +60,43 @@ class Witness:
         boxes = units.matrices(cframes) @ matrix_math.scaling(units.dimensions(sizes))
         self._corners = boxes @ _CORNERS
 
-    def watch(self, frames: Array, times: Array) -> Seen:
+    def evaluate(self, frames: Array, times: Array) -> Evaluated:
+        """What Blender shows on some of these frames, which are at these times of the clip."""
         rows = motion_guard.spread(np.arange(len(frames)), _SPREAD)
         scene = self._rig.reading.part_index.hierarchy.scene
-        film = motion_guard.Camera(self._things, self._skins).film(scene, frames[rows].tolist())
+        worlds = motion_guard.WorldMatrices(self._things, self._skins).on_frames(
+            scene, frames[rows].tolist()
+        )
         # A file holds times in single precision, which matters where a clip jumps.
-        return Seen(frames[rows], times[rows].astype(np.float32), film)
+        return Evaluated(frames[rows], times[rows].astype(np.float32), worlds)
 
-    def prove(self, clip: Clip, seen: Seen, tolerance: float) -> None:
-        """Raise `RootPartError` unless ``clip`` plays as was seen."""
+    def prove(self, clip: Clip, shown: Evaluated, tolerance: float) -> None:
+        """Raise `RootPartError` unless ``clip`` plays as Blender did."""
         for track, time in playback.detours(clip):
             raise RootPartError(
                 f"Nothing was written, because {track.path[-1]} would turn the long way round "
                 f"in {clip.name}, after {time:.3g} seconds"
             )
-        if difference := self.difference(clip, seen, tolerance):
+        if difference := self.difference(clip, shown, tolerance):
             raise RootPartError(f"Nothing was written, because {difference}")
 
-    def difference(self, clip: Clip, seen: Seen, tolerance: float) -> str | None:
+    def difference(self, clip: Clip, shown: Evaluated, tolerance: float) -> str | None:
         """The first part or Bone that Roblox would show elsewhere than Blender, in words."""
         units = self._rig.reading.part_index.units
-        moved = self._played(clip, seen.times)
-        error = (moved - seen.film @ matrix_math.inverse(self._rest)) @ self._corners
+        moved = self._played(clip, shown.times)
+        error = (moved - shown.worlds @ matrix_math.inverse(self._rest)) @ self._corners
         gaps = np.linalg.norm(error, axis=-2).max(axis=-1) * units.studs_per_unit
         # The root stays. Sampling has given its motion to its motors, or has refused it.
         gaps[:, : min(len(self._parts), 1)] = 0
-        allowed = motion_guard.allowance(units, seen.film) + 2 * tolerance * max(self._rig.scale, 1)
+        allowed = motion_guard.allowance(units, shown.worlds) + 2 * tolerance * max(
+            self._rig.scale, 1
+        )
         for column in np.flatnonzero((~(gaps <= allowed)).any(axis=0)):
             row = gaps[:, column].argmax()
             name = self._things[column].name
             return (
                 f"Roblox would play {name} {gaps[row, column]:.3g} studs from where "
-                f"Blender shows it, on frame {seen.frames[row]:g} of {clip.name}"
+                f"Blender shows it, on frame {shown.frames[row]:g} of {clip.name}"
             )
         return None
 

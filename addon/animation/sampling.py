@@ -27,15 +27,15 @@ def movers(rig: Rig) -> list[Object]:
     """Those of the rig's parts, its armature and their carriers that have a motion of their own."""
     part_index, hierarchy = rig.reading.part_index, rig.reading.part_index.hierarchy
     members = [] if rig.root is None else rig.reading.forest.members[rig.root]
-    pending = [part_index.nodes[part] for part in members] + [
-        hierarchy.nodes.get(rig.armature, NONE)
-    ]
-    seen = {NONE}
+    pending = [part_index.nodes[part] for part in members]
+    if rig.armature in hierarchy.nodes:
+        pending.append(hierarchy.nodes[rig.armature])
+    seen = set()
     for node in pending:
-        if node not in seen:
+        if node != NONE and node not in seen:
             seen.add(node)
             pending += [int(hierarchy.parents[node]), int(hierarchy.carriers[node])]
-    objects = (hierarchy.objects[node] for node in sorted(seen - {NONE}))
+    objects = (hierarchy.objects[node] for node in sorted(seen))
     return [obj for obj in objects if obj.constraints or motion_sources.own_motion(obj)]
 
 
@@ -45,6 +45,7 @@ def sources(rig: Rig) -> list[Any]:
 
 
 def animated(rig: Rig) -> list[Any]:
+    """Those of `sources` that have animation data."""
     return [block for block in sources(rig) if block.animation_data]
 
 
@@ -78,6 +79,7 @@ def control_curves(rig: Rig) -> list[list[Any]]:
 
 
 def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
+    """Each control's CFrames in a clip, for a rig that `is_direct`."""
     transforms, hierarchy = [], rig.reading.part_index.hierarchy
     for control, curves in zip(rig.controls, control_curves(rig), strict=True):
         bases = fcurves.bases(control.owner, curves, frames)
@@ -89,6 +91,7 @@ def from_curves(rig: Rig, frames: Sequence[float]) -> list[Array]:
 
 
 def from_blender(rig: Rig, frames: Sequence[float], notes: list[str]) -> list[Array]:
+    """The same for any rig, by evaluating each frame. Warnings are added to ``notes``."""
     part_index, forest = rig.reading.part_index, rig.reading.forest
     armature = rig.armature
     if armature and armature_data(armature).is_built and motion_sources.own_motion(armature):

@@ -31,6 +31,7 @@ _SPREAD = 16
 
 
 def notes(rig: Rig, frames: Array) -> list[str]:
+    """A warning that names all of them, if there are any."""
     objects = _objects(rig)
     lost = [label for obj in objects for label in _of_object(obj)]
     lost += [*_face_bones(rig), *_deformers(rig, objects, frames), *_followers(rig, objects)]
@@ -40,7 +41,7 @@ def notes(rig: Rig, frames: Array) -> list[str]:
 
 
 def _objects(rig: Rig) -> list[Any]:
-    """The rig's parts, all that hangs from them, and what its armature deforms."""
+    """The rig's parts, their descendants, and what its armature deforms."""
     reading, everything = rig.reading, rig.reading.part_index.hierarchy.scene.objects
     members = () if rig.root is None else reading.forest.members[rig.root]
     objects = [reading.objects[part] for part in members]

@@ -1,7 +1,7 @@
-"""Built armatures: one bone for each motor and Bone of an assembly, kept in step with its tree.
+"""Finding built armatures, and judging whether they still fit their assemblies.
 
-The armature hangs from the root part, and its bones drive the pivots, so the parts' own hierarchy
-is the same with it and without it.
+A built armature has one bone for each motor and Bone of an assembly. It is a child of the root
+part, and its bones drive the pivots, so the parts' hierarchy is the same with it and without it.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ...core.animation.channels import Channel, channels_of
+from ...core.animation.channels import Channel, bone_of, channels_of
 from ...core.assemblies.forest import Forest
 from ...core.model.classes import MOTORS
 from ..actions import bone_drivers, inversion
@@ -38,22 +38,20 @@ def find(reading: Reading) -> dict[int, BuiltArmature]:
         if hierarchy.objects[node].pose and hierarchy.data[node].is_built
     ]
     driven: dict[Object, dict[Object, str]] = {}
-    # By way of the records, since the pivot of an idle or restored motor waits outside the scene.
+    # By way of the records, since the pivot of an inactive or restored motor is not in the scene.
     for index, joint_source in enumerate(reading.joint_sources if nodes else ()):
         record = reading.record(index) if joint_source.joint.class_name in MOTORS else None
         if record and record.pivot and (bone := bone_drivers.bone_of(record.pivot)):
             driven.setdefault(bone.id_data, {})[record.pivot] = bone.name
     by_root: dict[int, BuiltArmature] = {}
     for node in nodes:
-        obj, part = hierarchy.objects[node], part_index.part_above[node]
-        if part == NONE:
-            # What it hung from has been deleted.
-            owners = (pivot_data(pivot).owner for pivot in driven.get(obj, ()))
-            part = next(
-                (part_index.part_of[owner] for owner in owners if owner in part_index.part_of), NONE
-            )
-        if part != NONE:
-            built = BuiltArmature(obj, part_index.objects[part], driven.get(obj, {}))
+        armature, above = hierarchy.objects[node], part_index.part_above[node]
+        bones = driven.get(armature, {})
+        # If its parent has been deleted, the pivots that it drives still tell its assembly.
+        owners = (pivot_data(pivot).owner for pivot in bones)
+        parts = (part_index.part_of[owner] for owner in owners if owner in part_index.part_of)
+        if (part := next(parts, None) if above == NONE else above) is not None:
+            built = BuiltArmature(armature, part_index.objects[part], bones)
             by_root.setdefault(reading.forest.root[part], built)
     return by_root
 
@@ -63,12 +61,12 @@ def bones_of(reading: Reading, built: BuiltArmature, channels: list[Channel]) ->
     pose, part_index = built.armature.pose, reading.part_index
     named = {(bone_data(bone).part, bone_data(bone).roblox_name): bone for bone in pose.bones}
     bones = []
-    for _, joint, attachment in channels:
-        if joint is None:
-            point = reading.model.attachments[attachment or 0]
+    for channel in channels:
+        if channel.joint is None:
+            point = bone_of(reading.model, channel)
             bones.append(named.get((part_index.objects[point.part], point.name)))
         else:
-            record = reading.record(joint)
+            record = reading.record(channel.joint)
             pivot = record.pivot if record else None
             bones.append(pose.bones.get(built.bones.get(pivot, "")) if pivot else None)
     return bones
@@ -88,58 +86,62 @@ def is_plain(armature: Any) -> bool:
 
 
 def outdated(reading: Reading) -> list[BuiltArmature]:
-    """The built armatures whose bones no longer fit their assembly's tree."""
-    part_index, forest, misfits = reading.part_index, reading.forest, []
+    """The built armatures whose bones no longer fit their assembly's tree, and can be refitted."""
+    forest, misfits = reading.forest, []
     # Sync leaves an assembly alone if bones give it a motor, or carry its root.
-    riding = {
+    left_alone = {
         forest.root[source.holder]
         for index, source in enumerate(reading.joint_sources)
         if source.origin == "BONE" and not (source.via and forest.joint[source.holder] == index)
     }
     for root, built in find(reading).items():
-        if root in riding:
+        if root in left_alone:
             continue
-        channels = channels_of(forest, root)
-        motors = [channel for channel in channels if channel.joint is not None]
-        bones = bones_of(reading, built, motors)
-        node = part_index.hierarchy.nodes[built.armature]
-        fits = (
-            part_index.part_above[node] == root
-            and matrix_math.is_even(
-                abs(matrix_math.scaling(matrix_math.scales(part_index.hierarchy.world[node])))
-            )
-            and len(motors) == len(built.bones)
-            and all(
-                bone is not None
-                and bone_data(bone).is_reversed == forest.is_reversed(joint or 0)
-                and _stands_at(part_index.hierarchy, bone, reading.joint_sources[joint or 0].pivot)
-                for bone, (_, joint, _) in zip(bones, motors, strict=True)
-            )
-        )
-        if not fits and is_editable(built.armature) and _can_turn(forest, motors, bones):
+        motors = {c.joint: c for c in channels_of(forest, root) if c.joint is not None}
+        bones = dict(zip(motors, bones_of(reading, built, list(motors.values())), strict=True))
+        fits = _fits(reading, root, built, bones)
+        if not fits and is_editable(built.armature) and _can_invert(forest, bones):
             misfits.append(built)
     return misfits
 
 
-def _can_turn(forest: Forest, motors: list[Channel], bones: list[Any]) -> bool:
-    """Whether the bones that must be turned round for a new root would keep their motion."""
-    turning = [
+def _fits(reading: Reading, root: int, built: BuiltArmature, bones: dict[int, Any]) -> bool:
+    """``bones`` has the pose bone of each of the assembly's motors, or None."""
+    hierarchy = reading.part_index.hierarchy
+    node = hierarchy.nodes[built.armature]
+    scale = abs(matrix_math.scaling(matrix_math.scales(hierarchy.world[node])))
+    return bool(
+        reading.part_index.part_above[node] == root
+        and matrix_math.is_even(scale)
+        and len(bones) == len(built.bones)
+        and all(
+            bone is not None
+            and bone_data(bone).is_reversed == reading.forest.is_reversed(motor)
+            and _stands_at(hierarchy, bone, reading.joint_sources[motor].pivot)
+            for motor, bone in bones.items()
+        )
+    )
+
+
+def _can_invert(forest: Forest, bones: dict[int, Any]) -> bool:
+    """Whether the bones that must be inverted for a new root would keep their motion."""
+    inverted = [
         bone
-        for bone, (_, joint, _) in zip(bones, motors, strict=True)
-        if bone and bone_data(bone).is_reversed != forest.is_reversed(joint or 0)
+        for motor, bone in bones.items()
+        if bone and bone_data(bone).is_reversed != forest.is_reversed(motor)
     ]
-    if not turning:
+    if not inverted:
         return True
-    driven = tuple(curve.data_path for curve in fcurves.drivers(turning[0].id_data))
-    prefixes = tuple(map(fcurves.path_prefix, turning))
+    driven = tuple(curve.data_path for curve in fcurves.drivers(inverted[0].id_data))
+    prefixes = tuple(map(fcurves.path_prefix, inverted))
     # With another root the whole body stands elsewhere, which matters to whatever has a target.
     is_constrained = any(
-        constraint.enabled and (bone in turning or getattr(constraint, "target", None))
-        for bone in filter(None, bones)
+        constraint.enabled and (bone in inverted or getattr(constraint, "target", None))
+        for bone in filter(None, bones.values())
         for constraint in bone.constraints
     )
     is_driven = any(path.startswith(prefixes) for path in driven)
-    return not (is_constrained or is_driven or any(map(inversion.is_blended, turning)))
+    return not (is_constrained or is_driven or any(map(inversion.is_blended, inverted)))
 
 
 def _stands_at(hierarchy: Hierarchy, bone: Any, pivot: int | None) -> bool:

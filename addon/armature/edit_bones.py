@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ...core.animation.channels import Channel
+from ...core.animation.channels import Channel, bone_of, frame_of, moved_by
 from ...core.assemblies.forest import Forest
 from ...core.assemblies.pose import pivot_of
 from ...core.cframe import ZERO, CFrame, Vector3
@@ -35,54 +35,46 @@ class RestBone(NamedTuple):
     outwards: Vector3
 
 
-def spots(forest: Forest, channels: list[Channel]) -> list[RestBone]:
+def rest_bones(forest: Forest, root: int, channels: list[Channel]) -> list[RestBone]:
+    """Where the bone of each channel goes, in the assembly of ``root``."""
     model = forest.model
-    motors = {channel.joint: at for at, channel in enumerate(channels) if channel.joint is not None}
-    bones = {c.attachment: at for at, c in enumerate(channels) if c.attachment is not None}
-    first = channels[0]
-    start = (
-        model.attachments[first.attachment or 0].part
-        if first.joint is None
-        else model.joints[first.joint].part0
-    )
-    carriers: dict[int | None, int | None] = {None: None}
-    for part in forest.members[forest.root[start or 0]]:
-        carriers[part] = motors.get(forest.joint[part], carriers[forest.parent[part]])  # type: ignore[arg-type]
-    heirs = {model.attachments[at].parent: at for at in reversed(bones)}
+    motors = {c.joint: index for index, c in enumerate(channels) if c.joint is not None}
+    bones = {c.attachment: index for index, c in enumerate(channels) if c.attachment is not None}
+    # The channel of the nearest motor that moves each part.
+    carriers: dict[int, int | None] = {root: None}
+    for part in forest.members[root][1:]:
+        carriers[part] = motors.get(forest.joint_of(part), carriers[forest.parent_of(part)])
+    points = (model.attachments[index] for index in reversed(bones))
+    first_children = {point.parent: point for point in points}
 
     def end_of(part: int, joint: int, frame: CFrame) -> Vector3:
-        """The next joint if there is just one, or else as far past the middle as this is before."""
-        others = [at for at in forest.joints_at[part] if at in motors and at != joint]
+        """How far a limb goes: to its one other motor, or else to twice as far as its middle."""
+        others = [index for index in forest.joints_at[part] if index in motors and index != joint]
         if len(others) == 1:
             return (frame.inverse() @ pivot_of(model, model.joints[others[0]])).position
         x, y, z = (frame.inverse() @ model.parts[part].cframe).position
         return (2 * x, 2 * y, 2 * z)
 
-    found = []
-    for _, index, attachment in channels:
-        if index is None:
-            point = model.attachments[attachment or 0]
-            heir = heirs.get(attachment)
-            way = (
-                ZERO
-                if heir is None
-                else (point.cframe.inverse() @ model.attachments[heir].cframe).position
-            )
-            parent = carriers[point.part] if point.parent not in bones else bones[point.parent or 0]
-            found.append(RestBone(model.parts[point.part].cframe @ point.cframe, parent, way, way))
+    rests = []
+    for channel in channels:
+        frame = frame_of(model, channel)
+        if (joint := channel.joint) is None:
+            point, child = bone_of(model, channel), first_children.get(channel.attachment)
+            way = ZERO if child is None else (point.cframe.inverse() @ child.cframe).position
+            parent = bones[point.parent] if point.parent in bones else carriers[point.part]
+            rests.append(RestBone(frame, parent, way, way))
         else:
-            joint, moved = model.joints[index], forest.moving_side(index) or 0
-            frame = pivot_of(model, joint)
-            ways = (end_of(part, index, frame) for part in (joint.part1 or 0, moved))
-            found.append(RestBone(frame, carriers[forest.parent[moved]], *ways))
-    return found
+            moved = moved_by(forest, joint)
+            ways = (end_of(part, joint, frame) for part in (model.joints[joint].ends[1], moved))
+            rests.append(RestBone(frame, carriers[forest.parent_of(moved)], *ways))
+    return rests
 
 
-def twist_for(spot: RestBone) -> int:
+def twist_for(rest: RestBone) -> int:
     """The quarter turn that points a bone along its limb, or else up, and best keeps its X."""
-    way = np.array(spot.forwards)
+    way = np.array(rest.forwards)
     if np.linalg.norm(way) < 1e-3:
-        way = np.array(spot.frame.inverse().vector_to_world((0, 1, 0)))
+        way = np.array(rest.frame.inverse().vector_to_world((0, 1, 0)))
     along = matrix_math.QUARTER_TURNS[:, :, 1] @ roblox_axes.swap(way / np.linalg.norm(way))
     return int((along.round(3) + 1e-5 * matrix_math.QUARTER_TURNS[:, 0, 0]).argmax())
 
@@ -90,20 +82,20 @@ def twist_for(spot: RestBone) -> int:
 def lay_out(
     armature: Any, units: Units, bones: Mapping[str, tuple[RestBone, Array]], base: Array
 ) -> None:
-    """Make or move each bone, given its spot and twist. ``base`` is the armature's world matrix."""
+    """Make or move each bone, given its place and twist. ``base`` is the armature's matrix."""
     names, size = list(bones), matrix_math.unit_of(base)
     with _editing(armature):
         edit_bones = armature.data.edit_bones
         made = [edit_bones.get(name) or edit_bones.new(name) for name in names]
         for bone in made:
             bone.use_connect, bone.parent = False, None
-        for bone, (spot, twist) in zip(made, bones.values(), strict=True):
-            along = float(abs(twist[:, 1] @ roblox_axes.swap(spot.outwards)))
+        for bone, (rest, twist) in zip(made, bones.values(), strict=True):
+            along = float(abs(twist[:, 1] @ roblox_axes.swap(rest.outwards)))
             length = max(along, _SHORTEST) / units.studs_per_unit / size[2, 2]
             bone.head, bone.tail = (0, 0, 0), (0, length, 0)
-            frame = units.matrix(spot.frame) @ size @ matrix_math.rigid(twist)
+            frame = units.matrix(rest.frame) @ size @ matrix_math.rigid(twist)
             bone.matrix = Matrix((matrix_math.inverse(base) @ frame).tolist())
-            bone.parent = None if spot.parent is None else made[spot.parent]
+            bone.parent = None if rest.parent is None else made[rest.parent]
 
 
 @contextmanager

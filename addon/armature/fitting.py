@@ -8,7 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...core.animation.channels import Channel, channels_of
+from ...core.animation.channels import Channel, bone_of, channels_of
+from ...core.assemblies.forest import Forest
 from ...core.errors import RootPartError
 from ..actions import action_slots, bake, bone_drivers, inversion
 from ..data import fcurves, matrix_math, names
@@ -34,12 +35,12 @@ def new(changes: Transaction, reading: Reading, root: int) -> BuiltArmature:
 
 
 def take_off(changes: Transaction, built: BuiltArmature) -> None:
-    """Leave the pivots in their pose, and the armature where it stands at rest."""
+    """Make an armature loose. Its pivots keep their pose, and it stays where it is at rest."""
     for pivot in built.bones:
         bone_drivers.disconnect(changes, pivot)
     scene: Any = bpy.context.scene
     world = Hierarchy(scene, [built.armature], at_rest=True).world[0]
-    # Bones that turn under an uneven scale would shear.
+    # Bones that rotate under an uneven scale would shear.
     world = matrix_math.rigid(
         matrix_math.rotations(world[None])[0], world[:3, 3]
     ) @ matrix_math.unit_of(world)
@@ -52,76 +53,82 @@ def put_on(changes: Transaction, reading: Reading, built: BuiltArmature) -> None
 
     ``reading`` is at rest, and from after the assembly was synced.
     """
-    armature = built.armature
-    part_index, forest = reading.part_index, reading.forest
+    armature, part_index, forest = built.armature, reading.part_index, reading.forest
     root = forest.root[part_index.part_of[built.part]]
     channels = channels_of(forest, root)
     pivots = [_pivot(reading, channel) for channel in channels]
     old = bones_of(reading, built, channels) if armature.pose else [None] * len(channels)
-    spots = edit_bones.spots(forest, channels) if channels else []
 
-    # The user's own bones keep their place, so the armature only moves when it is new.
-    is_new, base = not armature.data.bones, np.array(armature.matrix_basis)
-    if is_new:
-        nodes = [part_index.hierarchy.nodes[pivot] for pivot in pivots if pivot] or [
-            part_index.nodes[root]
-        ]
-        size = matrix_math.unit_of(part_index.hierarchy.frame[nodes[0]])
-        base = part_index.units.matrix(part_index.parts[root].cframe) @ size
+    base = _base(reading, root, armature, pivots)
     transforms.set_basis(changes, armature, base)
-    _share_unit(
-        changes,
-        part_index.hierarchy,
-        dict(zip(pivots, old, strict=True)),
-        matrix_math.unit_of(base),
-    )
+    by_pivot = {pivot: bone for pivot, bone in zip(pivots, old, strict=True) if pivot}
+    _share_unit(changes, part_index.hierarchy, by_pivot, matrix_math.unit_of(base))
     labels = takeover.bone_names(armature, channels, pivots, old)
-    twists = [
-        bone_data(known).twist
-        if (known := armature.pose and armature.pose.bones.get(label))
-        else edit_bones.twist_for(spot)
-        for label, spot in zip(labels, spots, strict=True)
-    ]
-    flips = [
-        channel.joint is not None and forest.is_reversed(channel.joint) for channel in channels
-    ]
-    wanted = {
-        label: (spot, matrix_math.QUARTER_TURNS[twist] * (inversion.BONE_FLIP if flip else 1))
-        for label, spot, twist, flip in zip(labels, spots, twists, flips, strict=True)
-    }
-    _swap_in_copy(changes, armature)
-    edit_bones.lay_out(armature, part_index.units, wanted, base)
+    _lay_out(changes, reading, root, armature, dict(zip(labels, channels, strict=True)), base)
 
-    takeover.start_action(
-        changes, armature, [p for p, bone in zip(pivots, old, strict=True) if not bone]
-    )
+    takeover.start_action(changes, armature, [pivot for pivot in by_pivot if not by_pivot[pivot]])
     channelbags = action_slots.claimed(changes, armature)
-    for channel, label, twist, flip, pivot, known in zip(
-        channels, labels, twists, flips, pivots, old, strict=True
-    ):
+    for channel, label, pivot in zip(channels, labels, pivots, strict=True):
         bone = armature.pose.bones[label]
         data = bone_data(bone)
-        changes.set_field(data, BoneData.is_built, True)
-        changes.set_field(data, BoneData.twist, twist)
-        bone.bone.hide = False
-        if data.is_reversed != flip:
+        if data.is_reversed != _is_reversed(forest, channel):
             inversion.invert(changes, bone, channelbags)
         if pivot is None:
-            point = reading.model.attachments[channel.attachment or 0]
+            point = bone_of(reading.model, channel)
             changes.set_field(data, BoneData.part, part_index.objects[point.part])
             changes.set_field(data, BoneData.roblox_name, point.name)
             continue
-        if known is None:
+        if by_pivot[pivot] is None:
             takeover.adopt(changes, pivot, bone, channelbags)
         changes.set_field(data, BoneData.pivot, pivot)
         bone_drivers.connect(changes, pivot, bone)
-    # A bone whose motor is gone keeps its keys, out of sight, in case the motor comes back.
+    _parent_to_root(changes, reading, root, armature)
+
+
+def _base(reading: Reading, root: int, armature: Any, pivots: list[Any]) -> Array:
+    """The armature's world matrix. Bones keep their place, so only one that has none moves."""
+    if armature.data.bones:
+        return np.array(armature.matrix_basis)
+    part_index, hierarchy = reading.part_index, reading.part_index.hierarchy
+    node = next((hierarchy.nodes[pivot] for pivot in pivots if pivot), part_index.nodes[root])
+    unit = matrix_math.unit_of(hierarchy.frame[node])
+    base: Array = part_index.units.matrix(part_index.parts[root].cframe) @ unit
+    return base
+
+
+def _lay_out(
+    changes: Transaction,
+    reading: Reading,
+    root: int,
+    armature: Any,
+    channels: dict[str, Channel],
+    base: Array,
+) -> None:
+    """Give each channel a bone of the name that it is under, and hide the spare ones."""
+    forest, twists, places = reading.forest, {}, {}
+    rests = edit_bones.rest_bones(forest, root, list(channels.values()))
+    for (name, channel), rest in zip(channels.items(), rests, strict=True):
+        bone = armature.pose and armature.pose.bones.get(name)
+        twists[name] = bone_data(bone).twist if bone else edit_bones.twist_for(rest)
+        flip = inversion.BONE_FLIP if _is_reversed(forest, channel) else 1
+        places[name] = rest, matrix_math.QUARTER_TURNS[twists[name]] * flip
+    _swap_in_copy(changes, armature)
+    edit_bones.lay_out(armature, reading.part_index.units, places, base)
     for bone in armature.pose.bones:
-        bone.bone.hide |= bone_data(bone).is_built and bone.name not in wanted
-    _hang(changes, reading, root, armature)
+        data = bone_data(bone)
+        if bone.name in twists:
+            changes.set_field(data, BoneData.is_built, True)
+            changes.set_field(data, BoneData.twist, twists[bone.name])
+        if data.is_built:
+            bone.bone.hide = bone.name not in twists
 
 
-def _pivot(reading: Reading, channel: Channel) -> Any:
+def _is_reversed(forest: Forest, channel: Channel) -> bool:
+    return channel.joint is not None and forest.is_reversed(channel.joint)
+
+
+def _pivot(reading: Reading, channel: Channel) -> Object | None:
+    """None for a Bone."""
     if channel.joint is None:
         return None
     node = reading.joint_sources[channel.joint].pivot
@@ -139,22 +146,15 @@ def _share_unit(
     """Scale pivots as their armature is scaled, so that each slides as far as its bone."""
     frames = {}
     for pivot, bone in bones.items():
-        pivot_unit = (
-            unit if pivot is None else matrix_math.unit_of(hierarchy.frame[hierarchy.nodes[pivot]])
-        )
+        node = hierarchy.nodes[pivot]
+        before = matrix_math.unit_of(hierarchy.frame[node])
         # One that its bone has driven all along keeps the scale that its keys were made for.
-        if not np.allclose(pivot_unit, unit, rtol=1e-4) and (
-            not bone or np.allclose(pivot_unit, matrix_math.EYE)
-        ):
-            frames[hierarchy.nodes[pivot]] = (
-                hierarchy.frame[hierarchy.nodes[pivot]] @ matrix_math.inverse(pivot_unit) @ unit
-            )
-            keyed = (
-                action_slots.claimed(changes, pivot)
-                if fcurves.channelbag_of(pivot.animation_data)
-                else []
-            )
-            bake.change_axes(changes, pivot, keyed, matrix_math.inverse(unit) @ pivot_unit)
+        is_settled = bone and not np.allclose(before, matrix_math.EYE)
+        if not (is_settled or np.allclose(before, unit, rtol=1e-4)):
+            frames[node] = hierarchy.frame[node] @ matrix_math.inverse(before) @ unit
+            is_keyed = fcurves.channelbag_of(pivot.animation_data) is not None
+            channelbags = action_slots.claimed(changes, pivot) if is_keyed else []
+            bake.change_axes(changes, pivot, channelbags, matrix_math.inverse(unit) @ before)
     transforms.set_rest_frames(changes, hierarchy, frames)
 
 
@@ -169,8 +169,8 @@ def _swap_in_copy(changes: Transaction, armature: Any) -> None:
         changes.set(copy, "name", name)
 
 
-def _hang(changes: Transaction, reading: Reading, root: int, armature: Object) -> None:
-    """From the root's spacer if it has one, so that stretching the root leaves the bones alone."""
+def _parent_to_root(changes: Transaction, reading: Reading, root: int, armature: Object) -> None:
+    """To the root's spacer if it has one, so that stretching the root leaves the bones alone."""
     hierarchy, node = reading.part_index.hierarchy, reading.part_index.nodes[root]
     below = np.flatnonzero(hierarchy.parents == node).tolist()
     node = next((child for child in below if hierarchy.roles[child] == "SPACER"), node)

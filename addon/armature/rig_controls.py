@@ -29,6 +29,8 @@ from . import built_armatures
 
 
 class Control(NamedTuple):
+    """What the user keys in Blender to move one channel."""
+
     channel: Channel
     #: The pivot or pose bone. None for a motor that Sync has left alone.
     owner: Any
@@ -37,23 +39,26 @@ class Control(NamedTuple):
     is_reversed: bool
     #: The size in studs, as the Animator counts them, of one unit of the owner's location.
     unit: float
+    #: See `reach_of`.
     reach: float
 
     def transforms(self, bases: Array) -> Array:
         """The CFrames that the Pose must have, for these local transforms of the owner."""
-        turn = matrix_math.rigid(self.twist)
-        matrices = turn @ bases @ turn.T
+        twist = matrix_math.rigid(self.twist)
+        matrices = twist @ bases @ twist.T
         return Units(self.unit).rows(np.linalg.inv(matrices) if self.is_reversed else matrices)
 
     def bases(self, cframes: Array) -> Array:
         """The reverse of `transforms`."""
-        turn, matrices = matrix_math.rigid(self.twist), Units(self.unit).matrices(cframes)
-        bases: Array = turn.T @ (np.linalg.inv(matrices) if self.is_reversed else matrices) @ turn
+        twist, matrices = matrix_math.rigid(self.twist), Units(self.unit).matrices(cframes)
+        bases: Array = twist.T @ (np.linalg.inv(matrices) if self.is_reversed else matrices) @ twist
         return bases
 
 
 @dataclass(eq=False)
 class Rig:
+    """All that one clip can move."""
+
     reading: Reading
     #: None for an armature that only bends meshes.
     root: int | None
@@ -73,13 +78,8 @@ def around(scene: Scene, obj: Object | None) -> Rig:
     """The rig of a part, pivot or armature. Without one, the scene's only rig."""
     obj = selection.part_object(obj)
     reading = read(scene, Scope.of_motors(scene, obj), at_rest=True)
-    part_index = reading.part_index
-    node = part_index.hierarchy.nodes.get(obj, NONE)
-    part = NONE if node == NONE else int(part_index.part_at[node])
-    if obj is not None and obj.pose:
-        riders = (index for index in range(len(part_index.nodes)) if _is_rider(reading, index, obj))
-        part = part_index.part_above[node] if armature_data(obj).is_built else next(riders, NONE)
-    if part != NONE and (rig := of_assembly(reading, part)).controls:
+    part = None if obj is None else _part_for(reading, obj)
+    if part is not None and (rig := of_assembly(reading, part)).controls:
         return rig
     skin = motion_sources.skinning(obj) if obj is not None else None
     if skin or (obj is not None and obj.pose):
@@ -94,13 +94,26 @@ def around(scene: Scene, obj: Object | None) -> Rig:
     return rigs[0]
 
 
+def _part_for(reading: Reading, obj: Object) -> int | None:
+    """A part of the assembly that a part, a helper or an armature belongs to."""
+    part_index = reading.part_index
+    if obj.pose and not armature_data(obj).is_built:
+        parts = range(len(part_index.nodes))
+        return next((part for part in parts if _is_rider(reading, part, obj)), None)
+    if (node := part_index.hierarchy.nodes.get(obj)) is None:
+        return None
+    part = int((part_index.part_above if obj.pose else part_index.part_at)[node])
+    return None if part == NONE else part
+
+
 def _is_rider(reading: Reading, part: int, armature: Object) -> bool:
-    obj, seat = reading.objects[part], bone_joints.carrying_bone(reading.part_index, part)
+    obj, carrier = reading.objects[part], bone_joints.carrying_bone(reading.part_index, part)
     skin = part_data(obj).is_off_bones and motion_sources.skinning(obj)
-    return armature in (seat and seat[0], skin and skin.object)
+    return armature in (carrier and carrier[0], skin and skin.object)
 
 
 def every(reading: Reading) -> list[Rig]:
+    """Each assembly that has a channel, and each other armature that deforms a part."""
     forest, objects = reading.forest, reading.part_index.objects
     holders = {point.part for point in reading.model.attachments if point.is_bone}
     roots = sorted(
@@ -117,6 +130,7 @@ def every(reading: Reading) -> list[Rig]:
 
 
 def of_assembly(reading: Reading, part: int) -> Rig:
+    """The rig of the assembly that holds ``part``. It may have no controls."""
     part_index, forest = reading.part_index, reading.forest
     root, channels = forest.root[part], channels_of(forest, part)
     built = built_armatures.find(reading).get(root) if channels else None
@@ -139,8 +153,11 @@ def of_assembly(reading: Reading, part: int) -> Rig:
             Control(channel, owner, twist, is_reversed, unit * size, reach_of(forest, channel))
         )
     skins = _skins(reading, root)
-    seats = (bone_joints.carrying_bone(part_index, member) for member in forest.members[root])
-    carriers = [*(seat[0] for seat in seats if seat), *(bone.id_data for bone in skins.values())]
+    carried = (bone_joints.carrying_bone(part_index, member) for member in forest.members[root])
+    carriers = [
+        *(carrier[0] for carrier in carried if carrier),
+        *(bone.id_data for bone in skins.values()),
+    ]
     armature = built.armature if built else next(iter(carriers), None)
     return Rig(reading, root, armature, controls, skins, scale)
 
@@ -149,13 +166,13 @@ def _skins(reading: Reading, root: int) -> dict[int, Any]:
     forest, model = reading.forest, reading.model
     bones: dict[Any, Any] = {}
     for part in forest.members[root]:
-        obj, joint = reading.objects[part], forest.joint[part]
+        obj, parent = reading.objects[part], forest.parent[part]
         if part_data(obj).is_off_bones and (skin := motion_sources.skinning(obj)):
             name = motion_sources.sole_bone(obj, skin.object) or model.parts[part].name
             if bone := skin.object.pose.bones.get(name):
                 bones[part] = bone
-        elif forest.parent[part] in bones and model.joints[joint or 0].class_name not in MOTORS:
-            bones[part] = bones[forest.parent[part]]
+        elif parent in bones and model.joints[forest.joint_of(part)].class_name not in MOTORS:
+            bones[part] = bones[parent]
     return bones
 
 

@@ -57,8 +57,8 @@ def _pose_of(bone: Any) -> Array:
         local = bone.id_data.convert_space(
             pose_bone=bone, matrix=bone.matrix, from_space="POSE", to_space="LOCAL"
         )
-    turn = matrix_math.rigid(bone_drivers.twist_of(bone))
-    pose: Array = turn @ np.array(local) @ turn.T
+    twist = matrix_math.rigid(bone_drivers.twist_of(bone))
+    pose: Array = twist @ np.array(local) @ twist.T
     return pose
 
 
@@ -88,6 +88,7 @@ def revived(reading: Reading, joints: list[Joint]) -> list[Joint]:
 
 
 def _is_missed(bone: Any) -> bool:
+    """Whether a bone is spare, and has keys or a pose that a new motor should take over."""
     prefix, channelbags = fcurves.path_prefix(bone), action_slots.of(bone.id_data)
     is_keyed = any(
         curve.data_path.startswith(prefix)
@@ -98,20 +99,21 @@ def _is_missed(bone: Any) -> bool:
 
 
 def _on_bone(reading: Reading, joint: Joint, bone: Any) -> Joint:
+    """The joint with its pivot at a spare bone, and with that bone's pose as its Transform."""
     units, parts = reading.part_index.units, reading.model.parts
-    turn = matrix_math.rigid(bone_drivers.twist_of(bone))
-    posed = np.array(bone.id_data.matrix_world @ bone.matrix) @ turn.T
+    twist = matrix_math.rigid(bone_drivers.twist_of(bone))
+    posed = np.array(bone.id_data.matrix_world @ bone.matrix) @ twist.T
     ends = [units.cframe(posed @ matrix_math.inverse(_pose_of(bone))), units.cframe(posed)]
     first, second = ends[::-1] if bone_data(bone).is_reversed else ends
     return joint._replace(
-        c0=parts[joint.part0 or 0].cframe.inverse() @ first,
-        c1=parts[joint.part1 or 0].cframe.inverse() @ second,
+        c0=parts[joint.ends[0]].cframe.inverse() @ first,
+        c1=parts[joint.ends[1]].cframe.inverse() @ second,
         transform=first.inverse() @ second,
     )
 
 
 def release(changes: Transaction, reading: Reading, built: BuiltArmature) -> None:
-    """Let new pivots take over the bones whose own are on their way out. Only keys move those."""
+    """Make the bones of replaced pivots spare: unposed, and with nothing but keys to move them."""
     records = map(reading.record, range(len(reading.joint_sources)))
     staying = {record.pivot for record in records if record}
     armature = built.armature

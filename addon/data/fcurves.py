@@ -279,7 +279,7 @@ def bases(owner: Any, curves: Any, frames: Any) -> Array:
         return sampled(owner, name, curves, frames)
 
     mode, path = owner.rotation_mode, rotation_path(owner)
-    turns, locations, scales = (
+    axes, locations, scales = (
         matrix_math.rotation_matrices(mode, value(path)),
         value("location"),
         value("scale"),
@@ -287,8 +287,8 @@ def bases(owner: Any, curves: Any, frames: Any) -> Array:
     if isinstance(owner, Object):
         locations, scales = locations + value("delta_location"), scales * value("delta_scale")
         if mode != "AXIS_ANGLE":
-            turns = matrix_math.rotation_matrices(mode, value(f"delta_{path}")) @ turns
-    return matrix_math.rigid(turns * scales[:, None, :], locations)
+            axes = matrix_math.rotation_matrices(mode, value(f"delta_{path}")) @ axes
+    return matrix_math.rigid(axes * scales[:, None, :], locations)
 
 
 def basis_at(obj: Object, frame: float) -> Array:

@@ -16,7 +16,7 @@ Keys on its pivots move to the bones"""
     bl_label = "Build Armature"
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
-        armature = build_armature.build(context.scene, reading.objects[part])
+        armature = build_armature.build(reading, part)
         if context.mode == "OBJECT":
             selection.select(context, [armature])
 
@@ -29,7 +29,7 @@ class ROOTPART_OT_remove_armature(PartCommand):
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
         obj = reading.objects[part]
-        build_armature.remove(context.scene, obj)
+        build_armature.remove(reading, part)
         selection.select(context, [obj])
         context.view_layer.objects.active = obj
 

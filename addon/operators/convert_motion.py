@@ -6,6 +6,7 @@ from bpy.props import StringProperty
 
 from ...core.errors import RootPartError
 from ...core.wording import counted
+from ..read.reading import read
 from ..rigging import convert_motion
 from .base import Command, active_object, selected_objects
 
@@ -28,8 +29,9 @@ keyed pivots, over all their frames, and mute the originals"""
         if self.part:
             chosen = [context.scene.objects.get(self.part)]
         armatures = {obj for obj in chosen if obj and obj.pose}
-        chosen += convert_motion.riders_of(context.scene, armatures)
-        keyed, notes = convert_motion.convert(context.scene, chosen)
+        rest = read(context.scene, at_rest=True)
+        chosen += convert_motion.riders_of(rest, armatures)
+        keyed, notes = convert_motion.convert(rest, chosen)
         self.warn(notes)
         return f"Converted, with {counted(len(keyed), 'keyed motor')}"
 
@@ -47,10 +49,11 @@ whole animation. Smoothly skinned meshes stay on the armature"""
         return None if obj and obj.pose else "The active object must be an armature"
 
     def run(self, context: Any) -> str:
-        pieces = convert_motion.riders_of(context.scene, [active_object(context)])
+        rest = read(context.scene, at_rest=True)
+        pieces = convert_motion.riders_of(rest, [active_object(context)])
         if not pieces:
             raise RootPartError("No mesh is parented to a bone of it, or weighted to just one")
-        self.warn(convert_motion.convert(context.scene, pieces).notes)
+        self.warn(convert_motion.convert(rest, pieces).notes)
         return f"Converted {counted(len(pieces), 'piece')}"
 
 

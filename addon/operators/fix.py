@@ -37,7 +37,7 @@ class ROOTPART_OT_fix(Command):
         if finding.command == "sync":
             sync(context.scene, set(objects))
         elif finding.command == "convert_motion":
-            convert_motion.convert(context.scene, objects)
+            convert_motion.convert(read(context.scene, at_rest=True), objects)
         elif finding.edits:
             self.warn_of(apply_edits.apply(reading, finding.edits).refusals.values())
         else:

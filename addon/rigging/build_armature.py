@@ -22,15 +22,16 @@ from ..sync import motion_guard
 from ..sync.synchronise import sync_reading
 
 
-def build(scene: Scene, obj: Object) -> Any:
-    """The armature of the assembly that holds the part ``obj``, new or fitted again."""
+def build(reading: Reading, part: int) -> Any:
+    """The armature of the assembly that holds ``part``, new or fitted again."""
+    scene, obj = reading.part_index.hierarchy.scene, reading.objects[part]
     with transaction() as changes:
         unkeyed_values.guard(changes)
-        refusals = sync_reading(changes, read(scene), [obj]).refusals
-        reading = read(scene)
+        refusals = sync_reading(changes, reading, [obj]).refusals
+        reading = read(scene, at_rest=True)
         root = reading.forest.root[reading.part_of(obj)]
         if root >= len(reading.part_index.nodes) or not is_editable(reading.objects[root]):
-            raise RootPartError("An armature cannot be nodes for linked parts")
+            raise RootPartError("An armature cannot be built for linked parts")
         if root in refusals:
             raise RootPartError(f"Sync leaves this assembly alone: {refusals[root].cause}")
         if not channels_of(reading.forest, root):
@@ -43,16 +44,16 @@ def build(scene: Scene, obj: Object) -> Any:
             if built:
                 fitting.take_off(changes, built)
             built = built or fitting.new(changes, reading, root)
-            fitting.put_on(changes, read(scene, at_rest=True), built)
+            fitting.put_on(changes, reading, built)
         return built.armature
 
 
-def remove(scene: Scene, obj: Object) -> None:
+def remove(reading: Reading, part: int) -> None:
     """Move what the armature plays to the pivots. Its other actions wait for the next armature."""
+    scene, obj = reading.part_index.hierarchy.scene, reading.objects[part]
+    root = reading.forest.root[part]
     with transaction() as changes:
         unkeyed_values.guard(changes)
-        reading = read(scene)
-        root = reading.forest.root[reading.part_of(obj)]
         built = built_armatures.find(reading).get(root)
         if built is None:
             raise RootPartError(f"The assembly of {obj.name} has no built armature")
@@ -85,7 +86,7 @@ def remove(scene: Scene, obj: Object) -> None:
 
 
 def _moved_parts(reading: Reading, root: int) -> list[Any]:
-    """The parts of an assembly that hang from a pivot."""
+    """The parts of an assembly that are children of a pivot."""
     members = (reading.objects[part] for part in reading.forest.members[root])
     return [obj for obj in members if obj.parent and object_data(obj.parent).role == "PIVOT"]
 
@@ -99,6 +100,7 @@ def _alike(parts: list[Any]) -> list[Object]:
 def _hand_back(
     changes: Transaction, built: BuiltArmature, playing: fcurves.Channelbag | None
 ) -> None:
+    """Give each pivot the pose of its bone, and the curves that the bone has in ``playing``."""
     action = None
     curves = list(playing.curves()) if playing else []
     for pivot, name in built.bones.items():

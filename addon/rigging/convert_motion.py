@@ -11,8 +11,9 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Object
 
+from ...core.animation.channels import moved_by
 from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.errors import RootPartError
@@ -25,35 +26,40 @@ from ..data.transaction import Transaction, transaction
 from ..objects import motion_sources, timing, transforms
 from ..objects.timing import Timeline
 from ..read import bone_joints
+from ..read.joint_source import Origin
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
 from ..sync import motion_guard, store_growth, take_over, write_records
 from ..sync.plan import Plan
 from ..sync.synchronise import sync_reading
 from . import other_actions
-from .other_actions import Reel
+from .other_actions import SampledMotion
+
+#: Keys on these would switch a muted constraint or simulation back on.
+_SWITCHES = ("constraints[", "rigid_body.")
 
 
 class Outcome(NamedTuple):
+    #: The pivots that got keys.
     keyed: list[Object]
     #: What the user should know.
     notes: list[str]
 
 
-def convert(scene: Scene, objects: Collection[Object]) -> Outcome:
-    """Convert the assemblies of ``objects``, over all their frames."""
-    with transaction() as changes, at_rest(changes, scene, objects) as outcome:
+def convert(rest: Reading, objects: Collection[Object]) -> Outcome:
+    """Convert the assemblies of ``objects``, over all their frames. The reading is at rest."""
+    with transaction() as changes, at_rest(changes, rest, objects) as outcome:
         return outcome
 
 
 @contextmanager
-def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> Iterator[Outcome]:
+def at_rest(changes: Transaction, rest: Reading, objects: Collection[Object]) -> Iterator[Outcome]:
     """The assemblies of ``objects`` stand still and unparented while the block edits their joints.
 
     Then they move as before, by keyed pivots, and the outcome is filled in.
     """
     unkeyed_values.guard(changes)
-    rest = read(scene, at_rest=True)
+    scene = rest.part_index.hierarchy.scene
     store_growth.settle(changes, rest)
     part_index, forest = rest.part_index, rest.forest
     roots = {forest.root[part_index.part_of[obj]] for obj in objects if obj in part_index.part_of}
@@ -66,56 +72,56 @@ def at_rest(changes: Transaction, scene: Scene, objects: Collection[Object]) -> 
         raise RootPartError("Linked parts cannot be converted")
     animations = filter(None, (block.animation_data for block in timing.sources(pieces)))
     actions = [animation.action for animation in animations if animation.action]
-    reel, outcome = Reel.of(part_index, members), Outcome([], [])
-    others = other_actions.film(part_index, members, outcome.notes)
+    motion, outcome = SampledMotion.of(part_index, members), Outcome([], [])
+    others = other_actions.sample(part_index, members, outcome.notes)
 
-    with motion_guard.preserved(scene, pieces, reel.timeline.frames):
+    with motion_guard.preserved(scene, pieces, motion.timeline.frames):
         armatures = [built for root, built in built_armatures.find(rest).items() if root in roots]
         driven = {pivot for built in armatures for pivot in _left_to_bones(rest, built)}
-        _write_joints(changes, rest, reel, driven)
+        _write_joints(changes, rest, motion, driven)
         for built in armatures:
             fitting.take_off(changes, built)
         for part in members:
             detach(changes, part_index, part)
         yield outcome
 
-        for refusal in (mirrored := sync_reading(changes, read(scene), pieces)).refusals.values():
-            if mirrored.reading.part_index.objects[refusal.part] in reel.paths:
+        for refusal in (synced := sync_reading(changes, read(scene), pieces)).refusals.values():
+            if synced.reading.part_index.objects[refusal.part] in motion.paths:
                 raise RootPartError(f"Cannot convert: {refusal.cause}")
-        keyed = _key(changes, read(scene, at_rest=True), reel, driven)
+        converted = read(scene, at_rest=True)
+        keyed = _key(changes, converted, motion, driven)
         outcome.keyed.extend(keyed)
         for pivot in keyed if actions else ():
             action_slots.inherit(pivot.animation_data.action, actions)
         for built in armatures:
-            takeover.release(changes, read(scene), built)
-            fitting.put_on(changes, read(scene, at_rest=True), built)
-        for shelf in others:
-            other_actions.stock(changes, scene, shelf)
+            takeover.release(changes, converted, built)
+            fitting.put_on(changes, converted, built)
+        for sampled in others:
+            converted = other_actions.key(changes, converted, sampled)
         scene.frame_set(scene.frame_current, subframe=scene.frame_subframe)
 
 
-def riders_of(scene: Scene, armatures: Collection[Object]) -> list[Object]:
-    """The parts that ride on the bones of these armatures."""
-    if not armatures:
-        return []
-    part_index = read(scene).part_index
-    seats = (bone_joints.carrying_bone(part_index, part) for part in range(len(part_index.nodes)))
+def riders_of(reading: Reading, armatures: Collection[Object]) -> list[Object]:
+    """The parts that the bones of these armatures carry."""
+    part_index = reading.part_index
     return [
         obj
-        for obj, seat in zip(part_index.objects, seats, strict=True)
-        if seat and seat[0] in armatures
+        for part, obj in enumerate(part_index.objects if armatures else ())
+        if (carrier := bone_joints.carrying_bone(part_index, part)) and carrier[0] in armatures
     ]
 
 
-def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[Object]) -> None:
-    """Make every joint a record at rest. Only the ``driven`` pivots, and idle ones, stay."""
+def _write_joints(
+    changes: Transaction, rest: Reading, motion: SampledMotion, driven: set[Object]
+) -> None:
+    """Make every joint a record at rest. Only the ``driven`` pivots, and inactive ones, stay."""
     part_index = rest.part_index
     for index, joint_source in enumerate(rest.joint_sources):
         joint, holder = joint_source.joint, part_index.objects[joint_source.holder]
-        if holder not in reel.paths or joint.part0 is None:
+        if holder not in motion.paths or joint.part0 is None:
             continue
         is_active = rest.forest.reason[index] is None
-        moves = is_active and _moves(reel.turns(part_index, joint))
+        moves = is_active and _moves(motion.transforms(part_index, joint))
         if moves and joint.class_name not in MOTORS:
             joint = joint._replace(class_name="Motor6D", name="Motor6D")
         slot = joint_source.slot
@@ -125,7 +131,7 @@ def _write_joints(changes: Transaction, rest: Reading, reel: Reel, driven: set[O
                 changes, part_index, joint_source._replace(origin=_kept_origin(joint_source.origin))
             )
         record = changes.writable(part_data(holder)).joints[slot]
-        write_records.fill(record, joint, part_index.objects[joint.part0 or 0])
+        write_records.fill(record, joint, part_index.objects[joint.ends[0]])
         # The originals are gone for good, so Restore has nothing to bring back.
         record.made_from = "RECORD"
         record.is_mirrored, record.moving_side = False, object_records.INACTIVE
@@ -152,7 +158,7 @@ def _left_to_bones(rest: Reading, built: built_armatures.BuiltArmature) -> set[O
 
 def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:
     """Whether its bone alone moves a motor, the right way round."""
-    moved = rest.objects[rest.forest.moving_side(index) or 0]
+    moved = rest.objects[moved_by(rest.forest, index)]
     is_alone = bone_drivers.is_sole_mover(pivot) and not pivot.constraints
     is_carried = moved.parent == pivot and not (
         moved.constraints or motion_sources.own_motion(moved)
@@ -162,32 +168,35 @@ def _is_on_bone(rest: Reading, index: int, pivot: Object) -> bool:
     )
 
 
-def _key(changes: Transaction, rest: Reading, reel: Reel, driven: set[Object]) -> list[Any]:
-    """Key the motors and roots of synced assemblies, so that their parts follow ``reel``."""
-    part_index, forest, timeline, keyed = rest.part_index, rest.forest, reel.timeline, []
-    for root in {forest.root[part_index.part_of[obj]] for obj in reel.paths}:
+def _key(
+    changes: Transaction, rest: Reading, motion: SampledMotion, driven: set[Object]
+) -> list[Any]:
+    """Key the motors and roots of synced assemblies, so that their parts follow ``motion``."""
+    part_index, forest, timeline, keyed = rest.part_index, rest.forest, motion.timeline, []
+    for root in {forest.root[part_index.part_of[obj]] for obj in motion.paths}:
         for part in forest.members[root][1:]:
-            index = forest.joint[part] or 0
+            index = forest.joint_of(part)
             joint, pivot = rest.model.joints[index], (record := rest.record(index)) and record.pivot
             if pivot and pivot not in driven:
-                turns = reel.turns(part_index, joint)
-                if _moves(turns):
-                    matrices = part_index.units.matrices(turns)
+                cframes = motion.transforms(part_index, joint)
+                if _moves(cframes):
+                    matrices = part_index.units.matrices(cframes)
                     matrices = (
                         np.linalg.inv(matrices) if pivot_data(pivot).is_reversed else matrices
                     )
                     bake.key_object(changes, pivot, timeline, matrices)
                     keyed.append(pivot)
-        _carry(changes, part_index, root, timeline, reel.path(part_index, root))
+        _carry(changes, part_index, root, timeline, motion.path(part_index, root))
     return keyed
 
 
-def _kept_origin(origin: Any) -> Any:
+def _kept_origin(origin: Origin) -> Origin:
+    """Only a rigid body constraint needs muting as Sync would. `detach` sees to the rest."""
     return origin if origin == "RIGID_BODY" else "RECORD"
 
 
-def _moves(turns: list[CFrame]) -> bool:
-    return any(max(pose.apart(turn, IDENTITY)) > 1e-4 for turn in turns)
+def _moves(cframes: list[CFrame]) -> bool:
+    return any(max(pose.apart(cframe, IDENTITY)) > 1e-4 for cframe in cframes)
 
 
 def detach(changes: Transaction, part_index: PartIndex, part: int) -> None:
@@ -209,9 +218,6 @@ def detach(changes: Transaction, part_index: PartIndex, part: int) -> None:
     data.link = data.home = None
     data.muted.clear()
     transforms.set_basis(changes, obj, part_index.hierarchy.world[part_index.nodes[part]])
-
-
-_SWITCHES = ("constraints[", "rigid_body.")
 
 
 def _carry(

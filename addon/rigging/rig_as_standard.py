@@ -54,7 +54,7 @@ def rig_as(
             is_moving = _is_moving(reading, body.parts.values())
         frames = timing.of_blocks(scene, timing.sources(pieces)).frames
         with (
-            convert_motion.at_rest(changes, scene, pieces)
+            convert_motion.at_rest(changes, read(scene, at_rest=True), pieces)
             if is_moving
             else motion_guard.preserved(scene, [*pieces, *cages], frames)
         ) as outcome:

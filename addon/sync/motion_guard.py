@@ -25,11 +25,11 @@ from ..read.reading import Reading
 _NOTICEABLE = 0.002
 #: What float32 loses down a hierarchy, as a share of the distance from the origin.
 _NOISE = 4e-6
-#: How many frames are shown where curves vouch for all of them.
-_SHOWN = 6
+#: How many frames are evaluated where the curves can be compared on all of them.
+_EVALUATED = 6
 
 
-class Camera:
+class WorldMatrices:
     """Reads Blender's own world matrices, of objects and pose bones."""
 
     def __init__(self, things: Sequence[Any], skins: Mapping[Object, Any] | None = None) -> None:
@@ -47,7 +47,8 @@ class Camera:
             if row not in self._bones and (bone := (skins or {}).get(thing) or _sole_bone(thing))
         }
 
-    def shot(self) -> Array:
+    def now(self) -> Array:
+        """One for each thing. That of a skinned object includes what its bone does to it."""
         every = np.empty((len(bpy.data.objects), 4, 4), np.float32)
         bpy.data.objects.foreach_get("matrix_world", every.ravel())
         matrices: Array = every[self._rows].swapaxes(1, 2).astype(float)
@@ -61,10 +62,10 @@ class Camera:
             )
         return matrices
 
-    def film(self, scene: Scene, frames: Sequence[float]) -> Array:
-        """A `shot` on each frame."""
+    def on_frames(self, scene: Scene, frames: Sequence[float]) -> Array:
+        """`now`, on each frame."""
         with frame_stepping.frames_visited(scene, frames, self.objects) as visits:
-            return np.array([self.shot() for _ in visits])
+            return np.array([self.now() for _ in visits])
 
 
 def _sole_bone(obj: Object) -> Any:
@@ -73,9 +74,9 @@ def _sole_bone(obj: Object) -> Any:
     return skin.object.pose.bones[name] if name else None
 
 
-def allowance(units: Units, film: Array) -> float:
-    """How far apart, in studs, two places in a film may be and still count as one."""
-    reach = np.nan_to_num(abs(film[..., :3, 3])).max(initial=0)
+def allowance(units: Units, worlds: Array) -> float:
+    """How far apart, in studs, two of these world matrices may be and still count as one."""
+    reach = np.nan_to_num(abs(worlds[..., :3, 3])).max(initial=0)
     return _NOTICEABLE + _NOISE * float(reach) * units.studs_per_unit
 
 
@@ -88,9 +89,9 @@ def preserved(
     ``pivots`` are given by a block that does nothing but move their keys.
     """
     with _curves_preserved(scene, list(pivots), frames) as frames:
-        before = Camera(objects).film(scene, frames.tolist())
+        before = WorldMatrices(objects).on_frames(scene, frames.tolist())
         yield
-    after = Camera(objects).film(scene, frames.tolist())
+    after = WorldMatrices(objects).on_frames(scene, frames.tolist())
     _compare(scene, objects, frames, _steadied(before), _steadied(after), before)
 
 
@@ -107,9 +108,9 @@ def joints_preserved(reading: Reading) -> Iterator[None]:
     # Between frames, a translation that was resampled is only close.
     frames = np.unique(timing.of_blocks(scene, timing.sources(ends)).frames.round())
     with _curves_preserved(scene, list(motors.values()), frames) as frames:
-        before = Camera(ends).film(scene, frames.tolist())
+        before = WorldMatrices(ends).on_frames(scene, frames.tolist())
         yield
-    after = Camera(ends).film(scene, frames.tolist())
+    after = WorldMatrices(ends).on_frames(scene, frames.tolist())
     old, new = (
         matrix_math.inverse(worlds[:, ::2]) @ worlds[:, 1::2]
         for worlds in map(_rigid, (before, after))
@@ -119,38 +120,37 @@ def joints_preserved(reading: Reading) -> Iterator[None]:
 
 
 def _motors_at_stake(reading: Reading) -> dict[tuple[int, int], Object]:
-    """The ends and pivots of the animated motors of each assembly where one is to turn round."""
+    """The ends and pivots of the animated motors of each assembly where one is to be inverted."""
     hierarchy, forest = reading.part_index.hierarchy, reading.forest
     motors = {
-        index: (joint_source.joint.part0 or 0, joint_source.holder)
+        index: (*joint_source.joint.ends, pivot)
         for index, joint_source in enumerate(reading.joint_sources if hierarchy.motions else ())
-        if joint_source.pivot in hierarchy.motions and forest.reason[index] is None
+        if (pivot := joint_source.pivot) in hierarchy.motions and forest.reason[index] is None
     }
     roots = {
-        forest.root[part]
-        for index, (_, part) in motors.items()
-        if forest.is_reversed(index)
-        != hierarchy.data[reading.joint_sources[index].pivot or 0].is_reversed
+        forest.root[part1]
+        for index, (_, part1, pivot) in motors.items()
+        if forest.is_reversed(index) != hierarchy.data[pivot].is_reversed
     }
     return {
-        ends: hierarchy.objects[reading.joint_sources[index].pivot or 0]
-        for index, ends in motors.items()
-        if forest.root[ends[1]] in roots
+        (part0, part1): hierarchy.objects[pivot]
+        for part0, part1, pivot in motors.values()
+        if forest.root[part1] in roots
     }
 
 
 @contextmanager
 def _curves_preserved(scene: Scene, pivots: list[Any], frames: Array) -> Iterator[Array]:
-    """Compare what the curves of plainly keyed pivots say. Gives the frames that must be shown too.
+    """Compare what the curves of plainly keyed pivots say. Gives the frames to evaluate as well.
 
-    Each frame that is shown costs as much as the whole scene does, and a curve costs nothing.
+    Each frame that is evaluated costs as much as the whole scene does, and a curve costs nothing.
     """
     if not (pivots and all(map(_is_plain, pivots))):
         yield frames
         return
-    before = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
-    yield spread(frames, _SHOWN)
-    after = np.stack([_keyed_turns(pivot, frames) for pivot in pivots], axis=1)
+    before = np.stack([_keyed_transforms(pivot, frames) for pivot in pivots], axis=1)
+    yield spread(frames, _EVALUATED)
+    after = np.stack([_keyed_transforms(pivot, frames) for pivot in pivots], axis=1)
     owners = [pivot_data(pivot).owner or pivot for pivot in pivots]
     _compare(scene, owners, frames, before, after, before)
 
@@ -170,26 +170,26 @@ def _is_plain(pivot: Any) -> bool:
     return not (pivot.constraints or fcurves.drivers(pivot) or fcurves.has_strips(pivot))
 
 
-def _keyed_turns(pivot: Any, frames: Array) -> Array:
+def _keyed_transforms(pivot: Any, frames: Array) -> Array:
     """What the curves of a pivot, or of its bone, do to Part1 on each frame."""
     owner = bone_drivers.bone_of(pivot) or pivot
-    turns = fcurves.bases(owner, fcurves.active_curves(owner.id_data), frames.tolist())
+    matrices = fcurves.bases(owner, fcurves.active_curves(owner.id_data), frames.tolist())
     if owner != pivot:
         twist = matrix_math.rigid(bone_drivers.twist_of(owner))
-        turns = twist @ turns @ twist.T
-    turns = _rigid(turns[None])[0]
-    return matrix_math.inverse(turns) if pivot_data(pivot).is_reversed else turns
+        matrices = twist @ matrices @ twist.T
+    matrices = _rigid(matrices[None])[0]
+    return matrix_math.inverse(matrices) if pivot_data(pivot).is_reversed else matrices
 
 
-def _rigid(film: Array) -> Array:
-    turns = matrix_math.rotations(film.reshape(-1, 4, 4)).reshape(*film.shape[:2], 3, 3)
-    return matrix_math.rigid(turns, film[..., :3, 3])
+def _rigid(worlds: Array) -> Array:
+    axes = matrix_math.rotations(worlds.reshape(-1, 4, 4)).reshape(*worlds.shape[:2], 3, 3)
+    return matrix_math.rigid(axes, worlds[..., :3, 3])
 
 
-def _steadied(film: Array) -> Array:
+def _steadied(worlds: Array) -> Array:
     """Without the scale that each object starts with, which Sync may move into its mesh."""
-    scales = matrix_math.scales(film[0])
-    steadied: Array = film @ matrix_math.scaling(1 / np.where(scales, scales, 1))
+    scales = matrix_math.scales(worlds[0])
+    steadied: Array = worlds @ matrix_math.scaling(1 / np.where(scales, scales, 1))
     return steadied
 
 
@@ -202,10 +202,11 @@ def _compare(
     shown: Array,
     advice: str = "",
 ) -> None:
+    """Raise `RootPartError` where matrices differ, by frame and object. See `allowance`."""
     units, change = Units.of(scene), new - old
     sizes = np.max([obj.dimensions[:] for obj in objects], axis=1, initial=1 / units.studs_per_unit)
-    turns = np.linalg.norm(change[..., :3, :3], axis=-2).max(axis=-1)
-    gaps = (np.linalg.norm(change[..., :3, 3], axis=-1) + turns * sizes) * units.studs_per_unit
+    swings = np.linalg.norm(change[..., :3, :3], axis=-2).max(axis=-1)
+    gaps = (np.linalg.norm(change[..., :3, 3], axis=-1) + swings * sizes) * units.studs_per_unit
     # The first object that is off is the cause, since parents come first.
     for column in np.flatnonzero((gaps > allowance(units, shown)).any(axis=0)).tolist():
         row = np.nanargmax(gaps[:, column])

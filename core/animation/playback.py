@@ -49,17 +49,19 @@ def blend(first: Array, second: Array, shares: Array, by_quaternion: bool) -> Ar
     a, b = first[..., 3:], second[..., 3:]
     if by_quaternion:
         b = np.where((a * b).sum(-1, keepdims=True) < 0, -b, b)
-        turns = rotations.normalised(a + (b - a) * shares)
+        rotation = rotations.normalised(a + (b - a) * shares)
     else:
         a, b = _closest_vectors(a, b)
-        turns = rotations.from_vectors(a + (b - a) * shares)
-    return np.concatenate([first[..., :3] + (second[..., :3] - first[..., :3]) * shares, turns], -1)
+        rotation = rotations.from_vectors(a + (b - a) * shares)
+    return np.concatenate(
+        [first[..., :3] + (second[..., :3] - first[..., :3]) * shares, rotation], -1
+    )
 
 
 def _closest_vectors(first: Array, second: Array) -> tuple[Array, Array]:
-    """A key is its rotation vector, or that less a full turn. The closest pair is blended.
+    """A key is its rotation vector, or that less a full circle. The closest pair is blended.
 
-    Taking a turn from both never brings them closer. This is observed, not documented.
+    Taking a circle from both never brings them closer. This is observed, not documented.
     """
     a, b = (rotations.to_vectors(np.where(q[..., :1] < 0, -q, q)) for q in (first, second))
     other_a, other_b = (v - 2 * np.pi * rotations.normalised(v) for v in (a, b))
@@ -68,7 +70,7 @@ def _closest_vectors(first: Array, second: Array) -> tuple[Array, Array]:
 
 
 def detours(clip: Clip) -> list[tuple[Track, float]]:
-    """Each track that turns the long way round between two keys, and when it first does."""
+    """Each track that rotates the long way round between two keys, and when it first does."""
     by_quaternion, starts = blends_quaternions(clip), []
     for track in clip.tracks:
         poses = to_poses(track.cframes)
@@ -84,10 +86,10 @@ def detours(clip: Clip) -> list[tuple[Track, float]]:
 
 
 def to_poses(cframes: Array) -> Array:
-    turns = rotations.quaternions(cframes[..., 3:].reshape(*cframes.shape[:-1], 3, 3))
-    return np.concatenate([cframes[..., :3], turns], -1)
+    rotation = rotations.quaternions(cframes[..., 3:].reshape(*cframes.shape[:-1], 3, 3))
+    return np.concatenate([cframes[..., :3], rotation], -1)
 
 
 def to_cframes(poses: Array) -> Array:
-    turns = rotations.matrices(poses[..., 3:]).reshape(*poses.shape[:-1], 9)
-    return np.concatenate([poses[..., :3], turns], -1)
+    rotation = rotations.matrices(poses[..., 3:]).reshape(*poses.shape[:-1], 9)
+    return np.concatenate([poses[..., :3], rotation], -1)

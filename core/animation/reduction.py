@@ -12,8 +12,8 @@ from .clip import Array, Clip, EasingDirection, EasingStyle, Track
 
 #: Studs.
 DEFAULT_TOLERANCE = 0.0001
-#: Radians. Between keys that are half a turn apart, the Animator may go either way.
-_WIDEST_TURN = 0.9 * np.pi
+#: Radians. Between keys that are half a circle apart, the Animator may go either way.
+_WIDEST_ANGLE = 0.9 * np.pi
 
 
 class Samples(NamedTuple):
@@ -44,8 +44,8 @@ def reduced(clip: Clip, times: Array, joints: Sequence[Samples], tolerance: floa
         played = playback.blend(poses[:, first], poses[:, second], shares, by_quaternion)
         angles = rotations.angles(played[..., 3:], poses[:, rows, 3:])
         moves = np.linalg.norm(played[..., :3] - poses[:, rows, :3], axis=-1)
-        turns = rotations.angles(poses[:, first, 3:], poses[:, second, 3:])
-        is_wide = ((turns > _WIDEST_TURN) & ~jumps[:, second]).any(axis=0)
+        widths = rotations.angles(poses[:, first, 3:], poses[:, second, 3:])
+        is_wide = ((widths > _WIDEST_ANGLE) & ~jumps[:, second]).any(axis=0)
         # A wide segment is split in its middle.
         too_much = tolerance + np.minimum(rows - first, second - rows)
         return np.where(is_wide, too_much, (moves + angles * reaches).sum(axis=0))

@@ -8,7 +8,7 @@ from .clip import Array
 
 
 def quaternions(matrices: Array) -> Array:
-    """With w never negative, so that each turns by half a circle at most."""
+    """With w never negative, so that each rotates by half a circle at most."""
     (a, b, c), (d, e, f), (g, h, i) = np.moveaxis(matrices, (-2, -1), (0, 1))
     # Each row is the quaternion times one of its own components. The largest is the most exact.
     rows = np.stack([
@@ -39,7 +39,7 @@ def normalised(vectors: Array) -> Array:
 
 
 def angles(a: Array, b: Array) -> Array:
-    """The least turn from each quaternion to its partner, in radians."""
+    """The least rotation from each quaternion to its partner, in radians."""
     chords = np.minimum(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1))
     radians: Array = 4 * np.arcsin(chords / 2)
     return radians
