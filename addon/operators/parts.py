@@ -4,6 +4,7 @@ from typing import Any
 
 from bpy.props import EnumProperty
 
+from ...core.model.part_properties import Step, taking
 from ...core.rigging.edits import RenamePart, ResizePart
 from ...core.rigging.rooting import make_root
 from ...core.wording import counted
@@ -15,15 +16,11 @@ from ..rigging import apply_edits, proxies_and_tools
 from .part_commands import PartCommand, selected_parts
 
 _SHARED = [
-    ("anchored", "Anchored"),
-    ("massless", "Massless"),
-    ("root_priority", "RootPriority"),
+    *((row.field, row.name) for row in taking(Step.COPY)),
     ("class_name", "Class"),
     ("shape", "Shape"),
     ("size", "Size"),
-    ("material", "Material"),
     ("density", "Density"),
-    ("can_collide", "CanCollide"),
     ("name", "Roblox Name"),
 ]
 

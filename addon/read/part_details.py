@@ -11,6 +11,7 @@ from ...core.cframe import IDENTITY, CFrame
 from ...core.gc_pause import gc_paused
 from ...core.model.combine import turned
 from ...core.model.instances import Model
+from ..data import part_values
 from ..data.matrix_math import Array
 from ..data.stored import document_in, part_data, source_in
 from .part_index import PartIndex
@@ -32,13 +33,10 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
         data = part_data(part_index.objects[own])
         fields, turn = judge(part_index).judged(own, parts[index])
         parts[index] = parts[index]._replace(
-            material=data.material,
             density=data.density if data.has_density else None,
-            can_collide=data.can_collide,
-            velocity=data.velocity[:],
-            angular_velocity=data.angular_velocity[:],
             document=document_in(data),
             source=source_in(data),
+            **part_values.read(data),
             **fields,
         )
         if turn != IDENTITY:

@@ -10,12 +10,12 @@ from bpy.types import Collection, Object, Scene
 from ...core.assemblies import pose
 from ...core.assemblies.solver import solve
 from ...core.assemblies.worlds import STORAGE, container_worlds, joint_world
-from ...core.cframe import ZERO, CFrame
+from ...core.cframe import CFrame
 from ...core.errors import RootPartError
 from ...core.model.classes import PARTS
 from ...core.model.instances import Joint, Link, Model, Part
 from ...core.model.legal import made_legal
-from ..data import matrix_math, names, progress, roblox_axes
+from ..data import matrix_math, names, part_values, progress, roblox_axes
 from ..data.fields import set_quietly
 from ..data.object_records import PartData
 from ..data.packed_files import Source
@@ -131,20 +131,11 @@ def _describe(obj: Object, part: Part, order: int) -> None:
         set_quietly(data, PartData.roblox_name, part.name)
     if part.anchored:
         data.anchoring = "ON"
-    if part.massless:
-        set_quietly(data, PartData.massless, True)
-    if part.root_priority:
-        set_quietly(data, PartData.root_priority, part.root_priority)
+    part_values.store(data, part)
     if not PARTS[part.class_name] and part.shape != "Block":
         data.shape = part.shape
-    if part.material != "Plastic":
-        data.material = part.material
-    if not part.can_collide:
-        data.can_collide = False
     if part.density is not None:
         data.has_density, data.density = True, part.density
-    if part.velocity != ZERO or part.angular_velocity != ZERO:
-        data.velocity, data.angular_velocity = part.velocity, part.angular_velocity
     if solid := part.solid:
         data.solid = (*solid.size, solid.volume, *solid.center, *solid.inertia, solid.estimated)
     if part.transparency >= 1:

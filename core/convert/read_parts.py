@@ -6,14 +6,16 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import repeat
+from operator import itemgetter
 from typing import Any
 
 from ..cframe import IDENTITY, CFrame
 from ..dom.document import Document, Table
-from ..dom.types import BLOB, BOOL, CFRAME, COLOR3_UINT8, ENUM, FLOAT, INT, PHYSICS, VECTOR3
+from ..dom.types import BLOB, BOOL, BY_NAME, CFRAME, ENUM, FLOAT, PHYSICS, VECTOR3
 from ..model.classes import PARTS, Shape
-from ..model.instances import DEFAULT_SIZE, Collision, Part, Solid
+from ..model.instances import Collision, Extras, Part, Solid
 from ..model.materials import MATERIALS
+from ..model.part_properties import PROPERTIES, Property
 from ..model.sizes import legal_size
 from . import collision
 
@@ -39,29 +41,22 @@ def read_parts(document: Document, containers: Mapping[int, int | None]) -> list
         columns = [fields.get(name) or repeat(getattr(_BLANK, name)) for name in Part._fields]
         rows = zip(*columns, strict=False) if table.instances else ()
         parts += map(partial(tuple.__new__, Part), rows)
-    parts.sort(key=lambda part: part[-1] or 0)
+    parts.sort(key=itemgetter(Part._fields.index("source")))
     return parts
 
 
 def _fields(table: Table, variants: _Variants) -> dict[str, Iterable[Any]]:
-    materials = [_MATERIAL_NAMES.get(value, "Plastic") for value in table.read(ENUM, "Material")]
+    """A column of values for each of `Part`'s fields that a file gives."""
+    columns = {row.field: _values(table, row) for row in PROPERTIES}
     fields: dict[str, Iterable[Any]] = {
+        **columns,
         "name": table.names,
-        "size": table.read(VECTOR3, "size", default=DEFAULT_SIZE),
         "cframe": cframes(table, "CFrame"),
-        "anchored": table.read(BOOL, "Anchored"),
-        "massless": table.read(BOOL, "Massless"),
-        "root_priority": table.read(INT, "RootPriority"),
         "class_name": repeat(table.class_name),
         "shape": _shapes(table),
-        "material": materials,
-        "density": variants.densities(table, materials),
-        "can_collide": table.read(BOOL, "CanCollide", default=True),
-        "color": table.read(COLOR3_UINT8, "Color3uint8", default=_BLANK.color),
-        "transparency": table.read(FLOAT, "Transparency"),
-        "velocity": table.read(VECTOR3, "Velocity"),
-        "angular_velocity": table.read(VECTOR3, "RotVelocity"),
+        "density": variants.densities(table, columns["material"]),
         "source": table.instances,
+        "extras": _extras(columns, len(table.instances)),
     }
     if table.class_name == "Terrain":
         fields |= {"anchored": repeat(True), "cframe": repeat(IDENTITY)}
@@ -69,6 +64,24 @@ def _fields(table: Table, variants: _Variants) -> dict[str, Iterable[Any]]:
         fields["collision"] = collisions = list(_collisions(table, fields["size"]))
         fields["solid"] = list(_solids(table, collisions))
     return fields
+
+
+def _values(table: Table, row: Property) -> list[Any]:
+    values = table.read(BY_NAME[row.type], row.name, default=row.saved(row.default))
+    if row.items is None:
+        return values
+    names = {number: name for name, number in row.items.items()}
+    return [names.get(number, row.default) for number in values]
+
+
+def _extras(columns: dict[str, list[Any]], count: int) -> list[Extras]:
+    extras: list[Extras] = [()] * count
+    for row in PROPERTIES:
+        if row.is_extra and columns[row.field].count(row.default) < count:
+            for index, value in enumerate(columns[row.field]):
+                if value != row.default:
+                    extras[index] += ((row.field, value),)
+    return extras
 
 
 def _shapes(table: Table) -> Iterable[Shape]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..assemblies import pose
@@ -11,34 +10,17 @@ from ..assemblies.forest import Forest
 from ..cframe import IDENTITY
 from ..dom import defaults, types
 from ..dom.draft import Draft
-from ..dom.types import NIL, Kind
+from ..dom.types import NIL
 from ..model.classes import ACCESSORIES, MODELS, TOOLS
 from ..model.instances import Container, Part
 from ..model.materials import MATERIALS
+from ..model.part_properties import Property, Step, taking
 from ..model.sizes import NOISE, legal_size
 from ..rigging.rig_index import RigIndex
 from .originals import is_moved
 from .placement import Placed, Placement
 
-
-def _same(value: Any) -> Any:
-    return value
-
-
-#: A part's field, and how it is saved.
-_FIELDS: dict[str, tuple[Kind, str, Callable[[Any], Any]]] = {
-    "name": (types.STRING, "Name", str.encode),
-    "size": (types.VECTOR3, "size", legal_size),
-    "anchored": (types.BOOL, "Anchored", _same),
-    "massless": (types.BOOL, "Massless", _same),
-    "root_priority": (types.INT, "RootPriority", _same),
-    "material": (types.ENUM, "Material", lambda name: MATERIALS[name].value),
-    "can_collide": (types.BOOL, "CanCollide", _same),
-    "transparency": (types.FLOAT, "Transparency", _same),
-    "velocity": (types.VECTOR3, "Velocity", _same),
-    "angular_velocity": (types.VECTOR3, "RotVelocity", _same),
-}
-_POSITIONS = {field: Part._fields.index(field) for field in _FIELDS}
+_EXPORTED = taking(Step.EXPORT)
 _BLANK = Part()
 
 
@@ -46,28 +28,27 @@ def write_parts(placement: Placement, forest: Forest) -> None:
     draft = placement.draft
     for index, (part, placed) in enumerate(zip(forest.model.parts, placement.parts, strict=True)):
         instance, old = placed.instance, placed.old
-        for field in _edited(part, old) if old else _FIELDS:
-            kind, name, saved = _FIELDS[field]
-            draft.set(instance, kind, name, saved(getattr(part, field)))
+        if old is None or part.name != old.name:
+            draft.set(instance, types.STRING, "Name", part.name.encode())
+        for row in _EXPORTED:
+            value = row.of(part)
+            if value is not None and (old is None or _is_edited(row, value, row.of(old))):
+                saved = legal_size(value) if row.field == "size" else row.saved(value)
+                draft.set(instance, types.BY_NAME[row.type], row.name, saved)
         if old is None or _has_moved(part, placed, is_root=forest.root[index] == index):
             draft.set(instance, types.CFRAME, "CFrame", tuple(part.cframe))
         _write_physics(draft, placed, part)
 
 
-def _edited(part: Part, old: Part) -> Iterator[str]:
-    for field, at in _POSITIONS.items():
-        new: Any = part[at]
-        was: Any = old[at]
-        if new == was or repr(new) == repr(was):  # NaN is not equal to itself.
-            continue
-        if field == "size" and all(
-            math.isclose(*sides, rel_tol=NOISE) for sides in zip(new, was, strict=True)
-        ):
-            continue
-        # A material holds less of a transparency than a file does.
-        if field == "transparency" and abs(new - min(1.0, max(0.0, was))) < 1e-4:
-            continue
-        yield field
+def _is_edited(row: Property, new: Any, old: Any) -> bool:
+    """Whether a value differs from the imported one by more than the scene loses of it."""
+    old = row.default if old is None else old
+    if new == old or repr(new) == repr(old):  # NaN is not equal to itself.
+        return False
+    if row.field == "size":
+        return not all(math.isclose(*sides, rel_tol=NOISE) for sides in zip(new, old, strict=True))
+    # A material holds less of a transparency than a file does.
+    return not (row.field == "transparency" and abs(new - min(1.0, max(0.0, old))) < 1e-4)
 
 
 def _has_moved(part: Part, placed: Placed, *, is_root: bool) -> bool:

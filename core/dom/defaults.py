@@ -15,7 +15,7 @@ from typing import Any
 from ..errors import FormatError
 from ..model.classes import ACCESSORIES, JOINT_INSTANCES, MODELS, PARTS, TOOLS
 from ..model.instances import Part
-from ..model.materials import MATERIALS
+from ..model.part_properties import PROPERTIES
 from . import newer_properties, spellings
 from .types import COLOR3, Kind
 
@@ -37,16 +37,14 @@ INSTANCE = (
 
 #: What every BasePart has.
 PART = (
-    _each("Anchored CFrame CollisionGroupId CustomPhysicalProperties Locked Massless PivotOffset")
-    | _each("MaterialVariantSerialized Reflectance RootPriority Transparency")
-    | _each("Velocity RotVelocity")
+    _each("CFrame CollisionGroupId CustomPhysicalProperties Locked PivotOffset")
+    | _each("MaterialVariantSerialized Reflectance")
     | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
-    | _each("AudioCanCollide CanCollide CanQuery CanTouch CastShadow EnableFluidForces", True)
+    | _each("AudioCanCollide CanQuery CanTouch CastShadow EnableFluidForces", True)
     | {f"{face}ParamA": -0.5 for face in FACES}
     | {f"{face}ParamB": 0.5 for face in FACES}
-    | {"size": Part().size, "Color3uint8": Part().color}
-    | {"Material": MATERIALS["Plastic"].value, "CollisionGroup": b"Default"}
-    | {"Elasticity": 0.5, "Friction": 0.3}
+    | {"CollisionGroup": b"Default", "Elasticity": 0.5, "Friction": 0.3}
+    | {row.name: row.saved(row.default) for row in PROPERTIES}
 )
 
 _WHITE = (1, 1, 1)

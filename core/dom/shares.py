@@ -25,8 +25,6 @@ from .binary.binary_values import Cursor, string
 from .document import Document, GivenColumn, Table, depth_first
 from .types import NIL, Kind, Values
 
-_KINDS = {kind.name: kind for kind in types.KINDS}
-
 #: Each column's name and type. A type that we do not know has no values.
 _Columns = list[tuple[str, str]]
 
@@ -48,7 +46,7 @@ def split(document: Document, owners: Sequence[int]) -> dict[int, bytes]:
         records["instance"], records["parent"] = instances, parents[instances]
         others: list[Iterable[bytes]] = []
         for at, own in values.items():
-            if (kind := _KINDS[columns[at][1]]).numbers:
+            if (kind := types.BY_NAME[columns[at][1]]).numbers:
                 records[str(at)] = own
             else:
                 others.append(_encoded(kind, own.tolist()))
@@ -84,7 +82,7 @@ def joined(shares: Iterable[bytes]) -> tuple[Document, dict[int | None, int]]:
     for class_name, columns, records, others in blocks:
         table = Table(class_name, renumbered(records["instance"].tolist()))
         for at, (name, type_name) in enumerate(columns):
-            if (kind := _KINDS.get(type_name)) is None:
+            if (kind := types.BY_NAME.get(type_name)) is None:
                 raise FormatError(f"only the whole file could hold {class_name}.{name}")
             values = records[str(at)].copy() if kind.numbers else kind.array(others[at])
             if kind is types.REF:
@@ -111,7 +109,7 @@ def _readable(table: Table, rows: Values) -> tuple[_Columns, dict[int, Values]]:
 
 
 def _record(columns: _Columns) -> np.dtype[Any]:
-    found = ((str(at), _KINDS.get(type_name)) for at, (_, type_name) in enumerate(columns))
+    found = ((str(at), types.BY_NAME.get(type_name)) for at, (_, type_name) in enumerate(columns))
     fields = [(name, kind.dtype) for name, kind in found if kind and kind.numbers]
     return np.dtype([("instance", "i4"), ("parent", "i4"), *fields]).newbyteorder("<")
 
@@ -139,7 +137,7 @@ def _blocks(
         class_name, columns = json.loads(zlib.decompress(head))
         numbers, texts = map(b"".join, zip(*blocks, strict=True))
         records, cursor = np.frombuffer(numbers, _record(columns)), Cursor(texts)
-        found = ((at, _KINDS.get(type_name)) for at, (_, type_name) in enumerate(columns))
+        found = ((at, types.BY_NAME.get(type_name)) for at, (_, type_name) in enumerate(columns))
         others = {at: kind for at, kind in found if kind and not kind.numbers}
         values: dict[int, list[Any]] = {at: [] for at in others}
         for _, (at, kind) in itertools.product(range(len(records)), others.items()):

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..model.classes import JOINT_INSTANCES, MODELS, PARTS, SURFACE_LINKS, TOOLS
+from ..model.part_properties import PROPERTIES
 from . import palettes, types
 from .types import Kind
 
@@ -31,10 +32,9 @@ _EVERY_CLASS = (
     "archivable Archivable, AttributesSerialize Attributes, DefinesCapabilities Sandboxed"
 )
 _BY_CLASS: list[tuple[Iterable[str] | str, str]] = [
-    (PARTS, "size Size, Color3uint8 Color BrickColor brickColor, shape Shape"),
+    *((PARTS, f"{row.name} {row.aliases}") for row in PROPERTIES if row.aliases),
     (PARTS, "MaterialVariantSerialized MaterialVariant, formFactorRaw FormFactor formFactor"),
-    (PARTS, "Velocity AssemblyLinearVelocity, RotVelocity AssemblyAngularVelocity"),
-    (PARTS, "InitialSize MeshSize"),
+    (PARTS, "shape Shape, InitialSize MeshSize"),
     ("MeshPart", "MeshContent MeshId MeshID, TextureContent TextureID"),
     (JOINT_INSTANCES | SURFACE_LINKS | {"VelocityMotor"}, "Part1 part1"),
     ("WeldConstraint", "Part0Internal Part0, Part1Internal Part1, Enabled EnabledInternal State"),

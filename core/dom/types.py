@@ -108,6 +108,7 @@ CONTENT = Kind("Content", 0x22, "Content")
 
 KINDS = [kind for kind in list(globals().values()) if isinstance(kind, Kind)]
 
+BY_NAME = {kind.name: kind for kind in KINDS}
 # Where kinds share an id or a tag, a file means the one listed first.
 BY_TYPE_ID = {kind.type_id: kind for kind in reversed(KINDS)}
 BY_TAG = {kind.tag: kind for kind in reversed(KINDS)} | {

@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..cframe import IDENTITY, ZERO, CFrame, Vector3
 from .classes import ACCESSORIES, Shape
@@ -22,6 +22,9 @@ DEFAULT_SIZE: Vector3 = (4.0, 1.2, 2.0)
 PLACE = "DataModel"
 
 RigType = Literal["R6", "R15", "Custom"]
+
+#: Fields and their values. They are pairs, not a dictionary, so that a part can be hashed.
+Extras = tuple[tuple[str, Any], ...]
 
 
 class Solid(NamedTuple):
@@ -71,6 +74,9 @@ class Part(NamedTuple):
     label: str | None = None
     document: int | None = None
     source: int | None = None
+    #: The `part_properties` that no rule reads. One that is not here stays as the part's file has
+    #: it, or else has its default.
+    extras: Extras = ()
 
 
 class Joint(NamedTuple):

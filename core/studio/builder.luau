@@ -10,13 +10,10 @@ local function describePart(part, row)
 	if row.shape then
 		part.Shape = Enum.PartType[row.shape]
 	end
-	part.Anchored = row.anchored
-	part.Massless = row.massless
-	part.RootPriority = row.priority
-	part.CanCollide = row.collides
-	part.Transparency = row.transparency
+	for name, value in row.properties do
+		part[name] = value
+	end
 	part.Color = Color3.fromRGB(table.unpack(row.color))
-	part.Material = Enum.Material[row.material]
 	local now = part.CurrentPhysicalProperties
 	if not row.density then
 		part.CustomPhysicalProperties = nil

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..cframe import CFrame
 
@@ -13,6 +13,19 @@ _ESCAPES = [
     chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:03}"
     for byte in range(256)
 ]
+
+
+class EnumItem(NamedTuple):
+    enum: str
+    name: str
+
+
+class Vector(NamedTuple):
+    """Becomes a Vector3, where a plain tuple becomes a table."""
+
+    x: float
+    y: float
+    z: float
 
 
 def program(name: str, shared: Sequence[str], **tables: list[dict[str, Any]]) -> str:
@@ -40,6 +53,10 @@ def literal(value: Any) -> str:
             return '"' + "".join(map(_ESCAPES.__getitem__, value)) + '"'
         case CFrame():
             return f"CFrame.new({', '.join(literal(float(number)) for number in value)})"
+        case Vector():
+            return f"Vector3.new({', '.join(map(literal, value))})"
+        case EnumItem(enum, name):
+            return f"Enum[{literal(enum)}][{literal(name)}]"
         case dict():
             fields = (f"{key} = {literal(item)}" for key, item in value.items() if item is not None)
             return "{ " + ", ".join(fields) + " }"

@@ -7,9 +7,13 @@ from typing import Any
 from ..assemblies.ranking import legal_priority
 from ..model.classes import JOINT_INSTANCES, PARTS, SURFACE_LINKS
 from ..model.instances import Joint, Link, Part
+from ..model.part_properties import Property, Step, taking
 from ..model.sizes import legal_size
+from .luau import EnumItem, Vector
 
 Row = dict[str, Any]
+
+_SCRIPTED = taking(Step.SCRIPT)
 
 
 def counted_from_one(index: int | None) -> int | None:
@@ -23,15 +27,20 @@ def part_row(part: Part) -> Row:
         "shape": None if PARTS[part.class_name] else part.shape,
         "size": legal_size(part.size),
         "cframe": part.cframe,
-        "anchored": part.anchored,
-        "massless": part.massless,
-        "priority": legal_priority(part.root_priority),
-        "material": part.material,
         "density": part.density,
-        "collides": part.can_collide,
         "color": part.color,
-        "transparency": part.transparency,
+        "properties": {row.name: _for_script(row, row.of(part)) for row in _SCRIPTED},
     }
+
+
+def _for_script(row: Property, value: Any) -> Any:
+    if value is None:
+        return None
+    if row.type == "Enum":
+        return EnumItem(row.name, value)
+    if row.type == "Vector3":
+        return Vector(*value)
+    return legal_priority(value) if row.field == "root_priority" else value
 
 
 def joint_row(joint: Joint | Link) -> Row:
