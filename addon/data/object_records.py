@@ -156,6 +156,7 @@ class PartData(ObjectData, Imported):
     can_collide = flag(
         name="CanCollide", description="Whether other parts bump into it", default=True
     )
+    cast_shadow = flag(name="CastShadow", description="Whether it casts a shadow", default=True)
     velocity = numbers(
         name="Velocity", description="Studs a second, in Roblox's axes", subtype="XYZ"
     )

@@ -82,6 +82,7 @@ PROPERTIES = (
     Property("root_priority", "RootPriority", "Int32", 0),
     Property("material", "Material", "Enum", "Plastic", items=_MATERIALS),
     Property("can_collide", "CanCollide", "Bool", True),
+    Property("cast_shadow", "CastShadow", "Bool", True),
 )
 
 

@@ -103,7 +103,7 @@ class ROOTPART_PT_part(AboutPart):
         density.active = data.has_density
         density.prop(data, "density", text="")
         column = layout.column()
-        for name in ("can_collide", "pinned", "is_part"):
+        for name in ("can_collide", "cast_shadow", "pinned", "is_part"):
             column.prop(data, name)
         labelled(layout, "").operator_menu_enum("rootpart.copy_to_selected", "field")
 
