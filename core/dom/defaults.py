@@ -40,7 +40,7 @@ PART = (
     _each("CFrame CollisionGroupId CustomPhysicalProperties Locked PivotOffset")
     | _each("MaterialVariantSerialized Reflectance")
     | dict.fromkeys(face + name for face in FACES for name in ("Surface", "SurfaceInput"))
-    | _each("AudioCanCollide CanQuery CanTouch CastShadow EnableFluidForces", True)
+    | _each("AudioCanCollide CanQuery CanTouch EnableFluidForces", True)
     | {f"{face}ParamA": -0.5 for face in FACES}
     | {f"{face}ParamB": 0.5 for face in FACES}
     | {"CollisionGroup": b"Default", "Elasticity": 0.5, "Friction": 0.3}
