@@ -10,7 +10,7 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Object, Scene
 
 from . import live
-from .data import mesh_cache, packed_files, transaction
+from .data import mesh_cache, packed_files, transaction, uids
 from .data.stored import check_versions
 from .meshes import staging
 from .upkeep import follow_edits
@@ -97,6 +97,8 @@ def _on_load(*_: object) -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _on_save(*_: object) -> None:
     packed_files.drop_unused()
+    with transaction.transaction() as changes:
+        uids.give_all(changes)
 
 
 def _handlers() -> list[tuple[Any, Any]]:

@@ -27,7 +27,12 @@ from .fields import (
 INACTIVE = -1
 
 
-class JointRecord(Record):
+class Identified(Record):
+    #: See `uids`.
+    uid = text()
+
+
+class JointRecord(Identified):
     """A joint or link whose Part1 is the object that holds this."""
 
     class_name = text(default="Weld")
@@ -59,7 +64,7 @@ class JointRecord(Record):
     made_from = choice(["RECORD", "PARENT", "CONSTRAINT", "RIGID_BODY"], default="RECORD")
 
 
-class AttachmentRecord(Record):
+class AttachmentRecord(Identified):
     """An Attachment or Bone of the object that holds this."""
 
     cframe = cframe()
@@ -86,7 +91,7 @@ class ObjectData(Versioned):
     sighting = numbers(26)
 
 
-class PartData(ObjectData, Imported):
+class PartData(ObjectData, Imported, Identified):
     # As the user sets it.
     is_part = flag(
         name="Roblox Part",

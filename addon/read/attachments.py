@@ -31,7 +31,11 @@ def read(part_index: PartIndex) -> tuple[list[Attachment], list[Holder]]:
             outer = first + record.parent if record.parent >= 0 else None
             cframe = grown(part_index.growths, part, cframe_in(record.cframe))
             source = source_in(record)
-            attachments.append(Attachment(record.name, part, cframe, record.is_bone, outer, source))
+            attachments.append(
+                Attachment(
+                    record.name, part, cframe, record.is_bone, outer, source, record.uid or None
+                )
+            )
             holders.append(Holder(part, slot))
 
     for node, obj in enumerate(hierarchy.objects[: hierarchy.member_count]):

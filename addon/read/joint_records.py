@@ -50,7 +50,9 @@ def read(part_index: PartIndex, storage: int) -> Records:
             elif record.is_link:
                 link = Link(record.class_name, part0, part, record.enabled, record.name, container)
                 c0, c1 = grown_frames(part_index, record, part0, part)
-                records.links.append(link._replace(source=source_in(record), c0=c0, c1=c1))
+                records.links.append(
+                    link._replace(source=source_in(record), c0=c0, c1=c1, uid=record.uid or None)
+                )
             elif source := _joint_source(part_index, record, part0, part, slot, container):
                 records.joint_sources.append(source)
             else:
@@ -116,7 +118,7 @@ def _joint_source(
     c0, c1 = grown_frames(part_index, record, part0, part1)
     stored = joint = Joint(
         class_name, part0, part1, c0, c1, record.enabled, name,
-        IDENTITY, 0.0, container, label, source_in(record),
+        IDENTITY, 0.0, container, label, source_in(record), record.uid or None,
     )  # fmt: skip
     pivot = None
     if part0 is None:

@@ -36,6 +36,7 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
             density=data.density if data.has_density else None,
             document=document_in(data),
             source=source_in(data),
+            uid=data.uid or None,
             **part_values.read(data),
             **fields,
         )

@@ -15,7 +15,7 @@ from ...core.errors import RootPartError
 from ...core.model.classes import PARTS
 from ...core.model.instances import Joint, Link, Model, Part
 from ...core.model.legal import made_legal
-from ..data import matrix_math, names, part_values, progress, roblox_axes
+from ..data import matrix_math, names, part_values, progress, roblox_axes, uids
 from ..data.fields import set_quietly
 from ..data.object_records import PartData
 from ..data.packed_files import Source
@@ -65,6 +65,8 @@ def build(
         progress.report(0.6)
         jointed = _join(model, objects, first_order + len(objects))
         top = gather(changes, scene, model, objects, name, source)
+        if any(part.uid for part in model.parts):  # The file may have been imported before.
+            uids.give_all(changes)
         progress.report(0.8)
         outcome = sync_reading(changes, read(scene, Scope(jointed), lean=True), None)
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
@@ -125,6 +127,7 @@ def _describe(obj: Object, part: Part, order: int) -> None:
     """Store a part's properties. Those with update callbacks go by key, which skips them."""
     data = part_data(obj)
     data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
+    set_quietly(data, PartData.uid, part.uid or uids.new())
     note_drawn(data, part)
     label = obj.name
     if names.roblox_name(label) != part.name or not names.is_part_name(label):

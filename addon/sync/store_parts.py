@@ -7,7 +7,7 @@ from collections.abc import Collection
 import numpy as np
 from bpy.types import Scene
 
-from ..data import matrix_math
+from ..data import matrix_math, uids
 from ..data.block_records import SceneData
 from ..data.object_records import ObjectData, PartData
 from ..data.stored import (
@@ -23,7 +23,7 @@ from ..read.part_index import PartIndex
 
 
 def update(changes: Transaction, part_index: PartIndex, parts: Collection[int]) -> None:
-    """Fix the Size and the origin of these parts, and the creation order of all."""
+    """Fix the Size and the origin of these parts, and the creation order and ids of all."""
     if not parts:
         return
     # A part without a number sorts last, so numbering only some would reorder them.
@@ -31,6 +31,7 @@ def update(changes: Transaction, part_index: PartIndex, parts: Collection[int]) 
     for obj, data, order in zip(part_index.objects, stored, part_index.orders, strict=True):
         if not data.order and is_editable(obj):
             changes.store(data, PartData.order, order)
+    uids.give(changes, part_index.objects)
     present = part_index.boxes.present(part_index.units)
     has_origin = part_index.boxes.origins[:, :3, :3].any(axis=(1, 2)).tolist()
     for part in parts:

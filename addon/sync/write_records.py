@@ -8,6 +8,7 @@ from ...core.assemblies import pose
 from ...core.cframe import IDENTITY, CFrame
 from ...core.model.classes import JOINT_PRECEDENCE, MOTORS
 from ...core.model.instances import Attachment, Joint, Link
+from ..data import uids
 from ..data.fields import set_quietly, unset
 from ..data.object_records import INACTIVE, AttachmentRecord, JointRecord, PartData
 from ..data.stored import is_editable, part_data
@@ -23,6 +24,8 @@ def fill(record: JointRecord, joint: Joint | Link, part0: Object | None) -> None
     record.class_name = joint.class_name
     record.name = joint.name
     record.part0 = part0
+    if not record.uid:
+        record.uid = joint.uid or uids.new()
     if record.enabled != joint.enabled:
         set_quietly(record, JointRecord.enabled, joint.enabled)
     # Blender copies every field that was ever set on each update, so defaults stay unset.
@@ -66,6 +69,7 @@ def add_attachment(
     """Store an attachment on a part. ``parent`` is a slot in the list of the same part."""
     record = data.attachments.add()
     record.name, record.cframe = attachment.name, attachment.cframe
+    record.uid = attachment.uid or uids.new()
     if attachment.is_bone:
         record.is_bone = True
     if parent is not None:

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ..data import matrix_math, packed_files
+from ..data import matrix_math, packed_files, uids
 from ..data.object_records import ObjectData
 from ..data.roblox_axes import Units
 from ..data.stored import (
@@ -47,6 +47,7 @@ def migrate(scene: Scene) -> None:
         _give_origins(changes, scene, list(sized))
         for block in (*objects, *filter(_is_old, bpy.data.collections)):
             changes.store(version_data(block), ObjectData.version, FORMAT_VERSION)
+        uids.give_all(changes)
         for each_scene in filter(is_editable, bpy.data.scenes):
             store_joints.note_waiting(changes, read(each_scene, lean=True), set(objects))
 

@@ -25,6 +25,7 @@ from ..model.instances import (
     RigType,
 )
 from .read_parts import cframes, read_parts
+from .read_uids import read_uids
 
 _End = tuple[int | None, CFrame]
 
@@ -115,15 +116,15 @@ def _containers(
 
 def _attachments(document: Document, part_of: dict[int | None, int]) -> list[Attachment]:
     rows = sorted(
-        (instance, name, cframe, table.class_name == "Bone")
+        (instance, name, cframe, table.class_name == "Bone", uid)
         for table in document.tables_of({"Attachment", "Bone"})
-        for instance, name, cframe in zip(
-            table.instances, table.names, cframes(table, "CFrame"), strict=True
+        for instance, name, cframe, uid in zip(
+            table.instances, table.names, cframes(table, "CFrame"), read_uids(table), strict=True
         )
     )
     found: list[Attachment] = []
     index_of: dict[int, int] = {}
-    for instance, name, cframe, is_bone in rows:
+    for instance, name, cframe, is_bone, uid in rows:
         holder = document.parents[instance]
         outer = index_of.get(holder)
         part = part_of.get(holder)
@@ -131,7 +132,7 @@ def _attachments(document: Document, part_of: dict[int | None, int]) -> list[Att
             part, cframe = found[outer].part, found[outer].cframe @ cframe
         if part is not None:
             index_of[instance] = len(found)
-            found.append(Attachment(name, part, cframe, is_bone, outer, instance))
+            found.append(Attachment(name, part, cframe, is_bone, outer, instance, uid))
     return found
 
 
@@ -175,7 +176,7 @@ class _JointReader:
     def __call__(self, table: Table) -> Iterator[Joint | Link]:
         class_name = table.class_name
         has_transform = class_name == "AnimationConstraint"
-        for instance, name, (part0, c0), (part1, c1), enabled, state, rigid, transform in zip(
+        for instance, name, (part0, c0), (part1, c1), enabled, state, rigid, transform, uid in zip(
             table.instances,
             table.names,
             self._ends(table, 0),
@@ -184,12 +185,13 @@ class _JointReader:
             table.read(INT, "State", default=STATE_ENABLED | STATE_CURRENT),
             table.read(BOOL, "IsKinematic", default=class_name not in LINKS),
             cframes(table, "Transform") if has_transform else [IDENTITY] * len(table.instances),
+            read_uids(table),
             strict=True,
         ):
             container = self._container_of[self._parents[instance]]
             if not (rigid and class_name in JOINT_PRECEDENCE):
                 yield Link(
-                    class_name, part0, part1, enabled, name, container, None, instance, c0, c1
+                    class_name, part0, part1, enabled, name, container, None, instance, c0, c1, uid
                 )
                 continue
             if class_name == "WeldConstraint" and part0 is not None and part1 is not None:
@@ -198,7 +200,7 @@ class _JointReader:
                     c1 = IDENTITY
             yield Joint(
                 class_name, part0, part1, c0, c1, enabled, name, transform, 0.0, container, None,
-                instance,
+                instance, uid,
             )  # fmt: skip
 
     def _ends(self, table: Table, side: int) -> list[_End]:

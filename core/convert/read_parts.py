@@ -18,6 +18,7 @@ from ..model.materials import MATERIALS
 from ..model.part_properties import PROPERTIES, Property
 from ..model.sizes import legal_size
 from . import collision
+from .read_uids import read_uids
 
 #: In the order of the PartType enum.
 SHAPES: tuple[Shape, ...] = ("Ball", "Block", "Cylinder", "Wedge", "CornerWedge")
@@ -56,6 +57,7 @@ def _fields(table: Table, variants: _Variants) -> dict[str, Iterable[Any]]:
         "shape": _shapes(table),
         "density": variants.densities(table, columns["material"]),
         "source": table.instances,
+        "uid": read_uids(table),
         "extras": _extras(columns, len(table.instances)),
     }
     if table.class_name == "Terrain":

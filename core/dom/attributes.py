@@ -15,6 +15,19 @@ _STRING_TYPE = b"\x02"
 _U32 = struct.Struct("<I")
 
 
+def texts(table: Table, name: str) -> list[str | None]:
+    """A string attribute in each row, or None where the instance lacks it."""
+    rows, head = table.read(types.BLOB, _PROPERTY), _counted(name) + _STRING_TYPE
+    text_in = {saved: _text(saved.partition(head)[2]) for saved in set(rows)}
+    return list(map(text_in.__getitem__, rows))
+
+
+def _text(counted: bytes) -> str | None:
+    """The string that ``counted`` starts with, up to any NUL, which Blender cannot store."""
+    length = int.from_bytes(counted[: _U32.size], "little")
+    return counted[_U32.size :][:length].partition(b"\0")[0].decode("utf-8", "replace") or None
+
+
 def with_text(document: Document, name: str, texts: Mapping[int, str]) -> Document:
     """``document`` with a string attribute set on some instances. Their other attributes stay."""
     changes: dict[Table, dict[int, bytes]] = {}

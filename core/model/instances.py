@@ -3,7 +3,8 @@
 Everything here is immutable, and refers to everything else by index into the `Model`'s tuples.
 Those are in file order, which decides ties. ``source`` is the instance's number in the document
 that it was read from; where a model mixes several, ``document`` tells which. ``label`` replaces the
-dotted path where a front end has its own names.
+dotted path where a front end has its own names. ``uid`` is an id that lasts from one version of a
+file or a scene to the next, where it has one.
 """
 
 from __future__ import annotations
@@ -77,6 +78,7 @@ class Part(NamedTuple):
     #: The `part_properties` that no rule reads. One that is not here stays as the part's file has
     #: it, or else has its default.
     extras: Extras = ()
+    uid: str | None = None
 
 
 class Joint(NamedTuple):
@@ -94,6 +96,7 @@ class Joint(NamedTuple):
     container: int | None = None
     label: str | None = None
     source: int | None = None
+    uid: str | None = None
 
     @property
     def ends(self) -> tuple[int, int]:
@@ -119,6 +122,7 @@ class Link(NamedTuple):
     #: Its Attachments' frames, in each part's own.
     c0: CFrame = IDENTITY
     c1: CFrame = IDENTITY
+    uid: str | None = None
 
     @property
     def ends(self) -> tuple[int, int]:
@@ -142,6 +146,7 @@ class Attachment(NamedTuple):
     #: The attachment that this one is nested in, which comes earlier.
     parent: int | None = None
     source: int | None = None
+    uid: str | None = None
 
 
 class Container(NamedTuple):

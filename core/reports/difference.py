@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from .. import physics, wording
 from ..assemblies import explain
@@ -17,60 +17,85 @@ _MASS_NOISE = 1e-4
 
 
 class _Version:
-    """A forest whose parts and joints have names that mean the same in another version."""
+    """A forest, with a name for each of its parts and joints that no other there has."""
 
     def __init__(self, forest: Forest) -> None:
-        model = forest.model
-        self.forest = forest
-        self.paths = _told_apart(model.path(part) for part in model.parts)
-        self.index = {path: index for index, path in enumerate(self.paths)}
-        ends = (
-            sorted("nil" if end is None else self.paths[end] for end in (joint.part0, joint.part1))
-            for joint in model.joints
+        self.forest, self.model = forest, forest.model
+        self.paths = _told_apart(map(self.model.path, self.model.parts))
+        self.joint_names = _told_apart(
+            " and ".join(sorted("nil" if end is None else self.paths[end] for end in ends))
+            for ends in ((joint.part0, joint.part1) for joint in self.model.joints)
         )
-        self.joints = {
-            key: index for index, key in enumerate(_told_apart(" and ".join(pair) for pair in ends))
-        }
 
-    def state(self, joint: int) -> str:
-        moving = self.forest.moving_side(joint)
+    def described(self, joint: int, paths: Sequence[str]) -> str:
+        class_name, moving = self.model.joints[joint].class_name, self.forest.moving_side(joint)
         if moving is None:
-            return f"inactive ({self.forest.reason[joint]})"
-        is_motor = self.forest.model.joints[joint].class_name in MOTORS
-        return f"moving {self.paths[moving]}" if is_motor else "active"
-
-    def described(self, joint: int) -> str:
-        return f"{self.forest.model.joints[joint].class_name}, {self.state(joint)}"
+            return f"{class_name}, inactive ({self.forest.reason[joint]})"
+        return (
+            f"{class_name}, moving {paths[moving]}"
+            if class_name in MOTORS
+            else f"{class_name}, active"
+        )
 
 
 def changes(before: Forest, after: Forest) -> list[str]:
-    """One line for each difference. Parts are matched by path, and joints by their two parts."""
+    """One line for each difference.
+
+    Parts are matched by id, and those that are left by path. Joints are matched by their two parts,
+    and by id where several join the same two.
+    """
     old, new = _Version(before), _Version(after)
-    return [*_parts(old, new), *_assemblies(old, new), *_joints(old, new)]
+    parts = _matched(
+        ([part.uid for part in old.model.parts], [part.uid for part in new.model.parts]),
+        (map(old.model.path, old.model.parts), map(new.model.path, new.model.parts)),
+    )
+    return [*_parts(old, new, parts), *_assemblies(old, new, parts), *_joints(old, new, parts)]
+
+
+def _matched(*passes: tuple[Iterable[Hashable], Iterable[Hashable]]) -> dict[int, int]:
+    """The new index of each old item that has one, in the old order.
+
+    A pass has a key or None for each old and each new item. It pairs, in order, those with equal
+    keys that no earlier pass has paired.
+    """
+    matches: dict[int, int] = {}
+    for old_keys, new_keys in passes:
+        taken = set(matches.values())
+        free: dict[Hashable, deque[int]] = {}
+        for index, key in enumerate(new_keys):
+            if key is not None and index not in taken:
+                free.setdefault(key, deque()).append(index)
+        for index, key in enumerate(old_keys):
+            if index not in matches and free.get(key):
+                matches[index] = free[key].popleft()
+    return dict(sorted(matches.items()))
 
 
 def _told_apart(names: Iterable[str]) -> list[str]:
     seen: Counter[str] = Counter()
-    found = []
+    distinct = []
     for name in names:
         seen[name] += 1
-        found.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
-    return found
+        distinct.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
+    return distinct
 
 
-def _parts(old: _Version, new: _Version) -> Iterator[str]:
-    yield from (f"part removed: {path}" for path in old.paths if path not in new.index)
-    yield from (f"part added: {path}" for path in new.paths if path not in old.index)
+def _parts(old: _Version, new: _Version, parts: Mapping[int, int]) -> Iterator[str]:
+    kept = set(parts.values())
+    yield from (f"part removed: {path}" for part, path in enumerate(old.paths) if part not in parts)
+    yield from (f"part added: {path}" for part, path in enumerate(new.paths) if part not in kept)
+    for was, now in parts.items():
+        if old.model.path(old.model.parts[was]) != new.model.path(new.model.parts[now]):
+            yield f"part renamed: {old.paths[was]} -> {new.paths[now]}"
 
 
-def _assemblies(old: _Version, new: _Version) -> Iterator[str]:
+def _assemblies(old: _Version, new: _Version, parts: Mapping[int, int]) -> Iterator[str]:
     into: dict[int, dict[int, None]] = {}
     out_of: dict[int, dict[int, None]] = {}
-    for part, path in enumerate(old.paths):
-        if path in new.index:
-            was, now = old.forest.root[part], new.forest.root[new.index[path]]
-            into.setdefault(was, {})[now] = None
-            out_of.setdefault(now, {})[was] = None
+    for old_part, new_part in parts.items():
+        was, now = old.forest.root[old_part], new.forest.root[new_part]
+        into.setdefault(was, {})[now] = None
+        out_of.setdefault(now, {})[was] = None
 
     for was, pieces in into.items():
         if len(pieces) > 1:
@@ -82,7 +107,7 @@ def _assemblies(old: _Version, new: _Version) -> Iterator[str]:
             roots = wording.listed(old.paths[root] for root in sources)
             yield f"merged: {roots} into {new.paths[now]}"
         elif len(into[was]) == 1:
-            if old.paths[was] != new.paths[now]:
+            if parts.get(was) != now:
                 why = explain.why_root(new.forest, new.forest.assembly_of(now))
                 yield f"root: {old.paths[was]} -> {new.paths[now]}. {why}"
             masses = [_mass(version.forest, root) for version, root in ((old, was), (new, now))]
@@ -94,12 +119,28 @@ def _mass(forest: Forest, root: int) -> float:
     return math.inf if physics.is_grounded(forest, root) else physics.body_of(forest, root).mass
 
 
-def _joints(old: _Version, new: _Version) -> Iterator[str]:
-    for key, joint in old.joints.items():
-        if key not in new.joints:
-            yield f"joint removed: {key} ({old.described(joint)})"
-        elif (was := old.described(joint)) != (now := new.described(new.joints[key])):
-            yield f"joint: {key}: {was} -> {now}"
-    for key, joint in new.joints.items():
-        if key not in old.joints:
-            yield f"joint added: {key} ({new.described(joint)})"
+def _joints(old: _Version, new: _Version, parts: Mapping[int, int]) -> Iterator[str]:
+    # A removed part gets a number that no new part has.
+    renumbered = {None: None} | {part: parts.get(part, ~part) for part in range(len(old.paths))}
+    old_ends = [frozenset((renumbered[j.part0], renumbered[j.part1])) for j in old.model.joints]
+    new_ends = [frozenset((joint.part0, joint.part1)) for joint in new.model.joints]
+    joints = _matched((_with_uids(old, old_ends), _with_uids(new, new_ends)), (old_ends, new_ends))
+    renamed = [
+        new.paths[parts[part]] if part in parts else path for part, path in enumerate(old.paths)
+    ]
+    for joint, name in enumerate(old.joint_names):
+        if joint not in joints:
+            yield f"joint removed: {name} ({old.described(joint, old.paths)})"
+        elif (was := old.described(joint, renamed)) != (
+            now := new.described(joints[joint], new.paths)
+        ):
+            yield f"joint: {new.joint_names[joints[joint]]}: {was} -> {now}"
+    kept = set(joints.values())
+    for joint, name in enumerate(new.joint_names):
+        if joint not in kept:
+            yield f"joint added: {name} ({new.described(joint, new.paths)})"
+
+
+def _with_uids(version: _Version, ends: Iterable[Hashable]) -> Iterator[Hashable]:
+    for joint, pair in zip(version.model.joints, ends, strict=True):
+        yield (joint.uid, pair) if joint.uid else None
