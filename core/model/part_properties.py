@@ -67,22 +67,21 @@ _MATERIALS = {name: material.value for name, material in MATERIALS.items()}
 _COLOR_ALIASES = "Color BrickColor brickColor"
 _MOTION = Step.STORE | Step.EXPORT
 
+#: A scene holds those that leave out `Step.STORE` in other forms: a mesh, a rigid body, a material.
 PROPERTIES = (
-    # A scene holds these in other forms: as a mesh, a rigid body and a material.
     Property("size", "size", "Vector3", _BLANK.size, Step.EXPORT, "Size"),
     Property("anchored", "Anchored", "Bool", False, ~Step.STORE),
-    Property("color", "Color3uint8", "Color3uint8", _BLANK.color, Step(0), _COLOR_ALIASES),
-    Property("transparency", "Transparency", "Float32", 0.0, Step.EXPORT | Step.SCRIPT),
-    # These are stored as they are.
-    Property("velocity", "Velocity", "Vector3", ZERO, _MOTION, "AssemblyLinearVelocity"),
-    Property(
-        "angular_velocity", "RotVelocity", "Vector3", ZERO, _MOTION, "AssemblyAngularVelocity"
-    ),
     Property("massless", "Massless", "Bool", False),
     Property("root_priority", "RootPriority", "Int32", 0),
     Property("material", "Material", "Enum", "Plastic", items=_MATERIALS),
     Property("can_collide", "CanCollide", "Bool", True),
     Property("cast_shadow", "CastShadow", "Bool", True),
+    Property("color", "Color3uint8", "Color3uint8", _BLANK.color, Step(0), _COLOR_ALIASES),
+    Property("transparency", "Transparency", "Float32", 0.0, Step.EXPORT | Step.SCRIPT),
+    Property("velocity", "Velocity", "Vector3", ZERO, _MOTION, "AssemblyLinearVelocity"),
+    Property(
+        "angular_velocity", "RotVelocity", "Vector3", ZERO, _MOTION, "AssemblyAngularVelocity"
+    ),
 )
 
 
