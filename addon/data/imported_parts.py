@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from bpy.types import Object
 
 from ...core.convert.mesh_children import parts_with_meshes
 from ...core.convert.read_model import extract
@@ -19,12 +21,12 @@ class Saved(NamedTuple):
     is_special: bool
 
 
-def saved_parts(objects: Iterable[Any]) -> dict[Any, Saved]:
+def saved_parts(objects: Iterable[Object]) -> dict[Object, Saved]:
     """For those of the objects whose file is still in the .blend."""
-    by_file: dict[int | None, list[Any]] = {}
+    by_file: dict[int | None, list[Object]] = {}
     for obj in objects:
         by_file.setdefault(document_in(part_data(obj)), []).append(obj)
-    found = {}
+    saved = {}
     for number, (document, numbers) in packed_files.unpacked(by_file).items():
         parts = {part.source: part for part in made_legal(extract(document)).parts}
         special = parts_with_meshes(document)
@@ -32,5 +34,5 @@ def saved_parts(objects: Iterable[Any]) -> dict[Any, Saved]:
             source = source_in(part_data(obj))
             source = source if numbers is None else numbers.get(source)
             if source in parts:
-                found[obj] = Saved(parts[source], source in special)
-    return found
+                saved[obj] = Saved(parts[source], source in special)
+    return saved

@@ -68,22 +68,22 @@ def pack(
 
 def unpacked(numbers: Iterable[int | None]) -> dict[int, Unpacked]:
     """What the .blend has of the files with these numbers, in the order of their first mention."""
-    found = {}
+    files = {}
     for number in dict.fromkeys(numbers):
-        if number is not None and (own := _whole(number) or _from_shares(number)):
-            found[number] = own
-    return found
+        if number is not None and (file := _whole(number) or _from_shares(number)):
+            files[number] = file
+    return files
 
 
 def documents(numbers: Iterable[int | None]) -> dict[int, Document]:
-    return {number: own.document for number, own in unpacked(numbers).items()}
+    return {number: file.document for number, file in unpacked(numbers).items()}
 
 
 def whole_in(tops: Iterable[Collection]) -> list[int]:
     """The files that have the collection which stands for all of them among or under ``tops``."""
     stored = map(collection_data, collections_in(tops))
-    found = (document_in(data) for data in stored if data.source < 0)
-    return [number for number in dict.fromkeys(found) if number is not None]
+    numbers = (document_in(data) for data in stored if data.source < 0)
+    return [number for number in dict.fromkeys(numbers) if number is not None]
 
 
 def imported_into(scene: Scene) -> list[int]:
@@ -114,7 +114,9 @@ def migrate() -> None:
         except FormatError:
             continue
         numbered = [(import_data(block).source, block) for block in users]
-        tops = [block for at, block in numbered if at < 0 and isinstance(block, Collection)]
+        tops = [
+            block for instance, block in numbered if instance < 0 and isinstance(block, Collection)
+        ]
         scenes = [
             scene
             for scene in filter(is_editable, bpy.data.scenes)
@@ -152,17 +154,19 @@ def _store(
 
 def _owners(document: Document, model: Model) -> list[int]:
     """Whose share each instance is in. A joint goes with its Part1, as its record does."""
-    own: dict[int | None, Any] = {part.source: part.source for part in model.parts}
+    owner_of: dict[int | None, Any] = {part.source: part.source for part in model.parts}
     for part in model.parts:
         for index in model.ancestors(part.container):
             holder = model.containers[index]
-            if holder.source in own:
+            if holder.source in owner_of:
                 break
-            own[holder.source] = NIL if dialects.is_service(holder.class_name) else holder.source
-    own |= {joint.source: model.parts[joint.part1 or 0].source for joint in model.connections}
+            owner_of[holder.source] = (
+                NIL if dialects.is_service(holder.class_name) else holder.source
+            )
+    owner_of |= {joint.source: model.parts[joint.ends[1]].source for joint in model.connections}
     owners: list[int] = []
     for instance, parent in enumerate(document.parents):
-        owners.append(own.get(instance, NIL if parent == NIL else owners[parent]))
+        owners.append(owner_of.get(instance, NIL if parent == NIL else owners[parent]))
     return owners
 
 

@@ -47,7 +47,7 @@ def export(scene: Any, path: Path, meshes: Sequence[NewMesh], *, is_side_file: b
             changes.on_failure(lambda: scene.frame_set(now))
             changes.set(scene, "frame_start", 0)
             changes.set(
-                scene, "frame_end", max(cages_and_faces.last_frame(own.face) for own in meshes)
+                scene, "frame_end", max(cages_and_faces.last_frame(mesh.face) for mesh in meshes)
             )
             # This gives the new armatures their poses. Without one, an action crashes Blender.
             scene.frame_set(0)
@@ -103,7 +103,7 @@ class _Stage:
         self._changes = changes
         self._skeletons: dict[Skeleton, Any] = {}
         self._images: dict[str, Any] = {}
-        self._material = cache(lambda own: own and textures.exportable(changes, own))
+        self._material = cache(lambda material: material and textures.exportable(changes, material))
         self.collection = changes.made(
             bpy.data.collections.new(f"{names.HELPER_MARK}RootPart meshes")
         )
@@ -128,7 +128,7 @@ class _Stage:
 
     def key(self, faces: Mapping[NewMesh, dict[str, Array]]) -> None:
         """Key each skeleton with the poses of its head's face bones."""
-        for skeleton, mesh in {own.skeleton: own for own in faces if own.skeleton}.items():
+        for skeleton, mesh in {head.skeleton: head for head in faces if head.skeleton}.items():
             scale = float(np.cbrt(abs(np.linalg.det(mesh.to_file @ mesh.skeleton_world))))
             _key(self._changes, self._skeletons[skeleton], faces[mesh], scale)
 
@@ -208,7 +208,10 @@ def _weigh(obj: Any, patch: Patch, bones: Sequence[str]) -> None:
     keys = zip(patch.bones[rows, slots].tolist(), patch.weights[rows, slots].tolist(), strict=True)
     for key, row in zip(keys, rows.tolist(), strict=True):
         alike.setdefault(key, []).append(row)
-    groups = {at: obj.vertex_groups.new(name=bones[at]) for at in sorted({at for at, _ in alike})}
+    groups = {
+        bone: obj.vertex_groups.new(name=bones[bone])
+        for bone in sorted({bone for bone, _ in alike})
+    }
     for (bone, weight), vertices in alike.items():
         groups[bone].add(vertices, weight, "REPLACE")
 
@@ -216,11 +219,11 @@ def _weigh(obj: Any, patch: Patch, bones: Sequence[str]) -> None:
 def _key(changes: Transaction, armature: Any, poses: dict[str, Array], scale: float) -> None:
     track = fcurves.new_channelbag(armature, changes.made(bpy.data.actions.new("Face")))
     for name, matrices in poses.items():
-        places, turns, sizes = zip(
-            *(Matrix(own).decompose() for own in matrices.tolist()), strict=True
+        places, rotations, sizes = zip(
+            *(Matrix(matrix).decompose() for matrix in matrices.tolist()), strict=True
         )
         path, frames = f'pose.bones["{bpy.utils.escape_identifier(name)}"]', range(len(matrices))
         fcurves.write(track, f"{path}.location", frames, np.array(places) * scale)
-        fcurves.write(track, f"{path}.rotation_quaternion", frames, np.array(turns))
+        fcurves.write(track, f"{path}.rotation_quaternion", frames, np.array(rotations))
         fcurves.write(track, f"{path}.scale", frames, np.array(sizes))
     fcurves.assign(armature.animation_data_create(), track)

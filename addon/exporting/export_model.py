@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...core import files
 from ...core.checks import Finding
@@ -42,7 +42,7 @@ def export(scene: Scene, target: str, scope: Scope = WHOLE_SCENE) -> Outcome:
     with files.all_or_none() as outputs, rest_pose.shown(scene) as graph:
         reading = read(scene, scope, at_rest=True)
         graph.update()  # Measuring can make Blender merge its metaballs anew.
-        errors = [found for found in problems.find(reading) if found.severity == "error"]
+        errors = [finding for finding in problems.find(reading) if finding.severity == "error"]
         left_out = _left_out(reading)
         drawn, procedural = part_details.drawn(reading), _procedural(reading)
         progress.report(0.4)
@@ -62,33 +62,35 @@ def export(scene: Scene, target: str, scope: Scope = WHOLE_SCENE) -> Outcome:
     )
 
 
-def _left_out(reading: Reading) -> dict[Any, str]:
+def _left_out(reading: Reading) -> dict[Object, str]:
     """Why each object that has geometry is no part, also of those in collection instances."""
-    found: dict[Any, str] = {}
-    for own in _readings(reading):
-        found |= eligibility.left_out(own.part_index.hierarchy)
-    return found
+    reasons: dict[Object, str] = {}
+    for shown in _readings(reading):
+        reasons |= eligibility.left_out(shown.part_index.hierarchy)
+    return reasons
 
 
 def _readings(reading: Reading) -> list[Reading]:
     """This one, and each of a collection that it instances."""
-    found, met = [reading], {reading}
-    for own in found:
-        for _, inner, _ in own.instances:
+    readings, met = [reading], {reading}
+    for outer in readings:
+        for _, inner, _ in outer.instances:
             if inner not in met:
                 met.add(inner)
-                found.append(inner)
-    return found
+                readings.append(inner)
+    return readings
 
 
 def _procedural(reading: Reading) -> list[str]:
     materials = {
         material
-        for own in _readings(reading)
-        for obj, shape in zip(own.part_index.objects, own.part_index.boxes.shapes, strict=True)
+        for shown in _readings(reading)
+        for obj, shape in zip(shown.part_index.objects, shown.part_index.boxes.shapes, strict=True)
         for material in part_shapes.materials_of(obj, shape)
     }
-    names = sorted(own.name for own in materials if own and shaders.is_procedural(own))
+    names = sorted(
+        material.name for material in materials if material and shaders.is_procedural(material)
+    )
     advice = "A colour that nodes compute goes out flat, so bake these materials to images"
     return [f"{advice}: {listed(names, most=20)}."] if names else []
 
@@ -104,7 +106,7 @@ def _unseen(drawn: list[part_details.Drawn], model: Model) -> list[str]:
     return [f"Exported, although hidden: {listed(names, most=20)}. {advice}"] if names else []
 
 
-def _omissions(scene: Scene, left_out: dict[Any, str]) -> list[str]:
+def _omissions(scene: Scene, left_out: dict[Object, str]) -> list[str]:
     """A sentence for each reason. What the user cannot see needs none."""
     present = set(scene.objects) if left_out else set()
     names: dict[str, list[str]] = {}
@@ -112,6 +114,6 @@ def _omissions(scene: Scene, left_out: dict[Any, str]) -> list[str]:
         if obj.visible_get() if obj in present else not obj.hide_viewport:
             names.setdefault(reason, []).append(obj.name)
     return [
-        f"Left out, because {'each' if own[1:] else 'it'} {reason}: {listed(own, most=20)}."
-        for reason, own in names.items()
+        f"Left out, because {'each' if labels[1:] else 'it'} {reason}: {listed(labels, most=20)}."
+        for reason, labels in names.items()
     ]

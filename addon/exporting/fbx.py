@@ -37,24 +37,24 @@ def finish(
     _set(_child(header, b"SceneInfo"), b"Original|ApplicationNativeFile", b"")
     if is_side_file:
         _child(header, b"Creator").props[0] = _SIDE_FILE
-    textures = {_name(own): texture(_name(own)) for own in objects if own.id == b"Video"}
+    textures = {_name(video): texture(_name(video)) for video in objects if video.id == b"Video"}
     # An importer unpacks pictures by these names, so no two may be alike.
     files = {
         name: f"{number} {PureWindowsPath(name).stem}"
         + (".jpg" if data.startswith(pictures.JPEG) else ".png")
         for number, (name, data) in enumerate(textures.items(), 1)
     }
-    for own in objects:
-        name, _, kind = own.props[1].partition(_MARK)
-        if own.id in (b"Texture", b"Video"):
-            media = name if own.id == b"Video" else _child(own, b"Media").props[0]
+    for element in objects:
+        name, _, kind = element.props[1].partition(_MARK)
+        if element.id in (b"Texture", b"Video"):
+            media = name if element.id == b"Video" else _child(element, b"Media").props[0]
             image = media.partition(_MARK)[0].decode()
-            _embed(own, files[image].encode(), textures[image])
-        if own.id in (b"Model", b"Geometry", b"NodeAttribute", b"Deformer", b"Pose"):
-            own.props[1] = names.get(name.decode(), name.decode()).encode() + _MARK + kind
-        elif own.id in (b"Video", b"Material"):
-            own.props[1] = PureWindowsPath(name.decode()).name.encode() + _MARK + kind
-        for table in _children(own, b"Properties70"):
+            _embed(element, files[image].encode(), textures[image])
+        if element.id in (b"Model", b"Geometry", b"NodeAttribute", b"Deformer", b"Pose"):
+            element.props[1] = names.get(name.decode(), name.decode()).encode() + _MARK + kind
+        elif element.id in (b"Video", b"Material"):
+            element.props[1] = PureWindowsPath(name.decode()).name.encode() + _MARK + kind
+        for table in _children(element, b"Properties70"):
             # Custom properties hold whatever other add-ons keep, paths among it.
             table.elems[:] = [
                 row
@@ -73,25 +73,27 @@ def is_side_file(path: Path) -> bool:
 def meshes(path: Path) -> list[SavedMesh]:
     """Blender writes Z forward and Y up for us, which are Roblox's own axes."""
     root, _ = _library("parse_fbx").parse(str(path))
-    objects = {own.props[0]: own for own in _child(root, b"Objects").elems}
+    objects = {element.props[0]: element for element in _child(root, b"Objects").elems}
     below: dict[int, list[Any]] = {}
     for kind, child, parent, *_ in (link.props for link in _child(root, b"Connections").elems):
         if kind == b"OO":
             below.setdefault(parent, []).append(objects[child])
 
-    def under(own: Any, kind: bytes) -> list[Any]:
-        return [child for child in below.get(own.props[0], ()) if child.id == kind]
+    def under(parent: Any, kind: bytes) -> list[Any]:
+        return [child for child in below.get(parent.props[0], ()) if child.id == kind]
 
-    models = [(own, _placement(own)) for own in below.get(0, ()) if own.id == b"Model"]
+    models = [
+        (element, _placement(element)) for element in below.get(0, ()) if element.id == b"Model"
+    ]
     for model, world in models:
         models.extend((child, world @ _placement(child)) for child in under(model, b"Model"))
-    worlds, found = {model.props[0]: world for model, world in models}, []
+    worlds, meshes = {model.props[0]: world for model, world in models}, []
     for model, world in models:
         for geometry in under(model, b"Geometry"):
             points = _array(geometry, b"Vertices").reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]
             weights, bones = {}, {}
             skins = under(geometry, b"Deformer")
-            for cluster in (own for skin in skins for own in under(skin, b"Deformer")):
+            for cluster in (deformer for skin in skins for deformer in under(skin, b"Deformer")):
                 if _children(cluster, b"Indexes"):
                     (bone,) = under(cluster, b"Model")
                     weights[_name(bone)] = shares = np.zeros(len(points))
@@ -99,8 +101,8 @@ def meshes(path: Path) -> list[SavedMesh]:
                     bones[_name(bone)] = worlds[bone.props[0]][:3, 3]
             triangles = _fans(_array(geometry, b"PolygonVertexIndex"))
             shape = (points, triangles, len(under(model, b"Material")))
-            found.append(SavedMesh(_name(model), _name(geometry), *shape, weights, bones))
-    return found
+            meshes.append(SavedMesh(_name(model), _name(geometry), *shape, weights, bones))
+    return meshes
 
 
 def _library(name: str) -> Any:
@@ -154,9 +156,9 @@ def _encoded(root: Any) -> Any:
 
 def _placement(model: Any) -> Array:
     rows = {row.props[0]: row.props[4:] for row in _child(model, b"Properties70").elems}
-    turn = Euler(np.radians(rows.get(b"Lcl Rotation", (0, 0, 0))).tolist())
+    rotation = Euler(np.radians(rows.get(b"Lcl Rotation", (0, 0, 0))).tolist())
     place, scale = rows.get(b"Lcl Translation"), rows.get(b"Lcl Scaling")
-    return np.array(Matrix.LocRotScale(place, turn, scale))
+    return np.array(Matrix.LocRotScale(place, rotation, scale))
 
 
 def _fans(corners: Array) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ..meshes.evaluated import Array
 from ..read.part_details import Drawn
@@ -15,14 +16,14 @@ class Claims:
     def __init__(self, drawn: Sequence[Drawn]) -> None:
         self._drawn = drawn
         self._rows: dict[Any, dict[Any, list[int]]] = {}
-        for row, own in enumerate(drawn):
-            self._rows.setdefault(own.shown_by, {}).setdefault(own.obj, []).append(row)
+        for row, part in enumerate(drawn):
+            self._rows.setdefault(part.shown_by, {}).setdefault(part.obj, []).append(row)
 
-    def __contains__(self, shown_by: Any) -> bool:
+    def __contains__(self, shown_by: Object) -> bool:
         """Whether this object of the scene shows any part."""
         return shown_by in self._rows
 
-    def owner(self, shown_by: Any, obj: Any, world: Array) -> int | None:
+    def owner(self, shown_by: Object, obj: Any, world: Array) -> int | None:
         """The row of the part that an instance of ``obj`` belongs to, if it belongs to one."""
         parts = self._rows.get(shown_by, {})
         is_repeated = obj.parent in parts and obj.parent.instance_type in ("VERTS", "FACES")
@@ -32,7 +33,7 @@ class Claims:
         return rows[int(np.argmin([abs(self._drawn[row].world - world).sum() for row in rows]))]
 
 
-def is_own_mesh(graph: Any, drawn: Drawn, obj: Any, world: Array, vertex_count: int) -> bool:
+def is_own_mesh(graph: Depsgraph, drawn: Drawn, obj: Any, world: Array, vertex_count: int) -> bool:
     """In a collection instance, a part's own mesh is among its instances."""
     return bool(
         obj == drawn.obj != drawn.shown_by

@@ -36,9 +36,9 @@ class Patch(NamedTuple):
     def moved(self, matrix: Array) -> Patch:
         """A mirror leaves the outside out, as Blender draws it."""
         axes = matrix[:3, :3]
-        turn = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1), axis=0)
+        cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1), axis=0)
         is_mirror = np.linalg.det(axes) < 0
-        normals = self.normals @ turn.T * (-1 if is_mirror else 1)
+        normals = self.normals @ cofactors.T * (-1 if is_mirror else 1)
         normals /= np.maximum(np.linalg.norm(normals, axis=2, keepdims=True), 1e-30)
         moved = self._replace(points=self.points @ axes.T + matrix[:3, 3], normals=normals)
         return moved._with_corners(np.s_[:, ::-1]) if is_mirror else moved
@@ -78,12 +78,12 @@ class Patch(NamedTuple):
 
 def shown(graph: Any, drawn: Sequence[Drawn], parts: Iterable[int]) -> dict[int, list[Patch]]:
     """What each of ``parts`` shows, in the world: its own mesh, and those that it instances."""
-    found: dict[int, list[Patch]] = {part: [] for part in parts}
-    for part, patches in found.items():
+    patches_of: dict[int, list[Patch]] = {part: [] for part in parts}
+    for part, patches in patches_of.items():
         obj, world, _ = drawn[part]
         if (seen := obj.evaluated_get(graph)).type == "MESH" and evaluated.shows_itself(seen):
             patches += [
-                own.moved(world) for own in _patches(seen, world, motion_sources.skinning(obj))
+                patch.moved(world) for patch in _patches(seen, world, motion_sources.skinning(obj))
             ]
     known: dict[Any, list[Patch]] = {}
     claims, is_placed = Claims(drawn), cache(uv_mapping.depends_on_place)
@@ -91,14 +91,14 @@ def shown(graph: Any, drawn: Sequence[Drawn], parts: Iterable[int]) -> dict[int,
         if entry.is_instance and (seen := entry.object).type == "MESH":
             obj, world = seen.original, np.array(entry.matrix_world)
             owner = claims.owner(entry.parent.original, obj, world)
-            if owner is None or owner not in found:
+            if owner is None or owner not in patches_of:
                 continue
             if not is_own_mesh(graph, drawn[owner], obj, world, len(seen.data.vertices)):
                 key = (obj, seen.data.as_pointer())
-                if key not in known or any(is_placed(own.material) for own in known[key]):
+                if key not in known or any(is_placed(patch.material) for patch in known[key]):
                     known[key] = _patches(seen, world)
-                found[owner] += [own.moved(world) for own in known[key]]
-    return found
+                patches_of[owner] += [patch.moved(world) for patch in known[key]]
+    return patches_of
 
 
 def _patches(obj: Any, world: Array, modifier: Any = None) -> list[Patch]:
@@ -112,7 +112,7 @@ def _patches(obj: Any, world: Array, modifier: Any = None) -> list[Patch]:
     materials = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
     slots = slots.clip(0, len(materials) - 1)
     normals = _column(mesh.corner_normals, "vector", 3)[loops]
-    skin, found = _skin(obj, modifier), []
+    skin, patches = _skin(obj, modifier), []
     for slot in np.unique(slots).tolist():
         material, colors = materials[slot], None
         uvs, is_mapped = uv_mapping.uvs(obj, world, material)
@@ -123,8 +123,8 @@ def _patches(obj: Any, world: Array, modifier: Any = None) -> list[Patch]:
                 triangles if layer.domain == "POINT" else loops
             ]
         whole = Patch(material, points, triangles, normals, uvs, colors, *skin, is_mapped)
-        found.append(whole.some(np.flatnonzero(slots == slot)))
-    return found
+        patches.append(whole.some(np.flatnonzero(slots == slot)))
+    return patches
 
 
 def importable(patches: Sequence[Patch]) -> Iterator[Patch]:
@@ -143,9 +143,9 @@ def importable(patches: Sequence[Patch]) -> Iterator[Patch]:
 
 
 def _column(rows: Any, field: str, width: int, kind: Any = np.float32) -> Array:
-    found = np.empty((len(rows), width), kind)
-    rows.foreach_get(field, found.ravel())
-    return found
+    values = np.empty((len(rows), width), kind)
+    rows.foreach_get(field, values.ravel())
+    return values
 
 
 def _skin(obj: Any, modifier: Any) -> tuple[Array, Array]:
@@ -154,16 +154,18 @@ def _skin(obj: Any, modifier: Any) -> tuple[Array, Array]:
     if modifier is None:
         return bones, weights
     armature = modifier.object
-    deforming = [(at, bone) for at, bone in enumerate(armature.data.bones) if bone.use_deform]
-    numbers = {bone.name: at for at, bone in deforming if modifier.use_vertex_groups}
-    bone_of = {own.index: numbers[own.name] for own in obj.vertex_groups if own.name in numbers}
+    deforming = [(index, bone) for index, bone in enumerate(armature.data.bones) if bone.use_deform]
+    numbers = {bone.name: index for index, bone in deforming if modifier.use_vertex_groups}
+    bone_of = {
+        group.index: numbers[group.name] for group in obj.vertex_groups if group.name in numbers
+    }
     to_armature = armature.matrix_world.inverted_safe() @ obj.matrix_world
     for row, vertex in enumerate(obj.data.vertices):
-        own = [(e.weight, bone_of[e.group]) for e in vertex.groups if e.group in bone_of]
-        if not own and modifier.use_bone_envelopes:
+        influences = [(e.weight, bone_of[e.group]) for e in vertex.groups if e.group in bone_of]
+        if not influences and modifier.use_bone_envelopes:
             point = to_armature @ vertex.co
-            own = [(bone.evaluate_envelope(point), at) for at, bone in deforming]
-        for slot, strong in enumerate(sorted(own, reverse=True)[:MAX_INFLUENCES]):
+            influences = [(bone.evaluate_envelope(point), index) for index, bone in deforming]
+        for slot, strong in enumerate(sorted(influences, reverse=True)[:MAX_INFLUENCES]):
             weights[row, slot], bones[row, slot] = strong
     return bones, weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-30)
 
@@ -173,13 +175,13 @@ def _joined(patches: Sequence[Patch]) -> Patch:
         return np.concatenate([getattr(patch, field) for patch in patches])
 
     def filled(field: str, width: int, blank: float) -> Array | None:
-        own = [getattr(patch, field) for patch in patches]
-        if all(rows is None for rows in own):
+        arrays = [getattr(patch, field) for patch in patches]
+        if all(rows is None for rows in arrays):
             return None
         blanks = (np.full((len(patch.triangles), 3, width), blank) for patch in patches)
-        return np.concatenate([b if a is None else a for a, b in zip(own, blanks, strict=True)])
+        return np.concatenate([b if a is None else a for a, b in zip(arrays, blanks, strict=True)])
 
-    shape = evaluated.joined(evaluated.Surface(own.points, own.triangles) for own in patches)
+    shape = evaluated.joined(evaluated.Surface(patch.points, patch.triangles) for patch in patches)
     uvs, colors = filled("uvs", 2, 0), filled("colors", 4, 1)
     skin = (gathered("bones"), gathered("weights"))
     is_mapped = all(patch.is_mapped for patch in patches)

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Depsgraph
 
 from ...core.cframe import IDENTITY, ZERO, CFrame
 from ...core.model.instances import Model, Part
@@ -83,11 +84,11 @@ class Plan(NamedTuple):
     notes: list[str]
 
 
-def plan(reading: Reading, model: Model, graph: Any) -> Plan:
+def plan(reading: Reading, model: Model, graph: Depsgraph) -> Plan:
     """``model`` is that of ``reading``, in detail, and ``graph`` is the scene evaluated at rest."""
-    own: list[Any] = reading.part_index.objects
+    objects: list[Any] = reading.part_index.objects
     units = reading.part_index.units
-    part_names = {obj: part.name for obj, part in zip(own, model.parts, strict=False)}
+    part_names = {obj: part.name for obj, part in zip(objects, model.parts, strict=False)}
     companions = cages_and_faces.companions(reading.part_index.hierarchy.scene, graph, part_names)
     caged = {companion.owner for companion in companions if companion.suffix}
     # A cage or a face needs a MeshPart, even where a plain Part has the shape.
@@ -96,9 +97,9 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
         for index, part in enumerate(model.parts)
         if part.has_new_mesh
         or (
-            index < len(own)
+            index < len(objects)
             and part.shape != "Mesh"
-            and (own[index] in caged or importer.ROOT_FACE_JOINT in own[index])
+            and (objects[index] in caged or importer.ROOT_FACE_JOINT in objects[index])
         )
     ]
     if not chosen:
@@ -118,7 +119,9 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
     boxes = {index: _box(units, model.parts[index], mesh) for index, mesh in meshes.items()}
     whole = {index for index, mesh in meshes.items() if _is_whole(units, model.parts[index], mesh)}
     boxes = {
-        at: box for at, box in boxes.items() if at in whole and box[0] != model.parts[at].cframe
+        index: box
+        for index, box in boxes.items()
+        if index in whole and box[0] != model.parts[index].cframe
     }
     notes: list[str] = []
     if boxes:
@@ -144,7 +147,7 @@ def plan(reading: Reading, model: Model, graph: Any) -> Plan:
 
 
 def _gathered(
-    model: Model, every: list[Drawn], chosen: list[int], graph: Any
+    model: Model, every: list[Drawn], chosen: list[int], graph: Depsgraph
 ) -> Iterator[tuple[int, NewMesh]]:
     """The mesh of each part that has any faces."""
     for index, patches in mesh_geometry.shown(graph, every, chosen).items():
@@ -169,7 +172,7 @@ def _skeleton(armature: Any, drawn: Drawn) -> Skeleton:
 def _bind_limbs(model: Model, meshes: Mapping[int, NewMesh], caged: set[Any]) -> None:
     """In an avatar, a rigid limb is weighted to the bone of its name, as the importer expects."""
     worn = {index: _worn(mesh.drawn) for index, mesh in meshes.items()}
-    marked = {worn[at] for at, mesh in meshes.items() if mesh.face or mesh.drawn.obj in caged}
+    marked = {worn[part] for part, mesh in meshes.items() if mesh.face or mesh.drawn.obj in caged}
     of_character: dict[int | None, Skeleton] = {
         holder: mesh.skeleton
         for index, mesh in meshes.items()
@@ -182,16 +185,16 @@ def _bind_limbs(model: Model, meshes: Mapping[int, NewMesh], caged: set[Any]) ->
         skeleton = (worn[index] in marked and worn[index]) or of_character.get(part.container)
         bone = skeleton.armature.data.bones.find(part.name) if skeleton else -1
         if mesh.skeleton is None and bone >= 0:
-            mesh.skeleton, mesh.patches = skeleton, [own.on_bone(bone) for own in mesh.patches]
+            mesh.skeleton, mesh.patches = skeleton, [patch.on_bone(bone) for patch in mesh.patches]
 
 
 def _worn(drawn: Drawn) -> Skeleton | None:
     """The skeleton that an object was made for. Rig As leaves its modifier there, switched off."""
     holders = [
-        *(own.object for own in drawn.obj.modifiers if own.type == "ARMATURE"),
+        *(modifier.object for modifier in drawn.obj.modifiers if modifier.type == "ARMATURE"),
         drawn.obj.parent,
     ]
-    return next((_skeleton(own, drawn) for own in holders if own and own.pose), None)
+    return next((_skeleton(holder, drawn) for holder in holders if holder and holder.pose), None)
 
 
 def _box(units: Units, part: Part, mesh: NewMesh) -> pieces.Box:
@@ -203,18 +206,18 @@ def _box(units: Units, part: Part, mesh: NewMesh) -> pieces.Box:
         return part.cframe, part.size
     frame = matrix_math.EYE
     if mesh.skeleton:
-        # Of the armature's axes, the nearest to the world's, so that a turned rig keeps its Sizes.
-        turns = matrix_math.rotations(mesh.skeleton_world[None]) @ matrix_math.QUARTER_TURNS
-        frame = matrix_math.rigid(turns[np.trace(turns, axis1=1, axis2=2).argmax()])
+        # Of the armature's axes, the nearest to the world's, so that a rotated rig keeps its Sizes.
+        rotations = matrix_math.rotations(mesh.skeleton_world[None]) @ matrix_math.QUARTER_TURNS
+        frame = matrix_math.rigid(rotations[np.trace(rotations, axis1=1, axis2=2).argmax()])
         origin = mesh.skeleton_world[:3, 3]
         frame[:3, 3] = origin - frame[:3, :3] @ origin
     mesh.to_file = to_studs @ matrix_math.inverse(frame)
-    turn = part.cframe.at(ZERO).inverse() @ units.cframe(frame).at(ZERO)
-    quarters = CFrame(*map(float, map(round, turn)))
-    if np.allclose(turn, quarters, atol=1e-6):
+    rotation = part.cframe.at(ZERO).inverse() @ units.cframe(frame).at(ZERO)
+    quarters = CFrame(*map(float, map(round, rotation)))
+    if np.allclose(rotation, quarters, atol=1e-6):
         x, y, z = map(abs, quarters.inverse().vector_to_world(part.size))
         return part.cframe @ quarters, (x, y, z)
-    return _box_around(units, np.concatenate([own.points for own in mesh.patches]), frame)
+    return _box_around(units, np.concatenate([patch.points for patch in mesh.patches]), frame)
 
 
 def _box_around(units: Units, points: Array, frame: Array) -> pieces.Box:
@@ -241,7 +244,9 @@ def _pieces(
     """Give each mesh its pieces. Returns the parts that this adds, each after the one it shows."""
     added: list[tuple[int, Part]] = []
     numbered = [
-        f"{stem}_{at + 1}" for stem, mesh in meshes.items() for at in range(1, len(mesh.patches))
+        f"{stem}_{index + 1}"
+        for stem, mesh in meshes.items()
+        for index in range(1, len(mesh.patches))
     ]
     later = iter(names.unique(numbered, meshes))
     for stem, mesh in meshes.items():
@@ -259,7 +264,7 @@ def _pieces(
             if len(mesh.patches) > 1 and patch.material:
                 color, transparency = part_materials.look_of(patch.material)
                 new = new._replace(color=color, transparency=transparency)
-            elif any(own.material for own in mesh.patches) and not patch.material:
+            elif any(other.material for other in mesh.patches) and not patch.material:
                 new = new._replace(color=Part().color, transparency=0.0)
             name = (stem if number == 1 else next(later)) + importer.MESH_SUFFIX
             mesh.pieces.append(Piece(name, len(model.parts) + len(added), patch))

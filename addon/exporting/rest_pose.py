@@ -84,11 +84,13 @@ def _reveal(changes: Transaction, scene: Scene, sources: set[Any]) -> None:
 
     hidden: dict[Any, None] = {}
     pending = [(child, False) for child in layer.layer_collection.children]
-    for own, is_off in pending:
-        is_off = is_off or own.collection.hide_viewport or own.hide_viewport
-        if is_off or own.exclude:
-            hidden |= dict.fromkeys(own.collection.objects)
-        pending += [(child, is_off) for child in own.children]
+    for layer_collection, is_off in pending:
+        is_off = (
+            is_off or layer_collection.collection.hide_viewport or layer_collection.hide_viewport
+        )
+        if is_off or layer_collection.exclude:
+            hidden |= dict.fromkeys(layer_collection.collection.objects)
+        pending += [(child, is_off) for child in layer_collection.children]
     if hidden:
         stage = changes.made(bpy.data.collections.new(f"{names.HELPER_MARK}RootPart export"))
         for obj in hidden:

@@ -45,4 +45,6 @@ def package(reading: Reading, model: Model, scope: Scope, path: Path) -> Package
     items: list[Part | Container] = [*model.parts, *model.containers]
     used = {*whole, *(item.document for item in items if item.source is not None)}
     forest = packaging.packaged(solve(model, as_saved=reading.forest.as_saved), path.stem)
-    return Package(forest, {key: own for key, own in originals.items() if key in used}, whole)
+    return Package(
+        forest, {key: original for key, original in originals.items() if key in used}, whole
+    )

@@ -24,8 +24,8 @@ def exportable(changes: Transaction, material: Any) -> Any:
     if not textures:
         return material
     shader = _principled(material)
-    feeding = sorted(shaders.opaque(material) or (), key=lambda own: -own.share)
-    image = next(filter(None, (own.image("Base Color", "Color") for own in feeding)), None)
+    feeding = sorted(shaders.opaque(material) or (), key=lambda shader: -shader.share)
+    image = next(filter(None, (shader.image("Base Color", "Color") for shader in feeding)), None)
     links = shader.inputs["Base Color"].links if shader else ()
     is_plugged = image is None or (links and links[0].from_node.type == "TEX_IMAGE")
     if is_plugged and not any(node.inputs["Vector"].is_linked for node, _ in textures):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph
 
 from ...core.assemblies.forest import Forest
 from ...core.convert.write_model import Export
@@ -24,7 +24,7 @@ from .proof import prove_meshes
 
 
 class Uploads:
-    def __init__(self, reading: Reading, model: Model, graph: Any) -> None:
+    def __init__(self, reading: Reading, model: Model, graph: Depsgraph) -> None:
         """``model`` is that of ``reading``, in detail. ``graph`` is the scene evaluated at rest."""
         self._reading, self._part_index, self._graph = reading, reading.part_index, graph
         #: The model to write. New parts come last, each the Part1 of a weld to the part it shows.
@@ -68,11 +68,13 @@ class Uploads:
 
     def _losses(self, suffix: str) -> list[str]:
         materials = {piece.patch.material for mesh in self._meshes for piece in mesh.pieces}
-        images = {image for own in materials for image in textures.images_of(own)}
+        images = {image for material in materials for image in textures.images_of(material)}
         missing = sorted(image.name for image in images if textures.is_missing(image))
         notes = [f"A missing image cannot go out: {listed(missing)}."] if missing else []
         if unmapped := [
-            mesh.label for mesh in self._meshes if not all(own.is_mapped for own in mesh.patches)
+            mesh.label
+            for mesh in self._meshes
+            if not all(patch.is_mapped for patch in mesh.patches)
         ]:
             notes.append(
                 "No UV map lays the images as Blender does, so unwrap and bake these: "
@@ -85,14 +87,14 @@ class Uploads:
     def _imports(self, forest: Forest) -> rig.Imports:
         # Packaging may leave Terrain out, but keeps the other parts in their order.
         ours, theirs = (
-            [at for at, part in enumerate(model.parts) if part.has_new_mesh]
+            [index for index, part in enumerate(model.parts) if part.has_new_mesh]
             for model in (self.model, forest.model)
         )
         index = dict(zip(ours, theirs, strict=True))
-        names = {index[own.part]: own.name for mesh in self._meshes for own in mesh.pieces}
+        names = {index[piece.part]: piece.name for mesh in self._meshes for piece in mesh.pieces}
         units, places = self._part_index.units, {}
         for mesh in self._meshes:
-            for part in (index[own.part] for own in mesh.pieces):
+            for part in (index[piece.part] for piece in mesh.pieces):
                 in_file = mesh.to_file @ units.matrix(forest.model.parts[part].cframe)
                 places[part] = roblox_axes.swap(in_file[:3, 3]).tolist()
         bound: dict[Skeleton, list[NewMesh]] = {}

@@ -1,4 +1,4 @@
-"""Pairing the meshes of a file with parts, when the file may be moved, turned and scaled."""
+"""Pairing the meshes of a file with parts, when the file may be moved, rotated and scaled."""
 
 from __future__ import annotations
 
@@ -37,9 +37,9 @@ def match(
     )
 
     def trial(alignment: Array) -> tuple[float, Array, Array]:
-        found = _boxes(points, alignment)
-        apart = np.linalg.norm(centers[:, None] - found[0], axis=2)
-        unlike = np.linalg.norm(sides[:, None] - found[1], axis=2)
+        boxes = _boxes(points, alignment)
+        apart = np.linalg.norm(centers[:, None] - boxes[0], axis=2)
+        unlike = np.linalg.norm(sides[:, None] - boxes[1], axis=2)
         costs = (apart + unlike) / np.linalg.norm(sides, axis=1)[:, None]
         nearest = np.minimum(costs.min(axis=0), 1)
         nearest[list(sure.values())] = costs[list(sure), list(sure.values())]
@@ -54,7 +54,7 @@ def match(
     pairs: dict[int, int] = {}
     taken = set()
     for row, column in sorted(
-        allowed, key=lambda at: (not same_name[*at], not is_visible[at[0]], costs[*at])
+        allowed, key=lambda pair: (not same_name[*pair], not is_visible[pair[0]], costs[*pair])
     ):
         if row not in pairs and column not in taken:
             pairs[row] = column
@@ -63,10 +63,10 @@ def match(
 
 
 def _boxes(points: Sequence[Array], matrix: Array) -> tuple[Array, Array]:
-    moved = [own @ matrix[:3, :3].T + matrix[:3, 3] for own in points]
+    moved = [cloud @ matrix[:3, :3].T + matrix[:3, 3] for cloud in points]
     low, high = (
-        np.array([own.min(axis=0) for own in moved]),
-        np.array([own.max(axis=0) for own in moved]),
+        np.array([cloud.min(axis=0) for cloud in moved]),
+        np.array([cloud.max(axis=0) for cloud in moved]),
     )
     return (low + high) / 2, high - low
 
@@ -74,26 +74,26 @@ def _boxes(points: Sequence[Array], matrix: Array) -> tuple[Array, Array]:
 def _alignments(
     centers: Array, sides: Array, points: Sequence[Array], sure: dict[int, int]
 ) -> Iterator[Array]:
-    """Quarter turns about the vertical, and the turn that fits the names, moved and scaled."""
+    """Quarter turns about the vertical, and the rotation that fits the names, moved and scaled."""
     yield EYE
     rows, columns = (list(sure), list(sure.values())) if sure else (slice(None), slice(None))
-    turns = [np.array(Matrix.Rotation(quarter * np.pi / 2, 4, "Z")) for quarter in (0, 2, 1, 3)]
+    rotations = [np.array(Matrix.Rotation(quarter * np.pi / 2, 4, "Z")) for quarter in (0, 2, 1, 3)]
     if len(sure) > 2:
-        own = _boxes(points, EYE)[0][columns]
+        mesh_centers = _boxes(points, EYE)[0][columns]
         left, _, right = np.linalg.svd(
-            (centers[rows] - centers[rows].mean(0)).T @ (own - own.mean(0))
+            (centers[rows] - centers[rows].mean(0)).T @ (mesh_centers - mesh_centers.mean(0))
         )
         left[:, 2] *= np.linalg.det(left @ right)
-        turns.append(EYE.copy())
-        turns[-1][:3, :3] = left @ right
-    for turn in turns:
-        own, own_sides = (found[columns] for found in _boxes(points, turn))
-        wanted, have = _around(centers[rows], sides[rows]), _around(own, own_sides)
+        rotations.append(EYE.copy())
+        rotations[-1][:3, :3] = left @ right
+    for rotation in rotations:
+        mesh_centers, mesh_sides = (array[columns] for array in _boxes(points, rotation))
+        wanted, have = _around(centers[rows], sides[rows]), _around(mesh_centers, mesh_sides)
         scale = np.linalg.norm(wanted[1]) / max(float(np.linalg.norm(have[1])), 1e-12)
         if sure:
-            lengths = (np.linalg.norm(found, axis=1) for found in (sides[rows], own_sides))
+            lengths = (np.linalg.norm(boxes, axis=1) for boxes in (sides[rows], mesh_sides))
             scale = np.median(next(lengths) / np.maximum(next(lengths), 1e-12))
-        alignment = turn.copy()
+        alignment = rotation.copy()
         alignment[:3, :3] *= scale
         alignment[:3, 3] = wanted[0] - have[0] * scale
         yield alignment

@@ -84,25 +84,31 @@ def use_meshes(scene: Scene, path: str, objects: Collection[Object]) -> tuple[in
             )
             _centre(mesh, box)
             look = (detailed[part].color, detailed[part].transparency)
-            own = part_shapes.materials_of(obj, part_index.boxes.shapes[part])[0]
-            if own is None or shaders.has_image(own):
-                own = part_materials.material(changes, look)
+            material = part_shapes.materials_of(obj, part_index.boxes.shapes[part])[0]
+            if material is None or shaders.has_image(material):
+                material = part_materials.material(changes, look)
             changes.set(obj, "data", mesh)
             adopt(changes, obj, part_index.parts[part], saved.get(obj), box)
-            repaint(changes, obj, look, own)
-        return len(pairs), [s.name for at, s in enumerate(sources) if at not in set(pairs.values())]
+            repaint(changes, obj, look, material)
+        return len(pairs), [
+            s.name for index, s in enumerate(sources) if index not in set(pairs.values())
+        ]
 
 
 def adopt(changes: Transaction, obj: Any, part: Part, saved: Saved | None, box: Box) -> None:
     """Note an object's mesh as borrowed. Where Roblox has it, the part keeps its class and Size."""
     mesh, shape = obj.data, rest_shapes.of_mesh(obj.data)
-    data, own = changes.writable(mesh_data(mesh)), changes.writable(part_data(obj))
+    data, stored_part = changes.writable(mesh_data(mesh)), changes.writable(part_data(obj))
     data.is_borrowed, data.is_stock, data.is_fitted = True, False, False
     fingerprints.stamp(mesh, f"Borrowed {zlib.crc32(shape.points.tobytes()):08x}", box.axes)
     is_same = saved and (saved.part.class_name, saved.part.shape) == (part.class_name, part.shape)
     has_mesh = bool(saved and is_same and (part.shape == "Mesh" or saved.is_special))
     if has_mesh or _is_primitive(shape, part, box):
-        own.drawing, own.drawn_class, own.drawn_shape = data.drawing, part.class_name, part.shape
+        stored_part.drawing, stored_part.drawn_class, stored_part.drawn_shape = (
+            data.drawing,
+            part.class_name,
+            part.shape,
+        )
         data.is_dressed = part_shapes.is_dressed(shape, part_shapes.materials_of(obj, shape))
         data.is_special = has_mesh
         bounds.fit(mesh, box.center, box.sides, box.axes)
@@ -131,19 +137,19 @@ def repaint(changes: Transaction, obj: Any, look: Look, plain: Any) -> None:
 def _is_primitive(shape: RestShape, part: Part, box: Box) -> bool:
     """Whether a mesh is the very primitive that the part is, as near as a file can say it."""
     points = shape.points @ box.axes.T
-    found = Form(roblox_axes.swap(fingerprints.in_unit_box(points)), shape.triangles).likeness
-    if found is None or (found.shape, found.rotation) != (part.shape, IDENTITY):
+    likeness = Form(roblox_axes.swap(fingerprints.in_unit_box(points)), shape.triangles).likeness
+    if likeness is None or (likeness.shape, likeness.rotation) != (part.shape, IDENTITY):
         return False
     x, y, z = abs(roblox_axes.swap(box.sides))
     drawn = abs(roblox_axes.swap(np.ptp(points, axis=0)))
     is_full = np.allclose(drawn, round_size(part.shape, (x, y, z)), rtol=FACETING, atol=0)
-    return is_full and found.stray.max() < _ROUNDING
+    return is_full and likeness.stray.max() < _ROUNDING
 
 
 def _import(changes: Transaction, path: str) -> list[Any]:
-    found, _ = importers.borrow(changes, path)
-    shapes = {bone.custom_shape for obj in found if obj.pose for bone in obj.pose.bones}
-    meshes: list[Any] = [obj for obj in found if obj.type == "MESH" and obj not in shapes]
+    objects, _ = importers.borrow(changes, path)
+    shapes = {bone.custom_shape for obj in objects if obj.pose for bone in obj.pose.bones}
+    meshes: list[Any] = [obj for obj in objects if obj.type == "MESH" and obj not in shapes]
     return [obj for obj in meshes if names.is_part_name(obj.name) and len(obj.data.vertices)]
 
 

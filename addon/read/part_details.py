@@ -24,14 +24,14 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
     """The reading's model with these filled in, for all parts or some.
 
     A primitive that lies otherwise than Roblox's, such as Blender's upright cylinder, has its
-    part's frame turned to match.
+    part's frame rotated to match.
     """
-    parts, homes, judge = list(reading.model.parts), _homes(reading), cache(Judge)
-    turns: dict[int, CFrame] = {}
+    parts, places, judge = list(reading.model.parts), _places(reading), cache(Judge)
+    rotations: dict[int, CFrame] = {}
     for index in range(len(parts)) if only is None else only:
-        part_index, own = homes[index]
-        data = part_data(part_index.objects[own])
-        fields, turn = judge(part_index).judged(own, parts[index])
+        part_index, part = places[index]
+        data = part_data(part_index.objects[part])
+        fields, rotation = judge(part_index).judged(part, parts[index])
         parts[index] = parts[index]._replace(
             density=data.density if data.has_density else None,
             document=document_in(data),
@@ -40,9 +40,9 @@ def detailed(reading: Reading, only: Iterable[int] | None = None) -> Model:
             **part_values.read(data),
             **fields,
         )
-        if turn != IDENTITY:
-            turns[index] = turn
-    return turned(replace(reading.model, parts=parts), turns)
+        if rotation != IDENTITY:
+            rotations[index] = rotation
+    return turned(replace(reading.model, parts=parts), rotations)
 
 
 class Drawn(NamedTuple):
@@ -66,7 +66,7 @@ def drawn(reading: Reading) -> list[Drawn]:
     ]
 
 
-def _homes(reading: Reading) -> list[tuple[PartIndex, int]]:
-    """The layout of each part and its number there, also of those in collection instances."""
-    own = [(reading.part_index, part) for part in range(len(reading.part_index.nodes))]
-    return own + [home for _, shown, _ in reading.instances for home in _homes(shown)]
+def _places(reading: Reading) -> list[tuple[PartIndex, int]]:
+    """Each part's part index and its number there, also for parts in collection instances."""
+    places = [(reading.part_index, part) for part in range(len(reading.part_index.nodes))]
+    return places + [place for _, shown, _ in reading.instances for place in _places(shown)]

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence, Set
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ...core.cframe import CFrame
+from ...core.cframe import CFrame, Vector3
 from ...core.model.classes import PARTS
 from ...core.model.instances import Part
 from ...core.model.sizes import MIN_SIDE, NOISE, settled_side
 from ..data import matrix_math, names
 from ..data.matrix_math import Array
+from ..data.object_records import PartData
 from ..data.roblox_axes import Units
 from ..data.stored import is_editable, part_data, scene_data
 from ..meshes.bounds import Boxes
@@ -56,8 +56,8 @@ def placed(hierarchy: Hierarchy, nodes: Sequence[int], boxes: Array) -> Array:
         if hierarchy.objects[node].modifiers and not hierarchy.data[node].is_off_bones:
             matrices[row] = _skin_motion(hierarchy, hierarchy.objects[node]) @ matrices[row]
     with np.errstate(all="ignore"):
-        found: Array = matrices @ boxes
-    return found
+        centred: Array = matrices @ boxes
+    return centred
 
 
 def sizes(hierarchy: Hierarchy, nodes: Sequence[int], boxes: Boxes, units: Units) -> Array:
@@ -67,15 +67,15 @@ def sizes(hierarchy: Hierarchy, nodes: Sequence[int], boxes: Boxes, units: Units
     stored = np.array([hierarchy.data[node].known_size[:] for node in nodes]).reshape(-1, 3)
     blind = boxes.is_blind & stored.all(axis=1)
     measured[blind] = stored[blind]
-    found = stored.copy()
+    sides = stored.copy()
     changed = ~(abs(measured - stored) <= np.maximum(NOISE * stored, noise))
     # What Apply leaves in far vertices would keep a side from snapping to the grid that it was on.
     with np.errstate(all="ignore"):
         measured = np.where(abs(measured.round(3) - measured) <= noise, measured.round(3), measured)
     pairs = list(zip(measured[changed].tolist(), stored[changed].tolist(), strict=True))
     settled = {pair: settled_side(*pair) for pair in set(pairs)}
-    found[changed] = [settled[pair] for pair in pairs]
-    return np.maximum(found, MIN_SIDE).astype(np.float32).astype(float)
+    sides[changed] = [settled[pair] for pair in pairs]
+    return np.maximum(sides, MIN_SIDE).astype(np.float32).astype(float)
 
 
 def read(
@@ -99,7 +99,9 @@ def reread(obj: Object, part: Part) -> Part:
     return _part(obj, part_data(obj), part.size, part.cframe, part.container)
 
 
-def _part(obj: Object, data: Any, size: Any, cframe: CFrame, container: int | None) -> Part:
+def _part(
+    obj: Object, data: PartData, size: Vector3, cframe: CFrame, container: int | None
+) -> Part:
     label, class_name = obj.name, data.class_name
     if class_name == "AUTO":
         class_name = "MeshPart"

@@ -29,7 +29,9 @@ def gather(
     """
     for obj, part in zip(objects, model.parts, strict=True):
         part_data(obj).first_size = part.size
-    blocks: dict[Any, ID] = {own.source: obj for own, obj in zip(model.parts, objects, strict=True)}
+    blocks: dict[Any, ID] = {
+        part.source: obj for part, obj in zip(model.parts, objects, strict=True)
+    }
     holders = {part.container for part in model.parts}
     needed = sorted({index for holder in holders for index in model.ancestors(holder)})
     shown = [index for index in needed if model.containers[index].class_name not in PARTS]

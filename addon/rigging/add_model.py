@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
@@ -72,7 +72,7 @@ def build(
     return Built(top, objects, list(dict.fromkeys(outcome.refusals.values())))
 
 
-def add_part(changes: Transaction, scene: Scene, part: Part, collection: Any) -> Object:
+def add_part(changes: Transaction, scene: Scene, part: Part, collection: Collection) -> Object:
     """Add one part, with no joints."""
     (obj,) = names.new_objects([part.name], [Stock(changes).mesh_for(part)])
     changes.link(changes.made(obj), collection)
@@ -85,9 +85,9 @@ def _check_chains(model: Model) -> None:
     """Blender follows each record's Part0 by recursion, and crashes if that goes too deep."""
     if len(model.joints) + len(model.links) <= MAX_DEPTH:
         return
-    named: dict[int | None, list[int]] = {}
-    for joint in model.connections:
-        named.setdefault(joint.part1, []).append(joint.part0 or 0)
+    named: dict[int, list[int]] = {}
+    for part0, part1 in (joint.ends for joint in model.connections):
+        named.setdefault(part1, []).append(part0)
     seen = set()
     levels = [iter(range(len(model.parts)))]
     while levels:
@@ -104,19 +104,19 @@ def _check_chains(model: Model) -> None:
             )
 
 
-def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Units) -> None:
+def _place(objects: list[Object], model: Model, cframes: list[CFrame], units: Units) -> None:
     matrices = units.matrices(cframes)
-    turns = matrix_math.eulers(matrix_math.rotations(matrices)).tolist()
+    rotations = matrix_math.eulers(matrix_math.rotations(matrices)).tolist()
     sizes = np.array([part.size for part in model.parts]).reshape(-1, 3)
     locations, scales = matrices[:, :3, 3].tolist(), units.dimensions(sizes).tolist()
     # Each mesh stands for the unit box.
     origins = matrix_math.scaling(1 / abs(roblox_axes.swap(sizes)))[:, :3].reshape(-1, 12).tolist()
-    for obj, location, turn, scale, size, origin in zip(
-        objects, locations, turns, scales, sizes.tolist(), origins, strict=True
+    for obj, location, rotation, scale, size, origin in zip(
+        objects, locations, rotations, scales, sizes.tolist(), origins, strict=True
     ):
         obj.location, obj.scale = location, scale
-        if any(turn):
-            obj.rotation_euler = turn
+        if any(rotation):
+            obj.rotation_euler = rotation
         data = part_data(obj)
         data.known_size = size
         set_quietly(data, PartData.origin, origin)
@@ -124,7 +124,7 @@ def _place(objects: list[Any], model: Model, cframes: list[CFrame], units: Units
 
 
 def _describe(obj: Object, part: Part, order: int) -> None:
-    """Store a part's properties. Those with update callbacks go by key, which skips them."""
+    """Store a part's properties. No update callback runs."""
     data = part_data(obj)
     data.version, data.order, data.class_name = FORMAT_VERSION, order, part.class_name
     set_quietly(data, PartData.uid, part.uid or uids.new())

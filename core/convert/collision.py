@@ -44,25 +44,25 @@ def hulls(data: bytes) -> list[Hull]:
     version = _version(data)
     try:
         if version == _PACKED_VERSION:
-            found = _packed_hulls(*_unpacked(data))
+            packed = _packed_hulls(*_unpacked(data))
         elif version in _LAYOUTS:
-            found = _plain_hulls(Cursor(data, _LAYOUTS[version][1]))
+            packed = _plain_hulls(Cursor(data, _LAYOUTS[version][1]))
         else:
             return []
     except (ValueError, FormatError):
         return []
-    return found if all(np.isfinite(hull.points).all() for hull in found) else []
+    return packed if all(np.isfinite(hull.points).all() for hull in packed) else []
 
 
 def points(data: bytes) -> Values:
     """The points of all the hulls, in their order. It is quicker than `hulls`, and checks less."""
-    version, found = _version(data), [np.empty((0, 3))]
+    version, clouds = _version(data), [np.empty((0, 3))]
     with suppress(ValueError, FormatError):
         if version == _PACKED_VERSION:
             return _unpacked(data)[0]
         if version in _LAYOUTS:
-            found += [own for own, _ in _plain_lists(Cursor(data, _LAYOUTS[version][1]))]
-    return np.concatenate(found)
+            clouds += [vertices for vertices, _ in _plain_lists(Cursor(data, _LAYOUTS[version][1]))]
+    return np.concatenate(clouds)
 
 
 def _version(data: bytes) -> int:
@@ -74,8 +74,15 @@ def _triples(cursor: Cursor, numbers: int, dtype: str) -> Values:
 
 
 def _plain_hulls(cursor: Cursor) -> list[Hull]:
-    lists = ((own, np.frombuffer(raw, "<u4").reshape(-1, 3)) for own, raw in _plain_lists(cursor))
-    return [Hull(own, faces) for own, faces in lists if faces.size and faces.max() < len(own)]
+    lists = (
+        (vertices, np.frombuffer(raw, "<u4").reshape(-1, 3))
+        for vertices, raw in _plain_lists(cursor)
+    )
+    return [
+        Hull(vertices, faces)
+        for vertices, faces in lists
+        if faces.size and faces.max() < len(vertices)
+    ]
 
 
 def _plain_lists(cursor: Cursor) -> Iterator[tuple[Values, bytes]]:
@@ -106,14 +113,14 @@ def _packed_hulls(points: Values, words: Values, bit_count: int) -> list[Hull]:
     # The last word is filled from its low end.
     del bits[bit_count // 32 * 32 : bit_count // 32 * 32 + len(bits) - bit_count]
 
-    found = []
-    at, first, count, branches = 0, 0, 3, 1
-    while at < len(bits):
-        symbol = bits[at : at + 3] if bits[at] else [0]
-        at += len(symbol)
+    decoded = []
+    position, first, count, branches = 0, 0, 3, 1
+    while position < len(bits):
+        symbol = bits[position : position + 3] if bits[position] else [0]
+        position += len(symbol)
         count += symbol == [0]
         branches += (symbol == [1, 0, 0]) - (symbol == [1, 1, 1])
         if not branches:
-            found.append(Hull(points[first : first + count], None))
+            decoded.append(Hull(points[first : first + count], None))
             first, count, branches = first + count, 3, 1
-    return found if first == len(points) else []
+    return decoded if first == len(points) else []

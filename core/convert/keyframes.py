@@ -43,7 +43,11 @@ def sound_clips(document: Document) -> tuple[list[Clip], list[str]]:
             strict=True,
         )
     }
-    sequences = (at for table in document.tables_of({"KeyframeSequence"}) for at in table.instances)
+    sequences = (
+        instance
+        for table in document.tables_of({"KeyframeSequence"})
+        for instance in table.instances
+    )
     clips, faults = [], []
     for sequence in sorted(sequences):
         try:
@@ -64,30 +68,36 @@ def unread(document: Document) -> list[str]:
 
 def _clip(document: Document, sequence: int, poses: dict[int, list[Any]]) -> Clip:
     name, below = document.name_of(sequence), document.children
-    keyframes = [at for at in below.get(sequence, ()) if document.class_of(at) == "Keyframe"]
+    keyframes = [
+        child for child in below.get(sequence, ()) if document.class_of(child) == "Keyframe"
+    ]
     keys: dict[tuple[str, ...], dict[float, tuple[Any, ...]]] = {}
     times, markers = set(), []
-    for time, keyframe in sorted((document.get(at, FLOAT, "Time"), at) for at in keyframes):
+    for time, keyframe in sorted(
+        (document.get(child, FLOAT, "Time"), child) for child in keyframes
+    ):
         if not math.isfinite(time):
             raise FormatError(f"a keyframe of {name} is at the time {time}")
         times.add(time)
         if (label := document.name_of(keyframe)) != "Keyframe":
             markers.append(Marker(time, label, is_keyframe=True))
         paths: dict[int, tuple[str, ...]] = {keyframe: ()}
-        for at in document.span(keyframe)[1:]:
-            above = paths.get(document.parents[at])
-            if at in poses and above is not None:
-                own, weight, *key = poses[at]
-                paths[at] = (*above, own)
+        for instance in document.span(keyframe)[1:]:
+            above = paths.get(document.parents[instance])
+            if instance in poses and above is not None:
+                pose_name, weight, *key = poses[instance]
+                paths[instance] = (*above, pose_name)
                 # The Animator skips a top-level Pose, and one without weight.
                 if above and weight:
-                    keys.setdefault(paths[at], {})[time] = tuple(key)
-            elif above == () and document.class_of(at) == "KeyframeMarker":
-                value = document.get(at, STRING, "Value").decode("utf-8", "replace")
-                markers.append(Marker(time, document.name_of(at), value))
+                    keys.setdefault(paths[instance], {})[time] = tuple(key)
+            elif above == () and document.class_of(instance) == "KeyframeMarker":
+                value = document.get(instance, STRING, "Value").decode("utf-8", "replace")
+                markers.append(Marker(time, document.name_of(instance), value))
     tracks = [
-        Track(path, np.array(list(own)), *map(np.array, zip(*own.values(), strict=True)))
-        for path, own in keys.items()
+        Track(
+            path, np.array(list(track_keys)), *map(np.array, zip(*track_keys.values(), strict=True))
+        )
+        for path, track_keys in keys.items()
     ]
     for track in tracks:
         if not np.isfinite(track.cframes).all():
@@ -133,7 +143,7 @@ def _add_poses(draft: Draft, clip: Clip, keyframes: list[int]) -> None:
     count = len(keyframes)
     tracks = {track.path: track for track in clip.tracks}
     added: dict[tuple[str, ...], range | list[int]] = {(): keyframes}
-    for path in sorted({own[:end] for own in tracks for end in range(1, len(own) + 1)}):
+    for path in sorted({track[:end] for track in tracks for end in range(1, len(track) + 1)}):
         track = tracks.get(path)
         cframes = track.cframes if track else np.tile(CFRAME.zero, (count, 1))
         columns = {

@@ -46,12 +46,14 @@ def _missing(model: Model, key: int, original: Original) -> Iterator[Part]:
     counts, old = part_counts(model), original.model
     parts = Counter(part.source for part in model.parts if part.document == key)
     holders = Counter(
-        own.source for at, own in enumerate(model.containers) if own.document == key and counts[at]
+        holder.source
+        for index, holder in enumerate(model.containers)
+        if holder.document == key and counts[index]
     )
     owners: dict[int | None, int | None] = {None: None}
-    for index, own in enumerate(old.containers):
-        is_model = own.class_name in MODELS or own.class_name in ACCESSORIES
-        owners[index] = index if is_model else owners[own.parent]
+    for index, container in enumerate(old.containers):
+        is_model = container.class_name in MODELS or container.class_name in ACCESSORIES
+        owners[index] = index if is_model else owners[container.parent]
     for part in old.parts:
         owner = part.container if owners[part.container] is None else owners[part.container]
         if owner is not None and parts[part.source] < holders[old.containers[owner].source]:
@@ -61,7 +63,7 @@ def _missing(model: Model, key: int, original: Original) -> Iterator[Part]:
 def _contents(original: Original, part: Part) -> Iterator[int]:
     """The scripts in a part, and the outermost of all else that is of value."""
     document = original.document
-    pending = [(child, False) for child in document.children.get(part.source or 0, ())][::-1]
+    pending = [(child, False) for child in original.children_of(part)][::-1]
     while pending:
         instance, is_covered = pending.pop()
         if instance in original.shown:

@@ -13,13 +13,13 @@ _BODY_PARTS = ("Head", "Torso", "Left Arm", "Right Arm", "Left Leg", "Right Leg"
 def parts_with_meshes(document: Document) -> set[int]:
     """Each holds a SpecialMesh or the like, or is a limb that a CharacterMesh replaces."""
     parents = document.parents
-    found = {parents[own] for table in document.tables_of(_CHILDREN) for own in table.instances}
+    parts = {parents[child] for table in document.tables_of(_CHILDREN) for child in table.instances}
     for table in document.tables_of({"CharacterMesh"}):
-        for own, limb in zip(table.instances, table.read(ENUM, "BodyPart"), strict=True):
+        for instance, limb in zip(table.instances, table.read(ENUM, "BodyPart"), strict=True):
             names = _BODY_PARTS[limb : limb + 1]
-            found.update(
+            parts.update(
                 sibling
-                for sibling in document.children[parents[own]]
+                for sibling in document.children[parents[instance]]
                 if document.name_of(sibling) in names
             )
-    return found
+    return parts

@@ -11,6 +11,7 @@ from ..assemblies.solver import solve
 from ..cframe import IDENTITY, CFrame
 from ..dom.document import Document
 from ..model.classes import PARTS
+from ..model.instances import Container, Part
 from ..model.legal import made_legal
 from .read_model import extract
 
@@ -43,6 +44,11 @@ class Original:
             item.source: item for item in items if item.source is not None
         }
         self.attachments = {point.source: point for point in model.attachments}
+
+    def children_of(self, item: Part | Container) -> list[int]:
+        """The instances that the file has directly in one of its parts or containers."""
+        assert item.source is not None
+        return self.document.children.get(item.source, [])
 
 
 def is_moved(new: CFrame, old: CFrame) -> bool:

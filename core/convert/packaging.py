@@ -22,7 +22,7 @@ def packaged(forest: Forest, name: str) -> Forest:
     containers, rig_index = list(model.containers), RigIndex(model)
     for root in _animated(forest):
         holders = model.ancestors(model.parts[root].container)
-        holder = next((at for at in holders if containers[at].class_name == "Model"), None)
+        holder = next((index for index in holders if containers[index].class_name == "Model"), None)
         if (
             holder is not None
             and holder not in rig_index.rig_of
@@ -34,9 +34,9 @@ def packaged(forest: Forest, name: str) -> Forest:
         key=lambda root: (root not in rig_index.root_parts, -len(forest.members[root])),
     ):
         holder = model.parts[root].container
-        if holder is not None and (own := containers[holder]).source is None:
-            if own.primary_part is None and own.class_name == "Model":
-                containers[holder] = own._replace(primary_part=root)
+        if holder is not None and (container := containers[holder]).source is None:
+            if container.primary_part is None and container.class_name == "Model":
+                containers[holder] = container._replace(primary_part=root)
     return forest.over(replace(model, containers=containers))
 
 
@@ -46,11 +46,13 @@ def without_services(model: Model) -> Model:
     if services.isdisjoint(container.class_name for container in model.containers):
         return model
     model = excerpt(
-        model, [at for at, part in enumerate(model.parts) if part.class_name != "Terrain"]
+        model, [index for index, part in enumerate(model.parts) if part.class_name != "Terrain"]
     )
     containers = [
-        Container(own.name, "Folder", own.parent) if own.class_name in services else own
-        for own in model.containers
+        Container(container.name, "Folder", container.parent)
+        if container.class_name in services
+        else container
+        for container in model.containers
     ]
     return replace(model, containers=containers)
 
@@ -59,7 +61,7 @@ def _animated(forest: Forest) -> list[int]:
     """The roots of assemblies that have a new motor."""
     pairs = zip(forest.model.joints, forest.reason, strict=True)
     motors = (joint for joint, why in pairs if joint.class_name in MOTORS and not why)
-    return sorted({forest.root[joint.part0 or 0] for joint in motors if joint.source is None})
+    return sorted({forest.root[joint.ends[0]] for joint in motors if joint.source is None})
 
 
 def _wrapped(forest: Forest, name: str) -> Model:
@@ -67,24 +69,33 @@ def _wrapped(forest: Forest, name: str) -> Model:
     model = forest.model
     parts, containers = list(model.parts), list(model.containers)
     rigs = set(_animated(forest))
-    homes: dict[int | None, int | None] = {}
+    new_models: dict[int | None, int | None] = {}
     for root, members in forest.members.items():
-        loose = [at for at in members if parts[at].container is None and parts[at].source is None]
+        loose = [
+            part for part in members if parts[part].container is None and parts[part].source is None
+        ]
         if not loose:
             continue
         # In an Accessory it would become massless.
-        holders = (parts[at].container for at in members)
-        home = next(
-            (at for at in holders if at is not None and at not in model.accessory_containers), None
+        holders = (parts[part].container for part in members)
+        container = next(
+            (
+                holder
+                for holder in holders
+                if holder is not None and holder not in model.accessory_containers
+            ),
+            None,
         )
-        if home is None:
+        if container is None:
             key = root if root in rigs and len(rigs) > 1 else None
-            if key not in homes:
-                homes[key] = len(containers)
-                containers.append(Container(f"{name}{len(homes)}" if len(homes) > 1 else name))
-            home = homes[key]
-        for at in loose:
-            parts[at] = parts[at]._replace(container=home)
+            if key not in new_models:
+                new_models[key] = len(containers)
+                containers.append(
+                    Container(f"{name}{len(new_models)}" if len(new_models) > 1 else name)
+                )
+            container = new_models[key]
+        for part in loose:
+            parts[part] = parts[part]._replace(container=container)
     return replace(model, parts=parts, containers=containers)
 
 

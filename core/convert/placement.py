@@ -30,7 +30,11 @@ class Placed(NamedTuple):
     def children(self) -> list[int]:
         """The instances that came with it, one level down."""
         copy = self.copy
-        return [copy[at] for at in copy.document.children.get(self.old.source, ())] if copy else []
+        return (
+            [copy[child] for child in copy.document.children.get(self.old.source, ())]
+            if copy
+            else []
+        )
 
 
 class Placement:
@@ -66,18 +70,18 @@ class Placement:
         self.joints = [self._place(joint, self._ends(joint)) for joint in self.connections]
         partial = [original for key, original in originals.items() if key not in whole]
         self._remove_leftovers(partial)
-        self._rehouse(partial)
+        self._reparent(partial)
         if places:
             self._fill_workspace(self._wholes[self._originals[places[0]]])
 
     def _document_of(self, item: Part | Container | Joint | Link) -> int | None:
         if isinstance(item, Joint | Link):
-            return self.model.parts[item.part1 or 0].document
+            return self.model.parts[item.ends[1]].document
         return item.document
 
     def _ends(self, joint: Joint | Link) -> list[Placed]:
         """The joint's two parts: first the one that Roblox's own rigs would keep it in."""
-        ends = [self.parts[joint.part1 or 0], self.parts[joint.part0 or 0]]
+        ends = [self.parts[part] for part in reversed(joint.ends)]
         return ends if parent_part(self.model, joint) == joint.part1 else ends[::-1]
 
     def _container(self, index: int | None) -> Placed:
@@ -131,7 +135,7 @@ class Placement:
             if number not in self._taken:
                 self.draft.remove(number)
 
-    def _rehouse(self, partial: Collection[Original]) -> None:
+    def _reparent(self, partial: Collection[Original]) -> None:
         """Move what the user has moved, and what would otherwise go with a deleted instance."""
         draft = self.draft
         for placed, holder in self._holders():
@@ -156,16 +160,16 @@ class Placement:
     def _fill_workspace(self, place: Copy) -> None:
         """Only a place's own services can stand at its top."""
         draft = self.draft
-        own = {place[top] for top in place.document.children[NIL]}
+        services = {place[top] for top in place.document.children[NIL]}
         strays = [
             number
             for number, parent in enumerate(draft.parents)
-            if parent == NIL and number not in own
+            if parent == NIL and number not in services
         ]
         workspace = next(
             (
                 top
-                for top in own
+                for top in services
                 if draft.class_of(top) == "Workspace" and not draft.is_removed(top)
             ),
             NIL,

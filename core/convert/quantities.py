@@ -1,4 +1,4 @@
-"""The properties that change when a model is moved, turned or scaled, and that only a file holds.
+"""The properties that change when a model is moved, rotated or scaled, and that only a file holds.
 
 Roblox's manual says that `Model:ScaleTo` scales lengths, velocities, forces and visual sizes. It
 gives neither a list nor the powers. Those here keep a model's weight and its forces in proportion.
@@ -116,27 +116,30 @@ def multiply(draft: Draft, instance: int, names: str, factor: float) -> None:
         elif kind is types.CFRAME:
             value = tuple(grown(CFrame(*value), factor))  # type: ignore[misc]
         elif kind is types.NUMBER_SEQUENCE:  # Time, value and envelope.
-            value = tuple(own * factor if at % 3 else own for at, own in enumerate(value))  # type: ignore[arg-type]
+            value = tuple(
+                number * factor if index % 3 else number
+                for index, number in enumerate(value)  # type: ignore[arg-type]
+            )
         elif kind in (types.VECTOR2, types.VECTOR3, types.NUMBER_RANGE, types.UDIM2):
             pairs = zip(value, kind.numbers, strict=True)  # type: ignore[arg-type]
-            value = tuple(own * factor if code == "f" else own for own, code in pairs)
+            value = tuple(number * factor if code == "f" else number for number, code in pairs)
         else:
             continue
         draft.set(instance, kind, name, value)
 
 
 def carry(draft: Draft, instance: int, motion: CFrame, factor: float) -> None:
-    """Scale an instance's places about the world's origin, then move them, and turn directions."""
+    """Scale an instance's places about the origin, then move them, and rotate directions."""
     class_name = draft.class_of(instance)
     carry_places(draft, instance, _PLACES.get(class_name, ""), motion, factor)
     if class_name in _DIRECTIONS and (
         draft.kind_of(instance, "RelativeTo") is None
         or draft.get(instance, types.ENUM, "RelativeTo") == _WORLD
     ):
-        turn(draft, instance, _DIRECTIONS[class_name], motion)
+        rotate(draft, instance, _DIRECTIONS[class_name], motion)
 
 
-def turn(draft: Draft, instance: int, names: str, motion: CFrame) -> None:
+def rotate(draft: Draft, instance: int, names: str, motion: CFrame) -> None:
     carry_places(draft, instance, names, motion.at(ZERO), 1.0)
 
 

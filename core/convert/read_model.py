@@ -47,15 +47,15 @@ def extract(document: Document) -> Model:
     part_of = {part.source: index for index, part in enumerate(parts)}
     attachments = _attachments(document, part_of)
     reader = _JointReader(document, parts, part_of, attachments, container_of)
-    found = [
+    connections = [
         item for table in document.tables_of({*JOINT_PRECEDENCE, *LINKS}) for item in reader(table)
     ]
-    found.sort(key=attrgetter("source"))
+    connections.sort(key=attrgetter("source"))
 
     containers = [Container("game", PLACE)] if first else []
     containers += _containers(document, holders, container_of, part_of)
-    joints = [item for item in found if isinstance(item, Joint)]
-    links = [item for item in found if isinstance(item, Link)]
+    joints = [item for item in connections if isinstance(item, Joint)]
+    links = [item for item in connections if isinstance(item, Link)]
     return Model(parts, joints, containers, links, attachments, _clips(document))
 
 
@@ -122,18 +122,18 @@ def _attachments(document: Document, part_of: dict[int | None, int]) -> list[Att
             table.instances, table.names, cframes(table, "CFrame"), read_uids(table), strict=True
         )
     )
-    found: list[Attachment] = []
+    attachments: list[Attachment] = []
     index_of: dict[int, int] = {}
     for instance, name, cframe, is_bone, uid in rows:
         holder = document.parents[instance]
         outer = index_of.get(holder)
         part = part_of.get(holder)
         if outer is not None:
-            part, cframe = found[outer].part, found[outer].cframe @ cframe
+            part, cframe = attachments[outer].part, attachments[outer].cframe @ cframe
         if part is not None:
-            index_of[instance] = len(found)
-            found.append(Attachment(name, part, cframe, is_bone, outer, instance, uid))
-    return found
+            index_of[instance] = len(attachments)
+            attachments.append(Attachment(name, part, cframe, is_bone, outer, instance, uid))
+    return attachments
 
 
 def _clips(document: Document) -> list[ClipSummary]:
@@ -151,7 +151,7 @@ def _clips(document: Document) -> list[ClipSummary]:
             pairs.setdefault(above[0], set()).add((above[1], name))
         elif parents[instance] != NIL and parents[parents[instance]] != NIL:
             known[instance] = (parents[parents[instance]], name)
-    return [ClipSummary(document.name_of(clip), frozenset(found)) for clip, found in pairs.items()]
+    return [ClipSummary(document.name_of(clip), frozenset(names)) for clip, names in pairs.items()]
 
 
 class _JointReader:

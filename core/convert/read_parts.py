@@ -160,10 +160,10 @@ class _Variants:
         names = table.text("MaterialVariantSerialized")
         find = self._densities.get
         return [
-            own
-            if own is not None
+            density
+            if density is not None
             else find((name, material), find((self._overrides.get(material, ""), material)))
-            for own, name, material in zip(custom, names, materials, strict=True)
+            for density, name, material in zip(custom, names, materials, strict=True)
         ]
 
 

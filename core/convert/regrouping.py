@@ -19,14 +19,14 @@ from .originals import Original
 class _Stray(NamedTuple):
     """A part, or a container, that is not where the file had it."""
 
-    at: int
+    position: int
     is_part: bool
     #: The file's parts that it is or holds.
     parts: list[int]
 
 
 def part_counts(model: Model) -> Counter[int | None]:
-    """How many parts each container holds, at any depth. Terrain is nobody's work."""
+    """How many parts each container holds, at any depth. Terrain does not count."""
     counts = Counter(part.container for part in model.parts if part.class_name != "Terrain")
     for index in reversed(range(len(model.containers))):
         counts[model.containers[index].parent] += counts[index]
@@ -49,7 +49,7 @@ def regrouped(
 
 
 class _Regrouping:
-    """An ``index`` is that of a container in the file. An ``at`` is one in the scene's model."""
+    """An ``index`` numbers a container in the file, and a ``position`` an item in the scene."""
 
     def __init__(self, model: Model, key: int, original: Original, is_whole: bool) -> None:
         self._model, self._key, self._original, self._is_whole = model, key, original, is_whole
@@ -58,10 +58,10 @@ class _Regrouping:
         self._twins: dict[int | None, list[int]] = defaultdict(list)
         self._present: dict[int | None, list[int]] = defaultdict(list)
         kinds: Any = ((self._twins, model.parts), (self._present, model.containers))
-        for found, items in kinds:
-            for at, item in enumerate(items):
+        for by_source, items in kinds:
+            for position, item in enumerate(items):
                 if item.document == key and item.source in original.shown:
-                    found[item.source].append(at)
+                    by_source[item.source].append(position)
         #: The emptied container that a new one takes over from.
         self._emptied: dict[int, int] = {}
         self._claimed: set[int] = set()
@@ -70,7 +70,7 @@ class _Regrouping:
 
     def strays(self) -> dict[int | None, list[_Stray]]:
         """By the container that the file had them in."""
-        found: dict[int | None, list[_Stray]] = defaultdict(list)
+        strays: dict[int | None, list[_Stray]] = defaultdict(list)
         shown: Any = self._original.shown
         olds = self._original.model.containers
 
@@ -78,17 +78,17 @@ class _Regrouping:
             return was is not None and now not in self._present.get(olds[was].source, ())
 
         held: dict[int, list[int]] = {}
-        for source, own in self._present.items():
-            for at in own:
-                if has_left(was := shown[source].parent, self._containers[at].parent):
-                    found[was].append(_Stray(at, False, held.setdefault(at, [])))
-        for source, own in self._twins.items():
-            for at in own:
-                if has_left(was := shown[source].container, now := self._parts[at].container):
-                    found[was].append(_Stray(at, True, [at]))
+        for source, positions in self._present.items():
+            for position in positions:
+                if has_left(was := shown[source].parent, self._containers[position].parent):
+                    strays[was].append(_Stray(position, False, held.setdefault(position, [])))
+        for source, positions in self._twins.items():
+            for position in positions:
+                if has_left(was := shown[source].container, now := self._parts[position].container):
+                    strays[was].append(_Stray(position, True, [position]))
                 for holder in held.keys() & self._model.ancestors(now) if held else ():
-                    held[holder].append(at)
-        return found
+                    held[holder].append(position)
+        return strays
 
     def gather(self, index: int, strays: list[_Stray]) -> Iterator[_Stray]:
         """Put the container around those that stand for it. Yields what is astray after that."""
@@ -117,28 +117,36 @@ class _Regrouping:
             return self._model
         # What takes the place of each container that does not go out.
         instead: dict[int | None, int | None] = {}
-        for at in reversed(range(first, len(containers))):
-            parent = instead.get(containers[at].parent, containers[at].parent)
-            is_nested = parent is not None and parent >= first
-            is_nested = is_nested and not dialects.is_service(containers[parent or 0].class_name)
-            if at in self._optional and not is_nested:
-                instead[at] = parent
-            elif at in self._emptied and self._is_top(parent):
+        for position in reversed(range(first, len(containers))):
+            parent = instead.get(containers[position].parent, containers[position].parent)
+            is_nested = (
+                parent is not None
+                and parent >= first
+                and not dialects.is_service(containers[parent].class_name)
+            )
+            if position in self._optional and not is_nested:
+                instead[position] = parent
+            elif position in self._emptied and self._is_top(parent):
                 # A plain collection says nothing of where the Model should be.
-                containers[at] = containers[at]._replace(
-                    parent=containers[self._emptied[at]].parent
+                containers[position] = containers[position]._replace(
+                    parent=containers[self._emptied[position]].parent
                 )
-        moved = instead | {old: at for at, old in self._emptied.items() if at not in instead}
+        moved = instead | {
+            old: position for position, old in self._emptied.items() if position not in instead
+        }
         model = replace(
             self._model,
             parts=[p._replace(container=moved.get(p.container, p.container)) for p in self._parts],
             containers=[c._replace(parent=moved.get(c.parent, c.parent)) for c in containers],
         )
-        return among_containers(model, [at for at in range(len(containers)) if at not in moved])
+        return among_containers(
+            model, [position for position in range(len(containers)) if position not in moved]
+        )
 
     def _holder_of(self, stray: _Stray) -> int | None:
-        at = stray.at
-        return self._parts[at].container if stray.is_part else self._containers[at].parent
+        if stray.is_part:
+            return self._parts[stray.position].container
+        return self._containers[stray.position].parent
 
     def _is_top(self, holder: int | None) -> bool:
         return holder is None or self._containers[holder].class_name == PLACE
@@ -153,16 +161,16 @@ class _Regrouping:
         return is_present or self._holds_more_than_parts(old) or not self._is_whole
 
     def _holds_more_than_parts(self, old: Container) -> bool:
-        children = self._original.document.children[old.source or 0]
+        children = self._original.children_of(old)
         has_grip = old.class_name in TOOLS
         return has_grip or any(child not in self._original.shown for child in children)
 
     @cached_property
     def _ties(self) -> dict[int | None, list[int]]:
-        found: dict[int | None, list[int]] = defaultdict(list)
-        for joint in self._model.connections:
-            found[joint.part1].append(joint.part0 or 0)
-        return found
+        ties: dict[int | None, list[int]] = defaultdict(list)
+        for part0, part1 in (joint.ends for joint in self._model.connections):
+            ties[part1].append(part0)
+        return ties
 
     def _clusters(self, parts: list[int]) -> list[list[int]]:
         return list(twins.clusters(parts, ((a, b) for a in parts for b in self._ties[a])))
@@ -170,7 +178,7 @@ class _Regrouping:
     def _key_part(self, old: Container) -> int | None:
         """The instance of the Handle, HumanoidRootPart or PrimaryPart."""
         document, parts = self._original.document, self._original.model.parts
-        for child in document.children[old.source or 0] if old.class_name in MODELS else ():
+        for child in self._original.children_of(old) if old.class_name in MODELS else ():
             if child in self._twins and document.name_of(child) == twins.key_name(old.class_name):
                 return child
         return None if old.primary_part is None else parts[old.primary_part].source
@@ -180,7 +188,7 @@ class _Regrouping:
         alike: dict[int | None, list[int]] = defaultdict(list)
         for part in parts:
             alike[self._parts[part].source].append(part)
-        copied = sum(len(own) > 1 for own in alike.values())
+        copied = sum(len(copies) > 1 for copies in alike.values())
         if not twins.is_enough(old.class_name, copied) or dialects.is_service(old.class_name):
             return [strays]
         firsts = alike.get(self._key_part(old)) or min(alike.values(), key=len)
@@ -196,7 +204,7 @@ class _Regrouping:
     def _stand_for(self, index: int, parts: list[int]) -> bool:
         """Whether these are most of a container or a copy of it, and no piece of one in use."""
         old = self._original.model.containers[index]
-        in_use = sum(self._counts[at] > 0 for at in self._present[old.source])
+        in_use = sum(self._counts[position] > 0 for position in self._present[old.source])
         sources = {self._parts[part].source for part in parts}
         spare = {source for source in sources if len(self._twins[source]) > in_use}
         key = self._key_part(old)
@@ -212,27 +220,31 @@ class _Regrouping:
     def _surround(
         self, index: int, holder: int | None, group: list[_Stray], parts: list[int]
     ) -> int:
-        old, at = self._original.model.containers[index], len(self._containers)
+        old, position = self._original.model.containers[index], len(self._containers)
         present = self._present[old.source]
         new = self._containers[present[0]] if present else old._replace(document=self._key)
         for empty in present:
             if not self._counts[empty] and empty not in self._claimed:
                 self._claimed.add(empty)
-                self._emptied[at], new = empty, self._containers[empty]
+                self._emptied[position], new = empty, self._containers[empty]
                 break
         olds = self._original.model.parts
         wanted = None if old.primary_part is None else olds[old.primary_part].source
         primary = next((part for part in parts if self._parts[part].source == wanted), None)
-        if new.primary_part in parts and at in self._emptied:
+        if new.primary_part in parts and position in self._emptied:
             primary = new.primary_part
         self._containers.append(new._replace(parent=holder, primary_part=primary))
         is_wanted = old.class_name in MODELS or (not present and self._is_whole)
         if not dialects.is_service(old.class_name):
             if not (is_wanted and self._holds_more_than_parts(old)):
-                self._optional.add(at)
+                self._optional.add(position)
         for stray in group:
             if stray.is_part:
-                self._parts[stray.at] = self._parts[stray.at]._replace(container=at)
+                self._parts[stray.position] = self._parts[stray.position]._replace(
+                    container=position
+                )
             else:
-                self._containers[stray.at] = self._containers[stray.at]._replace(parent=at)
-        return at
+                self._containers[stray.position] = self._containers[stray.position]._replace(
+                    parent=position
+                )
+        return position

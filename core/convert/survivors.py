@@ -30,9 +30,9 @@ def whole_files(
     imported into the scene that is, and theirs is gone.
     """
     counts = part_counts(model)
-    held = {own.document for at, own in enumerate(model.containers) if counts[at]}
+    held = {holder.document for index, holder in enumerate(model.containers) if counts[index]}
     held |= {part.document for part in model.parts if part.class_name != "Terrain"}
-    found = []
+    survivors = []
     for key, original in originals.items():
         if key in picked:
             # A place is more than its parts.
@@ -41,8 +41,8 @@ def whole_files(
         else:
             is_whole = key in dissolved and key in held and _is_intact(model, key, original)
         if is_whole:
-            found.append(key)
-    return found
+            survivors.append(key)
+    return survivors
 
 
 def surviving(
@@ -58,14 +58,18 @@ def surviving(
     for key, original in originals.items():
         model = regrouped(model, key, original, outside.get(key, ()), is_whole=key in whole)
     counts = part_counts(model)
-    in_use = {own.document for at, own in enumerate(model.containers) if counts[at]}
+    in_use = {
+        holder.document for position, holder in enumerate(model.containers) if counts[position]
+    }
 
     def stays(index: int) -> bool:
-        own = model.containers[index]
-        if counts[index] or own.source is None:
+        container = model.containers[index]
+        if counts[index] or container.source is None:
             return True
-        is_made_of_parts = own.class_name in MODELS | ACCESSORIES
-        return not is_made_of_parts and (own.document in whole or own.document in in_use)
+        is_made_of_parts = container.class_name in MODELS | ACCESSORIES
+        return not is_made_of_parts and (
+            container.document in whole or container.document in in_use
+        )
 
     return among_containers(model, set(filter(stays, range(len(model.containers)))))
 
@@ -74,5 +78,5 @@ def _is_intact(model: Model, key: int, original: Original) -> bool:
     """Whether most of a file's parts are there, or else all of its outermost containers."""
     parts = {part.source for part in model.parts if part.document == key}
     tops = {top for top in original.document.children[NIL] if top in original.shown}
-    there = parts | {own.source for own in model.containers if own.document == key}
+    there = parts | {holder.source for holder in model.containers if holder.document == key}
     return 2 * len(parts) > len(original.model.parts) or tops <= there

@@ -41,6 +41,8 @@ def _write_body_colors(draft: Draft, character: Placed, body: list[Part], limbs:
     for child in character.children():
         for limb in sorted(limbs) if draft.class_of(child) == "BodyColors" else ():
             color, *others = {part.color for part in body if _LIMBS[part.name] == limb}
-            draft.set(child, types.COLOR3, f"{limb}Color3", tuple(own / 255 for own in color))
+            draft.set(
+                child, types.COLOR3, f"{limb}Color3", tuple(channel / 255 for channel in color)
+            )
             if others:
                 draft.remove(child)

@@ -45,7 +45,7 @@ def write_joints(placement: Placement) -> list[str]:
 
 def _write_attachments(placement: Placement) -> _Points:
     draft, attachments = placement.draft, placement.model.attachments
-    found: _Points = {}
+    points: _Points = {}
     instances: list[int] = []
     rewritten: set[int] = set()
     for point in attachments:
@@ -66,14 +66,14 @@ def _write_attachments(placement: Placement) -> _Points:
                 local = attachments[point.parent].cframe.inverse() @ local
             draft.set(instance, types.CFRAME, "CFrame", tuple(local))
         instances.append(instance)
-        found.setdefault(point.part, []).append((instance, point.cframe))
-    return found
+        points.setdefault(point.part, []).append((instance, point.cframe))
+    return points
 
 
 def _sides(placement: Placement, joint: Joint | Link) -> Iterator[tuple[int, int, CFrame]]:
     """Each side's number, part instance and frame."""
-    yield 0, placement.parts[joint.part0 or 0].instance, joint.c0
-    yield 1, placement.parts[joint.part1 or 0].instance, joint.c1
+    yield 0, placement.parts[joint.ends[0]].instance, joint.c0
+    yield 1, placement.parts[joint.ends[1]].instance, joint.c1
 
 
 def _point_at(placement: Placement, placed: Placed, name: str, target: int) -> None:

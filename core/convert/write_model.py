@@ -46,7 +46,7 @@ def compose(
     document, numbers, tie_notes = ties.finish(placement, forest)
     instances = [numbers[placed.instance] for placed in placement.parts]
     # Chunks that we do not know may hold anything, so they go only with the whole of their file.
-    chunks = [own for key in whole for own in (originals or {})[key].document.foreign_chunks]
+    chunks = [chunk for key in whole for chunk in (originals or {})[key].document.foreign_chunks]
     document = replace(document, suffix=placement.suffix, foreign_chunks=chunks)
     return Export(
         document, instances, notes + tie_notes + losses.notes(forest.model, originals or {})

@@ -1,4 +1,4 @@
-"""Making what only a file holds follow the parts and models that were moved, turned or scaled."""
+"""Making what only a file holds follow the parts and models that were moved, rotated or scaled."""
 
 from __future__ import annotations
 
@@ -59,9 +59,9 @@ def follow(placement: Placement) -> None:
         motion = _common_motion(moved, factor)
         quantities.carry_places(draft, placed.instance, "WorldPivotData", motion, factor)
         _follow_contents(draft, placed, motion, factor)
-    for at, placed in placement.containers.items():
-        if at is not None and factors[at] != 1:
-            if (container := model.containers[at]).class_name in MODELS:
+    for container_index, placed in placement.containers.items():
+        if container_index is not None and factors[container_index] != 1:
+            if (container := model.containers[container_index]).class_name in MODELS:
                 draft.set(placed.instance, types.FLOAT, "ScaleFactor", container.scale)
 
 
@@ -153,7 +153,7 @@ def _common_motion(moves: Sequence[_Move], factor: float) -> CFrame:
     jury = moves[:: -(-len(moves) // _JURY)]
 
     def votes(motion: CFrame) -> int:
-        places = ((motion @ grown(own.before, factor), own.after) for own in jury)
+        places = ((motion @ grown(member.before, factor), member.after) for member in jury)
         return sum(a.distance_to(b) < 0.01 and a.angle_to(b) < 0.001 for a, b in places)
 
     return max((move.motion(factor) for move in jury), key=votes)

@@ -65,14 +65,15 @@ def write_shapes(placement: Placement) -> list[str]:
 
 
 def _carriers(placement: Placement) -> set[int]:
-    """The parts that have turned invisible, and whose new mesh is on parts that are welded on."""
+    """The parts that have become invisible, and whose new mesh is on parts that are welded on."""
     parts, placed = placement.model.parts, placement.parts
     return {
-        own
+        carrier
         for joint in placement.connections
-        for own, piece in permutations((joint.part0 or 0, joint.part1 or 0))
+        for carrier, piece in permutations(joint.ends)
         if parts[piece].has_new_mesh and not placed[piece].old
-        if placed[own].old and placed[own].old.transparency < 1 == parts[own].transparency
+        if placed[carrier].old
+        and placed[carrier].old.transparency < 1 == parts[carrier].transparency
     }
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from . import types
 from .document import Document, Table
-from .draft import DraftColumn
+from .draft_column import DraftColumn
 
 _PROPERTY = "AttributesSerialize"
 _STRING_TYPE = b"\x02"
@@ -34,7 +34,9 @@ def with_text(document: Document, name: str, texts: Mapping[int, str]) -> Docume
     for instance, text in texts.items():
         saved = _with(document.get(instance, types.BLOB, _PROPERTY), name, text)
         changes.setdefault(document.table_of(instance), {})[document.row_of(instance)] = saved
-    tables = [_changed(own, changes[own]) if own in changes else own for own in document.tables]
+    tables = [
+        _changed(table, changes[table]) if table in changes else table for table in document.tables
+    ]
     return replace(document, tables=tables)
 
 
@@ -42,8 +44,8 @@ def _with(saved: bytes, name: str, text: str) -> bytes:
     """Other entries are not parsed, so that types we do not know pass through."""
     count = _U32.unpack_from(saved)[0] if len(saved) >= _U32.size else 0
     head, entries = _counted(name) + _STRING_TYPE, saved[_U32.size :]
-    before, found, rest = entries.partition(head)
-    if found and len(rest) >= _U32.size:
+    before, match, rest = entries.partition(head)
+    if match and len(rest) >= _U32.size:
         count, entries = count - 1, before + rest[_U32.size + _U32.unpack_from(rest)[0] :]
     return _U32.pack(max(count, 0) + 1) + head + _counted(text) + entries
 

@@ -145,7 +145,9 @@ def is_known(class_name: str, name: str) -> bool:
     if name in _VIEWS and class_name in _FRAMED:
         return False
     listed = _listed(class_name)
-    return class_name in _CLASSES or any(own in listed for own in spellings.of(class_name, name))
+    return class_name in _CLASSES or any(
+        spelling in listed for spelling in spellings.of(class_name, name)
+    )
 
 
 def default(class_name: str, name: str, kind: Kind) -> Any:
@@ -155,7 +157,7 @@ def default(class_name: str, name: str, kind: Kind) -> Any:
     if class_name in PARTS and kind is COLOR3:
         return tuple(channel / 255 for channel in Part().color)
     listed = _listed(class_name)
-    others = (listed.get(own) for own in spellings.of(class_name, name))
+    others = (listed.get(spelling) for spelling in spellings.of(class_name, name))
     value = listed[name] if name in listed else next(filter(kind.holds, others), None)
     if value is not None and not kind.holds(value):
         raise FormatError(f"{class_name}.{name} has the wrong type, {kind.name}")

@@ -216,16 +216,16 @@ def _respelled(held: list[Column], name: str, kind: Kind) -> Column | None:
         if convert is None:
             raise _wrong_type(column, kind)
         try:
-            own = kind.array([convert(value) for value in column.values.tolist()]).tolist()
+            converted = kind.array([convert(value) for value in column.values.tolist()]).tolist()
         except (ValueError, OverflowError) as error:
             raise FormatError(f"{column} cannot be given as {name}: {error}") from error
         if not values:
-            values, gaps = own, set(column.gaps)
+            values, gaps = converted, set(column.gaps)
             may_be_blank = column.is_address
             continue
         wanting = gaps | {row for row, value in enumerate(values) if may_be_blank and not value}
         for row in wanting.difference(column.gaps):
-            values[row] = own[row]
+            values[row] = converted[row]
         gaps.intersection_update(column.gaps)
     if not values:
         return None

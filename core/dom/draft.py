@@ -2,65 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from . import defaults, spellings, types
+from . import spellings, types
 from .document import Column, Document, GivenColumn, Table, depth_first
+from .draft_column import DraftColumn
 from .types import NIL, Kind, Values
 from .unifying import unified
-
-
-class DraftColumn(Column):
-    """Some rows of a file's column, or of none, with some values replaced."""
-
-    def __init__(
-        self,
-        class_name: str,
-        name: str,
-        kind: Kind | None,
-        count: int,
-        changes: Mapping[int, Any],
-        base: Column | None = None,
-        rows: Sequence[int] | None = None,
-        renumber: Callable[[Values], Values] | None = None,
-    ) -> None:
-        super().__init__(class_name, name, kind, base.type_name if base else "")
-        #: The new value in each row that has one. Without a `base`, no other row has the property.
-        self.changes = changes
-        self.base = base
-        self.rows = range(count) if rows is None else rows
-        self._renumber = renumber
-
-    @cached_property
-    def gaps(self) -> list[int]:
-        if self.base is not None and not self.base.gaps:
-            return []
-        lacking = set(self.base.gaps if self.base else self.rows)
-        return [at for at, row in enumerate(self.rows) if row in lacking and at not in self.changes]
-
-    def origin(self) -> tuple[Column | None, Sequence[int], Mapping[int, Any]]:
-        """`base`, `rows` and `changes`, seen through any drafts that this one was copied from."""
-        base, rows, changes = self.base, self.rows, self.changes
-        while isinstance(base, DraftColumn):
-            earlier = {at: base.changes[row] for at, row in enumerate(rows) if row in base.changes}
-            within = base.rows
-            base, rows, changes = base.base, [within[row] for row in rows], {**earlier, **changes}
-        return base, rows, changes
-
-    def _decode(self, kind: Kind) -> Values:
-        if self.base is None:
-            filler = defaults.default(self.class_name, self.name, kind)
-            return kind.array([self.changes.get(row, filler) for row in range(len(self.rows))])
-        values: Values = self.base.values[np.asarray(self.rows, int)]
-        if self._renumber is not None:
-            values = self._renumber(values)
-        values[list(self.changes)] = kind.array(list(self.changes.values()))
-        return values
 
 
 @dataclass(eq=False)
@@ -201,7 +153,7 @@ class Draft:
         columns = {
             name: column
             for name, column in old.columns.items()
-            if any(own in kept for own in spellings.of(old.class_name, name))
+            if any(spelling in kept for spelling in spellings.of(old.class_name, name))
         }
         piece = _Piece(class_name, [instance], columns, [self._row_of[instance]], old.copy)
         self._pieces.append(piece)
@@ -216,21 +168,23 @@ class Draft:
         if not held:
             changes[name] = (kind, value)
             return
-        for own, own_kind in held.items():
-            if convert := spellings.conversion(name, kind, own, own_kind):
-                changes[own] = (own_kind, convert(value))
-            elif own == next(iter(held)):
+        for spelling, held_kind in held.items():
+            if convert := spellings.conversion(name, kind, spelling, held_kind):
+                changes[spelling] = (held_kind, convert(value))
+            elif spelling == next(iter(held)):
                 changes[name] = (kind, value)
 
     def get(self, instance: int, kind: Kind, name: str) -> Any:
         """A property under whichever spelling the instance has, or else the kind's zero."""
         piece, changes = self._piece_of[instance], self._changes.get(instance, {})
-        for own, own_kind in self._held(instance, spellings.of(piece.class_name, name)).items():
-            convert = spellings.conversion(own, own_kind, name, kind)
-            if convert and own in changes:
-                return convert(changes[own][1])
+        for spelling, held_kind in self._held(
+            instance, spellings.of(piece.class_name, name)
+        ).items():
+            convert = spellings.conversion(spelling, held_kind, name, kind)
+            if convert and spelling in changes:
+                return convert(changes[spelling][1])
             if convert and piece.copy:
-                value = convert(piece.columns[own].values.item(self._row_of[instance]))
+                value = convert(piece.columns[spelling].values.item(self._row_of[instance]))
                 return int(piece.copy.numbers(value, outside=True)) if kind is types.REF else value
         return kind.zero
 
@@ -296,8 +250,11 @@ class Draft:
         members, rows = piece.numbers, piece.rows
         if self.is_restructured:
             kept = np.flatnonzero(final[members] != NIL).tolist()
-            kept = [at for at in kept if self._piece_of[members[at]] is piece]
-            members, rows = [members[at] for at in kept], rows and [rows[at] for at in kept]
+            kept = [index for index in kept if self._piece_of[members[index]] is piece]
+            members, rows = (
+                [members[index] for index in kept],
+                rows and [rows[index] for index in kept],
+            )
         is_service = piece.table.is_service if piece.table else None
         table = Table(piece.class_name, final[members].tolist(), {}, is_service)
         is_whole = piece.table is not None and rows == list(range(len(piece.table.instances)))
@@ -313,8 +270,8 @@ class Draft:
 
         def renumbered(refs: Values) -> Values:
             assert piece.copy is not None
-            found: Values = final[piece.copy.numbers(refs, outside=True)]
-            return found
+            numbers: Values = final[piece.copy.numbers(refs, outside=True)]
+            return numbers
 
         class_name, count = piece.class_name, len(members)
         for name, base in piece.columns.items():
@@ -323,10 +280,10 @@ class Draft:
                 table.columns[name] = base
                 continue
             refs = renumbered if is_ref else None
-            own = changes.pop(name, {})
+            new_values = changes.pop(name, {})
             table.columns[name] = DraftColumn(
-                class_name, name, base.kind, count, own, base, rows, refs
+                class_name, name, base.kind, count, new_values, base, rows, refs
             )
-        for name, own in changes.items():
-            table.columns[name] = DraftColumn(class_name, name, new_kinds[name], count, own)
+        for name, new_values in changes.items():
+            table.columns[name] = DraftColumn(class_name, name, new_kinds[name], count, new_values)
         return table

@@ -22,7 +22,7 @@ def fillers(document: Document, table: Table, name: str, kind: Kind) -> list[Any
     default = defaults.default(table.class_name, name, kind)
     if name == "CollisionGroup" and "CollisionGroupId" in table.columns:
         groups = _collision_groups(document)
-        return [groups.get(own, default) for own in table.read(types.INT, "CollisionGroupId")]
+        return [groups.get(number, default) for number in table.read(types.INT, "CollisionGroupId")]
     if name == "NeedsPivotMigration" and "ModelInPrimary" in table.columns and kind is types.BOOL:
         # The engine makes a pivot for a model from before pivots, unless this forbids it.
         pivots = table.read(types.OPTIONAL_CFRAME, "WorldPivotData")
@@ -38,4 +38,4 @@ def _collision_groups(document: Document) -> dict[int, bytes]:
         for groups in table.read(types.STRING, "CollisionGroups")
         for entry in groups.split(b"\\")
     ]
-    return {int(own[1]): own[0] for own in entries if len(own) == 3 and own[1].isdigit()}
+    return {int(entry[1]): entry[0] for entry in entries if len(entry) == 3 and entry[1].isdigit()}

@@ -45,16 +45,16 @@ def split(document: Document, owners: Sequence[int]) -> dict[int, bytes]:
         records = np.empty(len(rows), _record(columns))
         records["instance"], records["parent"] = instances, parents[instances]
         others: list[Iterable[bytes]] = []
-        for at, own in values.items():
-            if (kind := types.BY_NAME[columns[at][1]]).numbers:
-                records[str(at)] = own
+        for index, column in values.items():
+            if (kind := types.BY_NAME[columns[index][1]]).numbers:
+                records[str(index)] = column
             else:
-                others.append(_encoded(kind, own.tolist()))
+                others.append(_encoded(kind, column.tolist()))
         texts = list(map(b"".join, zip(*others, strict=True)))
         raw, width = records.tobytes(), records.itemsize
-        found, starts = np.unique(owner_of[instances], return_index=True)
+        distinct, starts = np.unique(owner_of[instances], return_index=True)
         runs = itertools.pairwise([*starts.tolist(), len(rows)])
-        for owner, (start, stop) in zip(found.tolist(), runs, strict=True):
+        for owner, (start, stop) in zip(distinct.tolist(), runs, strict=True):
             block = head + string(raw[start * width : stop * width])
             shares.setdefault(owner, []).append(block + string(b"".join(texts[start:stop])))
     return {owner: b"".join(blocks) for owner, blocks in shares.items()}
@@ -67,8 +67,8 @@ def joined(shares: Iterable[bytes]) -> tuple[Document, dict[int | None, int]]:
     except (ValueError, LookupError, TypeError, struct.error, zlib.error) as error:
         raise FormatError(f"its stored data is damaged: {error}") from error
     pairs = (
-        zip(own["instance"].tolist(), own["parent"].tolist(), strict=True)
-        for _, _, own, _ in blocks
+        zip(records["instance"].tolist(), records["parent"].tolist(), strict=True)
+        for _, _, records, _ in blocks
     )
     parent_of = dict(sorted(itertools.chain.from_iterable(pairs)))
     parents = [parent if parent in parent_of else NIL for parent in parent_of.values()]
@@ -81,10 +81,10 @@ def joined(shares: Iterable[bytes]) -> tuple[Document, dict[int | None, int]]:
     tables = []
     for class_name, columns, records, others in blocks:
         table = Table(class_name, renumbered(records["instance"].tolist()))
-        for at, (name, type_name) in enumerate(columns):
+        for index, (name, type_name) in enumerate(columns):
             if (kind := types.BY_NAME.get(type_name)) is None:
                 raise FormatError(f"only the whole file could hold {class_name}.{name}")
-            values = records[str(at)].copy() if kind.numbers else kind.array(others[at])
+            values = records[str(index)].copy() if kind.numbers else kind.array(others[index])
             if kind is types.REF:
                 values = kind.array(renumbered(values.tolist()))
             table.columns[name] = GivenColumn(class_name, name, kind, values)
@@ -95,9 +95,9 @@ def joined(shares: Iterable[bytes]) -> tuple[Document, dict[int | None, int]]:
 
 def _readable(table: Table, rows: Values) -> tuple[_Columns, dict[int, Values]]:
     columns, values = [], {}
-    for at, column in enumerate(table.columns.values()):
+    for index, column in enumerate(table.columns.values()):
         try:
-            values[at] = column.values[rows]
+            values[index] = column.values[rows]
         except FormatError:
             columns.append((column.name, ""))
         else:
@@ -109,15 +109,17 @@ def _readable(table: Table, rows: Values) -> tuple[_Columns, dict[int, Values]]:
 
 
 def _record(columns: _Columns) -> np.dtype[Any]:
-    found = ((str(at), types.BY_NAME.get(type_name)) for at, (_, type_name) in enumerate(columns))
-    fields = [(name, kind.dtype) for name, kind in found if kind and kind.numbers]
+    kinds = (
+        (str(index), types.BY_NAME.get(type_name)) for index, (_, type_name) in enumerate(columns)
+    )
+    fields = [(name, kind.dtype) for name, kind in kinds if kind and kind.numbers]
     return np.dtype([("instance", "i4"), ("parent", "i4"), *fields]).newbyteorder("<")
 
 
 def _encoded(kind: Kind, values: list[Any]) -> Iterable[bytes]:
     if kind.family == "bytes":
         return map(string, values)
-    return map(cache(lambda own: string(binary_values.encode(kind, kind.array([own])))), values)
+    return map(cache(lambda value: string(binary_values.encode(kind, kind.array([value])))), values)
 
 
 def _decoded(kind: Kind, data: bytes) -> Any:
@@ -137,9 +139,11 @@ def _blocks(
         class_name, columns = json.loads(zlib.decompress(head))
         numbers, texts = map(b"".join, zip(*blocks, strict=True))
         records, cursor = np.frombuffer(numbers, _record(columns)), Cursor(texts)
-        found = ((at, types.BY_NAME.get(type_name)) for at, (_, type_name) in enumerate(columns))
-        others = {at: kind for at, kind in found if kind and not kind.numbers}
-        values: dict[int, list[Any]] = {at: [] for at in others}
-        for _, (at, kind) in itertools.product(range(len(records)), others.items()):
-            values[at].append(_decoded(kind, cursor.string()))
+        kinds = (
+            (index, types.BY_NAME.get(type_name)) for index, (_, type_name) in enumerate(columns)
+        )
+        others = {index: kind for index, kind in kinds if kind and not kind.numbers}
+        values: dict[int, list[Any]] = {index: [] for index in others}
+        for _, (index, kind) in itertools.product(range(len(records)), others.items()):
+            values[index].append(_decoded(kind, cursor.string()))
         yield class_name, columns, records, values

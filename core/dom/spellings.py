@@ -127,8 +127,8 @@ def properties(class_name: str) -> list[_Names]:
 @lru_cache(1 << 14)
 def of(class_name: str, name: str) -> _Names:
     """Every name of this property, the one that counts most first."""
-    found = [own for names in properties(class_name) if name in names for own in names]
-    return tuple(dict.fromkeys(reversed(found)))[::-1] or (name,)
+    every = [spelling for names in properties(class_name) if name in names for spelling in names]
+    return tuple(dict.fromkeys(reversed(every)))[::-1] or (name,)
 
 
 def conversion(name: str, kind: Kind, to_name: str, to_kind: Kind) -> Callable[[Any], Any] | None:

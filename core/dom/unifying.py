@@ -31,7 +31,11 @@ def unified(tables: list[Table]) -> list[Table]:
     if not mixed:
         return tables
     columns = [
-        {name: own for name, own in table.columns.items() if name not in mixed or not own.kind}
+        {
+            name: column
+            for name, column in table.columns.items()
+            if name not in mixed or not column.kind
+        }
         for table in tables
     ]
     for names in spellings.properties(class_name):
@@ -40,10 +44,10 @@ def unified(tables: list[Table]) -> list[Table]:
             best = min(held, key=lambda column: names.index(column.name))
             name = names[0] if best.name in spellings.SHORTHANDS else best.name
             assert best.kind is not None
-            for table, own in zip(tables, columns, strict=True):
+            for table, kept in zip(tables, columns, strict=True):
                 if column := table.column(best.kind, name):
-                    own[name] = column
-    return [replace(table, columns=own) for table, own in zip(tables, columns, strict=True)]
+                    kept[name] = column
+    return [replace(table, columns=kept) for table, kept in zip(tables, columns, strict=True)]
 
 
 def _differ(tables: list[Table], names: tuple[str, ...]) -> bool:
@@ -106,4 +110,4 @@ def _or_default(table: Table, kind: types.Kind, name: str, default: Any) -> list
     if column is None:
         return [default] * len(table.instances)
     gaps = set(column.gaps)
-    return [default if row in gaps else own for row, own in enumerate(column.values.tolist())]
+    return [default if row in gaps else value for row, value in enumerate(column.values.tolist())]

@@ -19,7 +19,7 @@ _HEAD = struct.Struct("<4sIII4s")
 _CHUNK = struct.Struct("<I4s")
 _NUMBERS = {5121: "u1", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-#: Studio's importer turns a glTF file half about Y.
+#: Studio's importer rotates a glTF file by 180 degrees about Y.
 _TO_ROBLOX = np.array([-1, 1, -1])
 
 _SIDE_FILE = {"RootPart": "side file"}
@@ -62,7 +62,7 @@ def is_side_file(path: Path) -> bool:
 
 def meshes(data: bytes) -> list[SavedMesh]:
     tree, binary = _opened(data)
-    nodes, found = tree.get("nodes", []), []
+    nodes, meshes = tree.get("nodes", []), []
     worlds = _worlds(nodes)
 
     def read(index: int) -> Values:
@@ -94,8 +94,8 @@ def meshes(data: bytes) -> list[SavedMesh]:
             points = points @ world.T
         triangles = read(primitives[0]["indices"]).reshape(-1, 3)
         shape = (points[:, :3] * _TO_ROBLOX, triangles, len(primitives))
-        found.append(SavedMesh(node["name"], mesh["name"], *shape, weights, bones))
-    return found
+        meshes.append(SavedMesh(node["name"], mesh["name"], *shape, weights, bones))
+    return meshes
 
 
 def _opened(data: bytes) -> tuple[Any, bytes]:

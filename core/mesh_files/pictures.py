@@ -16,20 +16,24 @@ _JPEG_SCAN = 0xDA
 def without_notes(data: bytes) -> bytes:
     """The same picture. Any other format is returned as it is."""
     if data.startswith(PNG):
-        kept, at = [PNG], len(PNG)
-        while at + 8 <= len(data):
-            size, tag = struct.unpack_from(">I4s", data, at)
+        kept, position = [PNG], len(PNG)
+        while position + 8 <= len(data):
+            size, tag = struct.unpack_from(">I4s", data, position)
             if tag in _PNG_KEPT:
-                kept.append(data[at : at + size + 12])
-            at += size + 12
+                kept.append(data[position : position + size + 12])
+            position += size + 12
         return b"".join(kept)
     if data.startswith(JPEG):
-        kept, at = [JPEG], len(JPEG)
-        while at + 4 <= len(data) and data[at] == 0xFF and data[at + 1] != _JPEG_SCAN:
-            is_filler = data[at + 1] == 0xFF
-            size = 1 if is_filler else 2 + struct.unpack_from(">H", data, at + 2)[0]
-            if data[at + 1] not in _JPEG_NOTES:
-                kept.append(data[at : at + size])
-            at += size
-        return b"".join([*kept, data[at:]])
+        kept, position = [JPEG], len(JPEG)
+        while (
+            position + 4 <= len(data)
+            and data[position] == 0xFF
+            and data[position + 1] != _JPEG_SCAN
+        ):
+            is_filler = data[position + 1] == 0xFF
+            size = 1 if is_filler else 2 + struct.unpack_from(">H", data, position + 2)[0]
+            if data[position + 1] not in _JPEG_NOTES:
+                kept.append(data[position : position + size])
+            position += size
+        return b"".join([*kept, data[position:]])
     return data

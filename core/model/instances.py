@@ -194,7 +194,7 @@ class Model:
     def connections(self) -> list[Joint | Link]:
         """The joints, and then the links, that have both their parts."""
         every: list[Joint | Link] = [*self.joints, *self.links]
-        return [own for own in every if own.part0 is not None and own.part1 is not None]
+        return [item for item in every if item.part0 is not None and item.part1 is not None]
 
     def ancestors(self, container: int | None) -> Iterator[int]:
         """``container`` and those around it, innermost first."""
@@ -217,11 +217,11 @@ class Model:
     @cached_property
     def accessory_containers(self) -> frozenset[int]:
         """The containers that are an Accessory, or inside one."""
-        found: set[int] = set()
+        inside: set[int] = set()
         for index, container in enumerate(self.containers):
-            if container.class_name in ACCESSORIES or container.parent in found:
-                found.add(index)
-        return frozenset(found)
+            if container.class_name in ACCESSORIES or container.parent in inside:
+                inside.add(index)
+        return frozenset(inside)
 
     def is_massless(self, part: Part) -> bool:
         """Whether the engine treats ``part`` as massless: by its flag, or under an Accessory."""

@@ -21,8 +21,8 @@ _FACE_POSE = re.compile(r"Frame(\d{1,4})")
 
 def face_frame(name: str) -> int | None:
     """The frame whose pose a head's custom property names, if it is such a property."""
-    found = _FACE_POSE.fullmatch(name)
-    return int(found[1]) if found else None
+    match = _FACE_POSE.fullmatch(name)
+    return int(match[1]) if match else None
 
 
 def is_face_property(name: str) -> bool:

@@ -35,7 +35,7 @@ def program(name: str, shared: Sequence[str], **tables: list[dict[str, Any]]) ->
         "\n".join([f"local {key} = {{", *(f"\t{literal(row)}," for row in rows), "}"])
         for key, rows in tables.items()
     ]
-    return "\n\n".join([comment, *data, *(_source(own).rstrip() for own in shared), body])
+    return "\n\n".join([comment, *data, *(_source(file).rstrip() for file in shared), body])
 
 
 def literal(value: Any) -> str:

@@ -71,7 +71,9 @@ def _case(question: str, ask: str, model: Model, **more: object) -> Row:
 
 def _joined(parts: list[Part], *joints: tuple[str, int, int]) -> Model:
     """Parts in a row, and joints that are named for their class and their ends."""
-    model = Model([part._replace(cframe=CFrame(8 * at, 50, 0)) for at, part in enumerate(parts)])
+    model = Model(
+        [part._replace(cframe=CFrame(8 * index, 50, 0)) for index, part in enumerate(parts)]
+    )
     made = [
         new_joint(model, kind, a, b)._replace(name=f"{kind} {parts[a].name}-{parts[b].name}")
         for kind, a, b in joints

@@ -58,28 +58,28 @@ def keys(forest: Forest, imports: Imports) -> dict[int, str]:
     model, names = forest.model, set(imports.meshes.values())
     names |= {name.removesuffix(importer.MESH_SUFFIX) for name in names}
     # A part with a mesh's name is marked so that it is not taken for that mesh.
-    known = {at for at, part in enumerate(model.parts) if part.name in names}
+    known = {index for index, part in enumerate(model.parts) if part.name in names}
     known |= {*imports.meshes, *_holders(model, imports.skeletons)} - {None}  # type: ignore[arg-type]
     roots = _roots(forest, imports.skeletons)
-    marked = sorted(known | {roots[at] for at in known})
-    described = [(at, model.parts[at][:3]) for at in marked]
+    marked = sorted(known | {roots[index] for index in known})
+    described = [(index, model.parts[index][:3]) for index in marked]
     stamp = zlib.crc32(repr(described).encode())
-    return {at: f"{stamp:08x} {number}" for number, at in enumerate(marked, 1)}
+    return {index: f"{stamp:08x} {number}" for number, index in enumerate(marked, 1)}
 
 
 def filling(forest: Forest, imports: Imports) -> str:
     """The script for a Roblox file whose parts have their `keys`."""
     marked, roots = keys(forest, imports), _roots(forest, imports.skeletons)
-    numbers = {at: number for number, at in enumerate(marked, 1)}
+    numbers = {index: number for number, index in enumerate(marked, 1)}
     parts = [
         {
-            "name": forest.model.parts[at].name,
+            "name": forest.model.parts[index].name,
             "key": key,
-            "size": legal_size(forest.model.parts[at].size),
-            "root": numbers[roots[at]],
-            "mesh": _stem(imports.meshes.get(at)),
+            "size": legal_size(forest.model.parts[index].size),
+            "root": numbers[roots[index]],
+            "mesh": _stem(imports.meshes.get(index)),
         }
-        for at, key in marked.items()
+        for index, key in marked.items()
     ]
     skeletons = list(_skeleton_rows(forest, imports.skeletons, marked, numbers))
     return luau.program("fill", ["meshes"], PARTS=parts, SKELETONS=skeletons)
@@ -88,24 +88,24 @@ def filling(forest: Forest, imports: Imports) -> str:
 def building(forest: Forest, imports: Imports) -> str:
     """The script for a mesh file alone."""
     model, roots = forest.model, _roots(forest, imports.skeletons)
-    marked = {at: f"part {model.path(part)}" for at, part in enumerate(model.parts)}
+    marked = {index: f"part {model.path(part)}" for index, part in enumerate(model.parts)}
     parts = [
         part_row(part)
         | {
             "class": part.class_name if is_kept else saved_class(part),
-            "key": marked[at],
-            "root": roots[at] + 1,
+            "key": marked[index],
+            "root": roots[index] + 1,
             "container": counted_from_one(part.container),
-            "mesh": _stem(imports.meshes.get(at)),
-            "filedAt": imports.places.get(at),
+            "mesh": _stem(imports.meshes.get(index)),
+            "filedAt": imports.places.get(index),
             "imported": part.source is not None,
             "kept": is_kept,
         }
-        | ({"class": "MeshPart", "shape": None} if at in imports.meshes else {})
-        for at, part in enumerate(model.parts)
-        for is_kept in [part.shape == "Mesh" and at not in imports.meshes]
+        | ({"class": "MeshPart", "shape": None} if index in imports.meshes else {})
+        for index, part in enumerate(model.parts)
+        for is_kept in [part.shape == "Mesh" and index not in imports.meshes]
     ]
-    numbers = {at: at + 1 for at in marked}
+    numbers = {index: index + 1 for index in marked}
     return luau.program(
         "rig",
         ["builder", "meshes"],
@@ -118,7 +118,8 @@ def building(forest: Forest, imports: Imports) -> str:
             if not point.is_bone
         ],
         JOINTS=[
-            joint_row(own) | {"home": parent_part(model, own) + 1} for own in model.connections
+            joint_row(joint) | {"home": parent_part(model, joint) + 1}
+            for joint in model.connections
         ],
     )
 
@@ -146,15 +147,17 @@ def _container_row(model: Model, index: int) -> Row:
 def _holders(model: Model, skeletons: Iterable[Skeleton]) -> Iterator[int | None]:
     """For each skeleton, the part of its model that should hold its Bones, if it has one."""
     rig_index = RigIndex(model)
-    of_model = {model.parts[at].container: at for at in rig_index.root_parts}
-    of_model |= {p.container: at for at, p in enumerate(model.parts) if p.name == "RootPart"}
-    return (of_model.get(model.parts[own.parts[0]].container) for own in skeletons)
+    of_model = {model.parts[part].container: part for part in rig_index.root_parts}
+    of_model |= {p.container: index for index, p in enumerate(model.parts) if p.name == "RootPart"}
+    return (of_model.get(model.parts[skeleton.parts[0]].container) for skeleton in skeletons)
 
 
 def _joined(forest: Forest, skeleton: Skeleton, holder: int | None) -> list[int]:
     """Bones move only what is joined to their part: one mesh of each assembly that is not."""
-    found = {forest.root[at]: at for at in reversed(skeleton.parts)}
-    return sorted(at for root, at in found.items() if holder is None or root != forest.root[holder])
+    part_of_root = {forest.root[part]: part for part in reversed(skeleton.parts)}
+    return sorted(
+        part for root, part in part_of_root.items() if holder is None or root != forest.root[holder]
+    )
 
 
 def _roots(forest: Forest, skeletons: Sequence[Skeleton]) -> Sequence[int]:
@@ -185,6 +188,8 @@ def _skeleton_rows(
                 "key": f"skeleton of {marked[skeleton.parts[0]]};",
                 "mesh": numbers[skeleton.parts[0]],
                 "holder": None if holder is None else numbers[holder],
-                "joined": [numbers[at] for at in _joined(forest, skeleton, holder)],
-                "bones": [{"name": n, "position": to_mesh(at)} for n, at in skeleton.bones.items()],
+                "joined": [numbers[part] for part in _joined(forest, skeleton, holder)],
+                "bones": [
+                    {"name": n, "position": to_mesh(head)} for n, head in skeleton.bones.items()
+                ],
             }

@@ -28,9 +28,15 @@ _DRIFT = 5e-7
 
 def between(file: File, intended: Forest, rows: list[int], seen: Sight) -> list[str]:
     """A clause for each difference. ``seen`` is of these ``rows`` of the intended model."""
-    own = _Comparison(file, intended, rows, seen)
+    comparison = _Comparison(file, intended, rows, seen)
     with np.errstate(all="ignore"):
-        return [*own.strangers(), *own.shapes(), *own.looks(), *own.pivots(), *own.tree()]
+        return [
+            *comparison.strangers(),
+            *comparison.shapes(),
+            *comparison.looks(),
+            *comparison.pivots(),
+            *comparison.tree(),
+        ]
 
 
 class _Comparison:
@@ -56,8 +62,12 @@ class _Comparison:
         parts = [self._parts[index] for index in self._written]
         is_new = [self._intended.model.parts[row].has_new_mesh for row in self._rows]
         forms = [
-            None if new else own.collision if own.collision and own.collision.data else own.shape
-            for own, new in zip(parts, is_new, strict=True)
+            None
+            if new
+            else part.collision
+            if part.collision and part.collision.data
+            else part.shape
+            for part, new in zip(parts, is_new, strict=True)
         ]
         sides = self._sides[self._written]
         to_box = self._to_parts(self._written) @ self._seen.worlds
@@ -78,7 +88,7 @@ class _Comparison:
                 yield f"{self._label(row)} has a new mesh, but would keep its old one"
 
     def looks(self) -> Iterator[str]:
-        look_of = cache(lambda own: _plain_look(own.original))
+        look_of = cache(lambda material: _plain_look(material.original))
         for row, (index, material) in enumerate(
             zip(self._written, self._seen.materials, strict=True)
         ):
@@ -94,7 +104,7 @@ class _Comparison:
                 yield f"{self._label(row)} would have Transparency {transparency}, not {look[1]}"
 
     def pivots(self) -> Iterator[str]:
-        forest, found = self._file.forest, []
+        forest, motors = self._file.forest, []
         objects = dict(zip(self._written, self._seen.drawn, strict=True))
         for row, (index, (obj, _, shown_by)) in enumerate(objects.items()):
             above = self._motor(forest, index)
@@ -102,16 +112,16 @@ class _Comparison:
                 continue
             other = objects[above].obj
             if pivot := _pivot_between(obj, other) or _pivot_between(other, obj):
-                joint = forest.model.joints[forest.joint[index] or 0]
+                joint = forest.model.joints[forest.joint_of(index)]
                 end = joint.c1 if joint.part1 == index else joint.c0
-                found.append((row, index, pivot, end[:3]))
-        if found:
-            rows, indices, empties, ends = map(list, zip(*found, strict=True))
+                motors.append((row, index, pivot, end[:3]))
+        if motors:
+            rows, indices, empties, ends = map(list, zip(*motors, strict=True))
             shown = (self._to_parts(indices) @ worlds_of(empties))[:, :3, 3]
             gaps = np.linalg.norm(shown - roblox_axes.swap(ends), axis=1)
-            for at in np.flatnonzero(~(gaps <= 2 * self._slack[indices])).tolist():
-                label, empty = self._label(rows[at]), empties[at].name
-                yield f"{label} would turn about a point {gaps[at]:.3g} studs from {empty}"
+            for motor in np.flatnonzero(~(gaps <= 2 * self._slack[indices])).tolist():
+                label, empty = self._label(rows[motor]), empties[motor].name
+                yield f"{label} would turn about a point {gaps[motor]:.3g} studs from {empty}"
 
     def tree(self) -> Iterator[str]:
         """Which of a loop's welds is active makes no difference, so that may differ."""
@@ -127,7 +137,7 @@ class _Comparison:
 
     @staticmethod
     def _motor(forest: Forest, part: int) -> int | None:
-        """The part that ``part`` hangs from, if a motor is between them."""
+        """The parent of ``part``, if a motor is between them."""
         joint = forest.joint[part]
         is_motor = joint is not None and forest.model.joints[joint].class_name in MOTORS
         return forest.parent[part] if is_motor else None
@@ -135,20 +145,22 @@ class _Comparison:
     @cached_property
     def _pieces(self) -> dict[int, list[int]]:
         """The file's parts that show some of a row's object. Each is welded to that row's part."""
-        model, found = self._intended.model, dict[int, list[int]]()
+        model, rows_of = self._intended.model, dict[int, list[int]]()
         if len(self._rows) < len(model.parts):
             row_of: dict[int | None, int] = {part: row for row, part in enumerate(self._rows)}
             for joint in model.joints:
                 if joint.part1 is not None and joint.part1 not in row_of and joint.part0 in row_of:
-                    found.setdefault(row_of[joint.part0], []).append(self._file.parts[joint.part1])
-        return found
+                    rows_of.setdefault(row_of[joint.part0], []).append(
+                        self._file.parts[joint.part1]
+                    )
+        return rows_of
 
     @cached_property
     def _sides(self) -> Array:
         """The box that each part of the file fills."""
         sizes = (
-            round_size(own.shape, own.size) if own.shape in ("Ball", "Cylinder") else own.size
-            for own in self._parts
+            round_size(part.shape, part.size) if part.shape in ("Ball", "Cylinder") else part.size
+            for part in self._parts
         )
         return Units().dimensions(np.fromiter(chain.from_iterable(sizes), float).reshape(-1, 3))
 
@@ -167,8 +179,10 @@ class _Comparison:
         """From Blender's world to the frame of each of these parts of the file."""
         frames = self._frames[parts]
         back = frames[:, :3, :3].swapaxes(1, 2)
-        found: Array = matrix_math.rigid(back, -(back @ frames[:, :3, 3:])[..., 0]) @ self._to_studs
-        return found
+        matrices: Array = (
+            matrix_math.rigid(back, -(back @ frames[:, :3, 3:])[..., 0]) @ self._to_studs
+        )
+        return matrices
 
     def _label(self, row: int) -> str | None:
         return self._intended.model.parts[self._rows[row]].label
@@ -215,7 +229,7 @@ class _Comparison:
 
 
 def _pivot_between(obj: Any, above: Any) -> Any:
-    """The pivot by which ``obj`` hangs from ``above``, or from its spacer. None if it does not."""
+    """The parent of ``obj``, if that is a pivot whose parent is ``above`` or its spacer."""
     pivot = obj.parent
     holder = pivot and pivot_data(pivot).role == "PIVOT" and pivot.parent
     if holder and holder.type == "EMPTY":

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...data.roblox_axes import Units
 from ...meshes import evaluated
@@ -31,22 +32,25 @@ class Sight(NamedTuple):
 
 
 def look(
-    graph: Any, drawn: Sequence[Drawn], expected: Collection[Any], excused: Collection[Any]
+    graph: Any,
+    drawn: Sequence[Drawn],
+    expected: Collection[Object],
+    excused: Collection[Object],
 ) -> Sight:
     instanced = evaluated.instances(graph)
     shares, unclaimed = _share_out(instanced, drawn)
-    worlds = worlds_of([own.obj for own in drawn])
+    worlds = worlds_of([part.obj for part in drawn])
     surfaces: list[Surface] = []
     materials: list[Any] = []
     meshes: dict[Any, tuple[Surface, int | None]] = {}
     for row, (obj, _, shown_by) in enumerate(drawn):
         material = None
         if obj.type == "MESH" and obj == shown_by and row not in shares:
-            own = obj.evaluated_get(graph)
-            if (mesh := own.data) not in meshes:
-                meshes[mesh] = _measured(own)
+            evaluated_obj = obj.evaluated_get(graph)
+            if (mesh := evaluated_obj.data) not in meshes:
+                meshes[mesh] = _measured(evaluated_obj)
             surface, slot = meshes[mesh]
-            material = None if slot is None else own.material_slots[slot].material
+            material = None if slot is None else evaluated_obj.material_slots[slot].material
         else:
             pieces = shares.get(row, [])
             if len(pieces) == 1 and (obj != shown_by or obj.type != "MESH"):
@@ -62,9 +66,9 @@ def look(
         surfaces.append(surface)
         materials.append(material if len(surface.triangles) else None)
 
-    claimed = {own.shown_by for own in drawn}
+    claimed = {part.shown_by for part in drawn}
     for obj in (obj for obj in expected if obj not in claimed and obj not in excused):
-        pieces = [own for own in instanced.get(obj, ()) if own.obj not in excused]
+        pieces = [instance for instance in instanced.get(obj, ()) if instance.obj not in excused]
         if len(evaluated.shown_by(graph, obj, pieces).triangles):
             unclaimed.append(obj)
     unclaimed = [obj for obj in dict.fromkeys(unclaimed) if obj not in excused]
@@ -83,9 +87,9 @@ def worlds_of(objects: Sequence[Any]) -> Array:
     return matrices[[rows[obj] for obj in objects]].swapaxes(1, 2).astype(float)
 
 
-def _measured(own: Any) -> tuple[Surface, int | None]:
+def _measured(obj: Any) -> tuple[Surface, int | None]:
     """An evaluated object's mesh, and the material slot of its faces if they all have one."""
-    mesh, count = own.data, len(own.material_slots)
+    mesh, count = obj.data, len(obj.material_slots)
     slots = {0}
     if count > 1:
         indices = np.empty(len(mesh.polygons), np.int32)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Depsgraph
 from mathutils.kdtree import KDTree
 
 from ....core.errors import RootPartError
@@ -42,18 +43,23 @@ class _Skinned(NamedTuple):
 
 def prove(
     saved: Sequence[SavedMesh], meshes: Sequence[NewMesh], parts: Sequence[Part],
-    drawn: Sequence[Drawn], graph: Any, units: Units,
+    drawn: Sequence[Drawn], graph: Depsgraph, units: Units,
 ) -> None:  # fmt: skip
     """Raises `RootPartError`, with the part's name, unless the file shows what the scene does."""
-    by_name, counts = {own.name: own for own in saved}, Counter(own.name for own in saved)
+    by_name, counts = (
+        {saved_mesh.name: saved_mesh for saved_mesh in saved},
+        Counter(saved_mesh.name for saved_mesh in saved),
+    )
     claims, shares = Claims(drawn), dict[int | None, list[Instance]]()
     for shown_by, instances in evaluated.instances(graph).items() if meshes else ():
-        for own in instances:
-            shares.setdefault(claims.owner(shown_by, own.obj, own.world), []).append(own)
+        for instance in instances:
+            shares.setdefault(claims.owner(shown_by, instance.obj, instance.world), []).append(
+                instance
+            )
     for mesh in meshes:
         fault = _naming(mesh, by_name, counts) or _difference(
             _shown(mesh, graph, shares.get(mesh.part, []), units),
-            _joined([_in_studio(by_name[own.name], parts[own.part]) for own in mesh.pieces]),
+            _joined([_in_studio(by_name[piece.name], parts[piece.part]) for piece in mesh.pieces]),
         )
         if fault:
             raise RootPartError(f"Nothing was written: in the mesh file, {mesh.label} {fault}")
@@ -64,17 +70,17 @@ def _naming(mesh: NewMesh, by_name: Mapping[str, SavedMesh], counts: Counter[str
         if name not in by_name:
             return f"lacks {name}"
     for piece in mesh.pieces:
-        own = by_name.get(piece.name)
-        if own is None or counts[piece.name] > 1 or own.data_name != piece.name:
+        saved_mesh = by_name.get(piece.name)
+        if saved_mesh is None or counts[piece.name] > 1 or saved_mesh.data_name != piece.name:
             return f"cannot be found by the name {piece.name}"
-        if len(own.triangles) > importer.MAX_TRIANGLES or own.material_count > 1:
+        if len(saved_mesh.triangles) > importer.MAX_TRIANGLES or saved_mesh.material_count > 1:
             return "has more triangles or materials than Studio takes"
     return None
 
 
-def _shown(mesh: NewMesh, graph: Any, instances: list[Instance], units: Units) -> _Skinned:
+def _shown(mesh: NewMesh, graph: Depsgraph, instances: list[Instance], units: Units) -> _Skinned:
     obj, world, shown_by = mesh.drawn.obj, mesh.drawn.world, mesh.drawn.shown_by
-    seen, found = obj.evaluated_get(graph), []
+    seen, pieces = obj.evaluated_get(graph), []
     world = np.array(seen.matrix_world) if shown_by == obj else world
 
     def placed(surface: Surface, matrix: Array) -> Surface:
@@ -90,13 +96,13 @@ def _shown(mesh: NewMesh, graph: Any, instances: list[Instance], units: Units) -
             to_world = to_world @ np.array(armature.evaluated_get(graph).matrix_world)
             heads = ((name, armature.data.bones[name].head_local) for name in weights)
             bones = [(name, units.to_studs((to_world @ (*head, 1))[:3])) for name, head in heads]
-        found.append(_Skinned(placed(evaluated.surface_of(seen.data), world), weights, bones))
-    own = [
+        pieces.append(_Skinned(placed(evaluated.surface_of(seen.data), world), weights, bones))
+    instanced = [
         one
         for one in instances
         if not is_own_mesh(graph, mesh.drawn, one.obj, one.world, len(one.surface.points))
     ]
-    return _joined(found + [_Skinned(placed(one.surface, one.world), {}, []) for one in own])
+    return _joined(pieces + [_Skinned(placed(one.surface, one.world), {}, []) for one in instanced])
 
 
 def _weights(obj: Any, armature: Any) -> dict[str, Array]:
@@ -106,57 +112,61 @@ def _weights(obj: Any, armature: Any) -> dict[str, Array]:
         for entry in vertex.groups:
             if entry.group < len(table):
                 table[entry.group, vertex.index] = entry.weight
-    groups = [own for own in obj.vertex_groups if own.name in deforming and table[own.index].any()]
-    total = np.maximum(table[[own.index for own in groups]].sum(axis=0), 1e-30)
-    return {own.name: table[own.index] / total for own in groups}
+    groups = [
+        group for group in obj.vertex_groups if group.name in deforming and table[group.index].any()
+    ]
+    total = np.maximum(table[[group.index for group in groups]].sum(axis=0), 1e-30)
+    return {group.name: table[group.index] / total for group in groups}
 
 
 def _in_studio(saved: SavedMesh, part: Part) -> _Skinned:
     low, high = saved.points.min(axis=0), saved.points.max(axis=0)
     stretch = np.divide(part.size, high - low, out=np.ones(3), where=high - low > _NEAR)
-    turn, center = np.reshape(part.cframe[3:], (3, 3)), (low + high) / 2
+    rotation, center = np.reshape(part.cframe[3:], (3, 3)), (low + high) / 2
 
     def placed(offsets: Array) -> Array:
-        points: Array = offsets @ turn.T + part.cframe.position
+        points: Array = offsets @ rotation.T + part.cframe.position
         return points
 
     surface = Surface(placed((saved.points - center) * stretch), saved.triangles)
     return _Skinned(
-        surface, saved.weights, [(n, placed(at - center)) for n, at in saved.bones.items()]
+        surface, saved.weights, [(n, placed(head - center)) for n, head in saved.bones.items()]
     )
 
 
-def _joined(found: Sequence[_Skinned]) -> _Skinned:
+def _joined(pieces: Sequence[_Skinned]) -> _Skinned:
     weights = {
         name: np.concatenate(
-            [own.weights.get(name, np.zeros(len(own.surface.points))) for own in found]
+            [piece.weights.get(name, np.zeros(len(piece.surface.points))) for piece in pieces]
         )
-        for name in {name for own in found for name in own.weights}
+        for name in {name for piece in pieces for name in piece.weights}
     }
-    bones = [bone for own in found for bone in own.bones]
-    return _Skinned(evaluated.joined(own.surface for own in found), weights, bones)
+    bones = [bone for piece in pieces for bone in piece.bones]
+    return _Skinned(evaluated.joined(piece.surface for piece in pieces), weights, bones)
 
 
 def _difference(shown: _Skinned, saved: _Skinned) -> str | None:
     near = _NEAR + _NOISE * float(abs(shown.surface.points).max(initial=0))
-    used = [np.unique(own.surface.triangles) for own in (shown, saved)]
+    used = [np.unique(mesh.surface.triangles) for mesh in (shown, saved)]
     points = (shown.surface.points[used[0]], saved.surface.points[used[1]])
     for ours, theirs in (points, (_marks(shown.surface), _marks(saved.surface))):
         if not (_all_near(ours, theirs, 2 * near) and _all_near(theirs, ours, 2 * near)):
             return "does not have the shape that Blender shows"
 
     # A mesh that follows one bone alone needs no skin.
-    columns = {name: own[used[0]] for name, own in shown.weights.items() if own[used[0]].any()}
-    if not columns or (len(columns) == 1 and all(own.all() for own in columns.values())):
+    columns = {
+        name: weights[used[0]] for name, weights in shown.weights.items() if weights[used[0]].any()
+    }
+    if not columns or (len(columns) == 1 and all(weights.all() for weights in columns.values())):
         return None
     wanted = np.column_stack(list(columns.values()))
     blank = np.zeros(len(saved.surface.points))
-    found = np.column_stack([saved.weights.get(name, blank)[used[1]] for name in columns])
+    saved_weights = np.column_stack([saved.weights.get(name, blank)[used[1]] for name in columns])
     # What a point's weaker bones lose, its stronger ones gain.
     slack = 2 * np.sort(wanted)[:, : -importer.MAX_INFLUENCES].sum(axis=1) + _WEIGHT_NOISE
 
     def is_alike(row: Any, other: Any) -> Any:
-        return abs(wanted[row] - found[other]).sum(axis=-1) <= slack[row]
+        return abs(wanted[row] - saved_weights[other]).sum(axis=-1) <= slack[row]
 
     if not _all_near(*points, 2 * near, is_alike):
         return "does not have the weights that Blender has"
@@ -185,12 +195,13 @@ def _all_near(
     left = np.arange(len(points))
     for shift in (0.37, 0.87):
         ours, theirs = (
-            np.floor(own / near + shift).astype(np.int64) @ _HASH for own in (points[left], others)
+            np.floor(cloud / near + shift).astype(np.int64) @ _HASH
+            for cloud in (points[left], others)
         )
         order = np.argsort(theirs)
-        found = order[np.searchsorted(theirs[order], ours).clip(max=len(order) - 1)]
-        is_near = np.linalg.norm(points[left] - others[found], axis=1) <= near
-        if not len(left := left[~(is_near & is_alike(left, found))]):
+        nearest = order[np.searchsorted(theirs[order], ours).clip(max=len(order) - 1)]
+        is_near = np.linalg.norm(points[left] - others[nearest], axis=1) <= near
+        if not len(left := left[~(is_near & is_alike(left, nearest))]):
             return True
     # The tree is in float32, so it works about the mesh's own middle.
     middle, tree = others.mean(axis=0), KDTree(len(others))
@@ -198,4 +209,7 @@ def _all_near(
         tree.insert(point, index)
     tree.balance()
     around = ([hit[1] for hit in tree.find_range(points[row] - middle, near)] for row in left)
-    return all(own and np.any(is_alike(row, own)) for row, own in zip(left, around, strict=True))
+    return all(
+        neighbours and np.any(is_alike(row, neighbours))
+        for row, neighbours in zip(left, around, strict=True)
+    )

@@ -7,7 +7,8 @@ written part claims to be.
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any
+
+from bpy.types import Depsgraph, Object
 
 from ....core.assemblies.forest import Forest
 from ....core.convert.write_model import Export
@@ -24,9 +25,9 @@ def prove(
     export: Export,
     intended: Forest,
     reading: Reading,
-    graph: Any,
-    expected: Collection[Any],
-    excused: Collection[Any],
+    graph: Depsgraph,
+    expected: Collection[Object],
+    excused: Collection[Object],
 ) -> None:
     """Raise `RootPartError`, naming the parts, unless ``data`` is what ``graph`` shows.
 
@@ -39,12 +40,12 @@ def prove(
     rows = [row for row, part in enumerate(intended.model.parts) if part.label in drawn]
     labels = [intended.model.parts[row].label for row in rows]
     seen = evaluated_scene.look(graph, [drawn[label] for label in labels], expected, excused)
-    found = differences.between(file, intended, rows, seen)
-    found += [f"{obj.name} is not in the file" for obj in seen.unclaimed]
-    if found:
-        more = f"; and {len(found) - _MOST_TOLD:,} more" if len(found) > _MOST_TOLD else ""
+    faults = differences.between(file, intended, rows, seen)
+    faults += [f"{obj.name} is not in the file" for obj in seen.unclaimed]
+    if faults:
+        more = f"; and {len(faults) - _MOST_TOLD:,} more" if len(faults) > _MOST_TOLD else ""
         raise RootPartError(
             "Nothing was written, because the file would differ from the scene: "
-            + "; ".join(found[:_MOST_TOLD])
+            + "; ".join(faults[:_MOST_TOLD])
             + more
         )

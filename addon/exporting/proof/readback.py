@@ -38,7 +38,9 @@ def read(data: bytes, export: Export, intended: Forest) -> File:
     document = roblox_files.parse(data, is_ours=True)
     model = made_legal(extract(_lean(document)))
     forest = solve(model, as_saved=intended.as_saved)
-    unposed = {at: IDENTITY for at, joint in enumerate(model.joints) if joint.transform != IDENTITY}
+    unposed = {
+        index: IDENTITY for index, joint in enumerate(model.joints) if joint.transform != IDENTITY
+    }
 
     # A model that is written as a place gains a Workspace, which comes first.
     shift = document.is_place and not export.document.is_place
@@ -61,7 +63,9 @@ def _lean(document: Document) -> Document:
         if table.class_name in unwanted:
             table = Table("", table.instances)
         elif table.class_name in PARTS:
-            columns = {name: own for name, own in table.columns.items() if name not in _PHYSICAL}
+            columns = {
+                name: column for name, column in table.columns.items() if name not in _PHYSICAL
+            }
             table = replace(table, columns=columns)
         tables.append(table)
     return replace(document, tables=tables)

@@ -49,7 +49,7 @@ def misfits(
     """
     numbers: dict[int, int] = {}
     which = [numbers.setdefault(id(surface), len(numbers)) for surface in surfaces]
-    meshes = list(map(_in_unit_box, {id(own): own for own in surfaces}.values()))
+    meshes = list(map(_in_unit_box, {id(surface): surface for surface in surfaces}.values()))
     placed = (to_box @ np.array([mesh.box for mesh in meshes])[which])[:, :3]
     whole = placed.round()
     placed = np.where(abs(placed - whole) < slack[..., None] / 8, whole, placed.round(4)) + 0.0
@@ -61,15 +61,15 @@ def misfits(
     for row, key in enumerate(zip(map(kind_of.__getitem__, which), forms, keys, strict=True)):
         groups.setdefault(key, []).append(row)
 
-    found = []
+    verdicts = []
     for rows in groups.values():
         surface, form = meshes[which[rows[0]]].surface.moved(placed[rows[0]]), forms[rows[0]]
         if len(surface.triangles) and not _fits(surface, form, slack[rows].min(axis=0)):
             fits = cache(
-                lambda own, surface=surface, form=form: _fits(surface, form, np.array(own))
+                lambda sides, surface=surface, form=form: _fits(surface, form, np.array(sides))
             )
-            found += [row for row in rows if not fits(tuple(slack[row].round(5)))]
-    return sorted(found)
+            verdicts += [row for row in rows if not fits(tuple(slack[row].round(5)))]
+    return sorted(verdicts)
 
 
 def _in_unit_box(surface: Surface) -> _Mesh:
@@ -100,10 +100,10 @@ def _fits(surface: Surface, form: Form, slack: Array) -> bool:
         wanted, slack = _primitive(form), slack + _FACETS.get(form, 0)
     if _match(wanted.points, surface, slack):
         return True
-    first, second = (own._replace(points=own.points / slack) for own in (surface, wanted))
+    first, second = (side._replace(points=side.points / slack) for side in (surface, wanted))
     if _lies_on(first, second) and _lies_on(second, first):
         return True
-    # Tris to Quads may turn the diagonal of a bent quad, and hulls are only a stand-in.
+    # Tris to Quads may flip the diagonal of a bent quad, and hulls are only a stand-in.
     return isinstance(form, Collision) and bool((gap(wanted, surface, slack.max()) <= slack).all())
 
 
@@ -124,7 +124,9 @@ def _primitive(shape: Shape) -> Surface:
 
 def _triangulated(geometry: primitives.Geometry) -> Surface:
     fans = [
-        (face[0], *face[at : at + 2]) for face in geometry.faces for at in range(1, len(face) - 1)
+        (face[0], *face[corner : corner + 2])
+        for face in geometry.faces
+        for corner in range(1, len(face) - 1)
     ]
     return Surface(roblox_axes.swap(geometry.points), np.array(fans))
 

@@ -30,9 +30,9 @@ class _Numbering:
     def __call__(self, referents: Values) -> Values:
         if not len(self._sorted):
             return np.full(len(referents), NIL, np.int32)
-        found = np.searchsorted(self._sorted, referents).clip(max=len(self._sorted) - 1)
-        known = (self._sorted[found] == referents) & (referents != NIL)
-        return np.where(known, self._positions[found], NIL).astype(np.int32)
+        positions = np.searchsorted(self._sorted, referents).clip(max=len(self._sorted) - 1)
+        known = (self._sorted[positions] == referents) & (referents != NIL)
+        return np.where(known, self._positions[positions], NIL).astype(np.int32)
 
 
 class BinaryColumn(Column):

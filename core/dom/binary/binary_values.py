@@ -156,23 +156,23 @@ _ROTATION_IDS = {rotation: bytes([key]) for key, rotation in _ROTATIONS.items()}
 
 
 def _read_cframe_lanes(cursor: Cursor, rows: int) -> list[Values]:
-    data, at = cursor.data, cursor.position
+    data, position = cursor.data, cursor.position
     rotations = []
     for _ in range(rows):
-        if key := data[at]:
+        if key := data[position]:
             rotations.append(_ROTATIONS[key])
-            at += 1
+            position += 1
         else:
-            rotations.append(data[at + 1 : at + 37])
-            at += 37
-    cursor.take(at - cursor.position)
+            rotations.append(data[position + 1 : position + 37])
+            position += 37
+    cursor.take(position - cursor.position)
     positions = [_read_lane(cursor, "f", rows) for _ in range(3)]
     return [*positions, *np.frombuffer(b"".join(rotations), "<f4").reshape(rows, 9).T]
 
 
 def _write_cframe_lanes(lanes: list[Values]) -> bytes:
     data = np.stack(lanes[3:12], axis=1).tobytes()
-    rotations = (data[at : at + 36] for at in range(0, len(data), 36))
+    rotations = (data[start : start + 36] for start in range(0, len(data), 36))
     packed = [_ROTATION_IDS.get(rotation) or b"\0" + rotation for rotation in rotations]
     return b"".join([*packed, *map(_write_lane, lanes[:3])])
 
@@ -219,12 +219,12 @@ def _read_physics(kind: Kind, cursor: Cursor, rows: int) -> Values:
         # No custom value at all, as in most files.
         plain = {0: (0,), 2: (2,)}
         return kind.array([plain[flag] for flag in cursor.take(rows)])
-    data, at = cursor.data, cursor.position
+    data, position = cursor.data, cursor.position
     values = []
     for _ in range(rows):
-        layout = _PHYSICS_LAYOUTS[data[at] & 3]
-        values.append(layout.unpack_from(data, at))
-        at += layout.size
+        layout = _PHYSICS_LAYOUTS[data[position] & 3]
+        values.append(layout.unpack_from(data, position))
+        position += layout.size
     return kind.array(values)
 
 

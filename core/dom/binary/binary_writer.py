@@ -11,7 +11,7 @@ import numpy as np
 from ...errors import FormatError
 from .. import dialects, types
 from ..document import Column, Document, Table
-from ..draft import DraftColumn
+from ..draft_column import DraftColumn
 from ..filling import USE_XML, fillers
 from ..types import NIL, Kind, Values
 from ..unifying import unified
@@ -125,19 +125,21 @@ def _joined(
                 f"{column} is both {first.type_name} and {column.type_name}; {USE_XML}"
             )
     # Some numbers have been widened over the years.
-    widest = max((own.kind for own in columns.values() if own.kind), key=lambda k: k.dtype.itemsize)
+    widest = max(
+        (column.kind for column in columns.values() if column.kind), key=lambda k: k.dtype.itemsize
+    )
     kind = dialects.binary_kind(first, widest)
     pieces = []
     for table in tables:
-        own = columns.get(table)
-        if own is None or own.gaps:
+        saved = columns.get(table)
+        if saved is None or saved.gaps:
             filled = kind.array(fillers(document, table, first.name, kind))
-            if own is not None:
-                held = np.setdiff1d(np.arange(len(filled)), own.gaps)
-                filled[held] = own.values[held]
+            if saved is not None:
+                held = np.setdiff1d(np.arange(len(filled)), saved.gaps)
+                filled[held] = saved.values[held]
             pieces.append(filled)
         else:
-            pieces.append(own.values.astype(kind.dtype, copy=False))
+            pieces.append(saved.values.astype(kind.dtype, copy=False))
     return kind, np.concatenate(pieces)
 
 

@@ -94,9 +94,9 @@ def children(data: bytes, opening: re.Match[bytes]) -> tuple[list[bytes], list[b
         return [], [], position
     closing = b"</%b>" % opening["name"]
     end = data.find(closing[:-1], position)
-    found = _SIMPLE_ELEMENT.findall(data, position, end)
-    if data.startswith(closing, end) and (not found or found[-1][1]):
-        return [own[0] for own in found], [own[1] for own in found], end + len(closing)
+    matches = _SIMPLE_ELEMENT.findall(data, position, end)
+    if data.startswith(closing, end) and (not matches or matches[-1][1]):
+        return [match[0] for match in matches], [match[1] for match in matches], end + len(closing)
     whole, heads = [], []
     while not (tag := next_tag(data, position))["closes"]:
         position = end_of(data, tag)

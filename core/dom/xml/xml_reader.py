@@ -20,9 +20,9 @@ class XmlColumn(Column):
     """The same property element of each instance in a table. It is parsed when it is wanted."""
 
     def __init__(
-        self, file: _File, class_name: str, head: Element, rows: list[_Row], at: int
+        self, file: _File, class_name: str, head: Element, rows: list[_Row], position: int
     ) -> None:
-        self._file, self._rows, self._at = file, rows, at
+        self._file, self._rows, self._position = file, rows, position
         name = _attribute(head, "name")
         kind = types.BY_TAG.get(head.tag)
         # Two types share this tag. Only its child, or else the property's name, tells which.
@@ -34,11 +34,11 @@ class XmlColumn(Column):
 
     def markups(self) -> list[bytes]:
         """Each row's element, as the file spells it."""
-        return [row[self._at] for row in self._rows]
+        return [row[self._position] for row in self._rows]
 
     def _decode(self, kind: Kind) -> Values:
         markups = self.markups()
-        distinct = {markup: at for at, markup in enumerate(dict.fromkeys(markups))}
+        distinct = {markup: index for index, markup in enumerate(dict.fromkeys(markups))}
         values = [xml_values.decode(kind, element) for element in xml_markup.parsed(distinct)]
         if kind is types.REF:
             values = [self._file.numbers.get(referent, NIL) for referent in values]
@@ -122,8 +122,8 @@ class _File:
         heads = dict(zip(distinct, _opened(distinct), strict=True))
         for (class_name, layout), table in tables.items():
             rows = [self.rows[instance] for instance in table.instances]
-            for at, head in enumerate(layout):
-                column = XmlColumn(self, class_name, heads[head], rows, at)
+            for position, head in enumerate(layout):
+                column = XmlColumn(self, class_name, heads[head], rows, position)
                 table.columns[column.name] = column
         meta = {
             xml_text.to_bytes(entry.get("name", "")): xml_text.to_bytes(entry.text or "")

@@ -55,24 +55,24 @@ def quoted(value: bytes) -> str:
     return '"' + escaped(value).replace("\n", "&#10;").replace("\t", "&#9;") + '"'
 
 
-def _bytes_of(found: re.Match[str]) -> bytes:
-    return found[0].encode("utf-8", "surrogateescape")
+def _bytes_of(match: re.Match[str]) -> bytes:
+    return match[0].encode("utf-8", "surrogateescape")
 
 
-def _stand_ins(found: re.Match[str]) -> str:
-    return "".join(chr(_STAND_IN + byte) for byte in _bytes_of(found))
+def _stand_ins(match: re.Match[str]) -> str:
+    return "".join(chr(_STAND_IN + byte) for byte in _bytes_of(match))
 
 
-def _escape(found: re.Match[str]) -> str:
-    return _ESCAPES.get(found[0]) or "".join(f"&#{byte};" for byte in _bytes_of(found))
+def _escape(match: re.Match[str]) -> str:
+    return _ESCAPES.get(match[0]) or "".join(f"&#{byte};" for byte in _bytes_of(match))
 
 
-def _referred(found: re.Match[str]) -> str:
-    if not found.lastindex:
-        return found[0]
+def _referred(match: re.Match[str]) -> str:
+    if not match.lastindex:
+        return match[0]
     # Studio writes no hexadecimal reference, so one of those is another program's character.
-    code = int(found[1]) if found[1] else int(found[2], 16)
-    if found[1] and 128 <= code <= 255:
+    code = int(match[1]) if match[1] else int(match[2], 16)
+    if match[1] and 128 <= code <= 255:
         return chr(_STAND_IN + code)
     forbidden = _FORBIDDEN.match(chr(code))
-    return _stand_ins(forbidden) if forbidden else found[0]
+    return _stand_ins(forbidden) if forbidden else match[0]

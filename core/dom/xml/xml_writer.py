@@ -12,7 +12,7 @@ from ...errors import FormatError
 from .. import dialects, types
 from ..binary.binary_reader import BinaryColumn
 from ..document import Column, Document
-from ..draft import DraftColumn
+from ..draft_column import DraftColumn
 from ..types import NIL, Kind
 from ..unifying import unified
 from . import xml_text, xml_values
