@@ -67,6 +67,8 @@ parts = st.builds(
     root_priority=st.sampled_from([0, 0, 0, 1, -1, 127, 500]),
     class_name=st.sampled_from(["Part", "Part", "Part", "Seat", "VehicleSeat"]),
     container=st.sampled_from([None, None, None, 0]),
+    extras=st.just(()),
+    uid=st.none(),
 ).map(lambda part: Part(*part[:7], container=part.container))
 
 
