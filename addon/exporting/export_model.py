@@ -71,7 +71,7 @@ def _left_out(reading: Reading) -> dict[Object, str]:
 
 
 def _readings(reading: Reading) -> list[Reading]:
-    """This one, and each of a collection that it instances."""
+    """``reading``, and that of each collection that it instances, at any depth."""
     readings, met = [reading], {reading}
     for outer in readings:
         for _, inner, _ in outer.instances:

@@ -1,4 +1,4 @@
-"""Which part an instance is some of. Blender tells only the object of the scene that shows it."""
+"""Which part each of Blender's instances belongs to. Blender names only the top instancer."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ class Patch(NamedTuple):
     is_mapped: bool
 
     def moved(self, matrix: Array) -> Patch:
-        """A mirror leaves the outside out, as Blender draws it."""
+        """Faces still point outwards after a mirroring matrix, as Blender draws them."""
         axes = matrix[:3, :3]
         cofactors = np.cross(np.roll(axes, -1, axis=1), np.roll(axes, -2, axis=1), axis=0)
         is_mirror = np.linalg.det(axes) < 0

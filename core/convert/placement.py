@@ -49,7 +49,7 @@ class Placement:
         if len(places) > 1:
             raise RootPartError("the scene holds two places; export the collection of one of them")
         first = [*places, *whole][:1]
-        #: That of the file which the result stands for, if any.
+        #: The suffix of the file that the result stands for, if any.
         self.suffix = originals[first[0]].document.suffix if first else ""
         keys = dict.fromkeys([*places, *originals])
         self._originals = {key: originals[key] for key in keys}
@@ -106,7 +106,8 @@ class Placement:
 
         self._waiting[key, source] -= 1
         copies = [placed.copy for placed in near if placed.copy and placed.original is original]
-        # While a duplicate is still to come, an instance elsewhere may be that one's by right.
+        # The instance is first sought in the copy that its container or its part came from. Only
+        # the last item with this source may look further, or it could take a later duplicate's.
         if not self._waiting[key, source]:
             copies += [self._wholes[original], *self._copies.get((original, source), ())]
         elif original.document.parents[source] == NIL:

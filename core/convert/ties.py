@@ -59,7 +59,7 @@ def finish(placement: Placement, forest: Forest) -> tuple[Document, list[int], l
     joints = [(placed.instance, why) for placed, why in zip(placement.joints, whole, strict=False)]
     is_misread = any(why in _SURPLUS and numbers[instance] in active for instance, why in joints)
     if is_misread:
-        # Of joints that tie, the later holds. With every spare one first, the same tree results.
+        # Of joints that tie, the later holds. With every inactive one first, the same tree results.
         tops = {instance: [instance, *draft.ancestors(instance)][-1] for instance, _ in joints}
         first = min(tops.values(), key=numbers.__getitem__)
         for instance, why in joints:

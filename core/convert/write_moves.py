@@ -17,8 +17,8 @@ from . import quantities
 from .originals import is_moved
 from .placement import Placed, Placement
 
-#: How many of a model's moved parts are asked where it went.
-_JURY = 15
+#: How many of a model's moved parts are sampled to find the model's own motion.
+_SAMPLE_SIZE = 15
 
 
 class _Move(NamedTuple):
@@ -150,10 +150,10 @@ def _moved_containers(
 
 def _common_motion(moves: Sequence[_Move], factor: float) -> CFrame:
     """The motion that most parts share. The others were also moved by themselves."""
-    jury = moves[:: -(-len(moves) // _JURY)]
+    sample = moves[:: -(-len(moves) // _SAMPLE_SIZE)]
 
     def votes(motion: CFrame) -> int:
-        places = ((motion @ grown(member.before, factor), member.after) for member in jury)
+        places = ((motion @ grown(member.before, factor), member.after) for member in sample)
         return sum(a.distance_to(b) < 0.01 and a.angle_to(b) < 0.001 for a, b in places)
 
-    return max((move.motion(factor) for move in jury), key=votes)
+    return max((move.motion(factor) for move in sample), key=votes)

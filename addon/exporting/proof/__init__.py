@@ -1,1 +1,1 @@
-"""Holding what export is about to write against what Blender evaluates."""
+"""Comparing what export is about to write with what Blender evaluates."""

@@ -1,4 +1,4 @@
-"""Where a file and the scene part company: in parts, places, shapes, looks, pivots or joints."""
+"""How a file differs from the scene: in parts, places, shapes, looks, pivots or joints."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def between(file: File, intended: Forest, rows: list[int], seen: Sight) -> list[
 
 
 class _Comparison:
-    """A row is one of the sight's. Lengths are in studs, and in Blender's axes."""
+    """A row is a position in ``seen``. Lengths are in studs, and in Blender's axes."""
 
     def __init__(self, file: File, intended: Forest, rows: list[int], seen: Sight) -> None:
         self._file, self._intended, self._rows, self._seen = file, intended, rows, seen

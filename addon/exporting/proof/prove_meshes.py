@@ -1,4 +1,4 @@
-"""Holding a mesh file, as it was written, against what Blender evaluates.
+"""Comparing a mesh file, as it was written, with what Blender evaluates.
 
 Each saved mesh is centred, stretched to its part's Size and put at its CFrame, as Studio will do.
 """

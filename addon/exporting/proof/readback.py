@@ -1,4 +1,4 @@
-"""A file as the engine would stand it up, at rest."""
+"""An exported file, read back, with its parts where the engine would put them at rest."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def read(data: bytes, export: Export, intended: Forest) -> File:
 
 
 def _lean(document: Document) -> Document:
-    """Without what has no say in where a part is or how it looks, which saves decoding that."""
+    """Less the properties that affect no part's place or look, which saves decoding them."""
     unwanted = {"Pose", *LINKS} - ATTACHMENT_JOINTS
     if not document.tables_of(ATTACHMENT_JOINTS):
         unwanted |= {"Attachment", "Bone"}
