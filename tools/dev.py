@@ -1,7 +1,7 @@
 """Set up whatever a task needs, under .venv, and run it.
 
 python3 tools/dev.py run ARGUMENTS...    the `rootpart` command, without Blender
-python3 tools/dev.py test [PYTEST...]    the tests, in Blender 4.5 and 5.2
+python3 tools/dev.py test [PYTEST...]    the tests, in Blender 4.3, 4.5 and 5.2
 python3 tools/dev.py lint                ruff, mypy and the import linter
 python3 tools/dev.py python ARGUMENTS... Python with Blender 5.2, for the other tools
 """
@@ -18,7 +18,7 @@ HOME = ROOT / ".venv"
 BIN = "Scripts" if os.name == "nt" else "bin"
 
 #: Blender publishes each release for one Python only.
-BLENDERS = {"4.5": "3.11", "5.2": "3.13"}
+BLENDERS = {"4.3": "3.11", "4.5": "3.11", "5.2": "3.13"}
 #: What the bpy wheels link and draw with, and its Debian package.
 LIBRARIES = {
     "GL": "libgl1", "EGL": "libegl1", "EGL_mesa": "libegl-mesa0 libgl1-mesa-dri",
@@ -43,8 +43,8 @@ def environment(name: str, python: str, *groups: str) -> Path:
     if not (HOME / name).exists():
         # pyenv's shims refuse every version but the selected one, so go round them.
         pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-        found = next(pyenv.glob(f"versions/{python}.*/bin/python"), python)
-        call(uv, "venv", "--quiet", "--python", found, HOME / name)
+        interpreter = next(pyenv.glob(f"versions/{python}.*/bin/python"), python)
+        call(uv, "venv", "--quiet", "--python", interpreter, HOME / name)
     options = [word for group in groups for word in ("--group", group)]
     call(
         uv,
@@ -75,7 +75,8 @@ def with_blender(version: str) -> Path:
         call(
             *apt, "install", "--yes", "--no-install-recommends", *missing, stdout=subprocess.DEVNULL
         )
-    return environment(f"blender-{version}", BLENDERS[version], "test") / "python"
+    name = f"blender-{version}"
+    return environment(name, BLENDERS[version], name, "test") / "python"
 
 
 def run(*arguments: str) -> None:
@@ -86,7 +87,7 @@ def run(*arguments: str) -> None:
 
 
 def test(*arguments: str) -> None:
-    # Both are set up first, because one test hands files from each to the other.
+    # All are set up first, because one test hands files from one to another.
     for version, python in {version: with_blender(version) for version in BLENDERS}.items():
         print(f"Blender {version}", flush=True)
         call(python, "-m", "pytest", "--numprocesses=auto", *arguments, cwd=ROOT)
