@@ -1,4 +1,6 @@
+import atexit
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,9 +20,25 @@ settings.register_profile(
 settings.load_profile("rootpart")
 
 
+def pytest_sessionfinish(exitstatus):
+    """End the process before the bpy module tidies up, which would lose the exit status.
+
+    Blender 4.3 crashes there once any property has had a callback, and 4.5 hangs over the
+    menus that `drawing` leaves unshown.
+    """
+
+    def leave():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(exitstatus)
+
+    if "bpy" in sys.modules:
+        atexit.register(leave)
+
+
 @pytest.fixture(scope="session")
 def addon():
-    """Real Blender with the add-on on. Blender 4.5 hangs on exit unless it is turned off again."""
+    """Real Blender with the add-on on."""
     import rootpart
 
     rootpart.register()

@@ -106,7 +106,8 @@ def beside(add, **options):
 
 
 def cut():
-    cutter = beside(ops.mesh.primitive_cube_add, size=0.4)
+    # Askew, because rounding decides what Blender 4.3 cuts where faces are parallel.
+    cutter = beside(ops.mesh.primitive_cube_add, size=0.4, rotation=(0.3, 0.5, 0.7))
     modifier("BOOLEAN", object=cutter)()
     cutter.parent, cutter.matrix_parent_inverse = active(), active().matrix_world.inverted()
     cutter.hide_viewport = True

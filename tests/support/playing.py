@@ -5,6 +5,7 @@ import math
 import bpy
 import engine
 import numpy as np
+import pytest
 import scenes
 from scenes import box, key, named, select
 
@@ -101,10 +102,16 @@ def swing(owner, last=LAST, mode="XYZ", size=1.0):
     key(owner, "location", {1: (0, 0, 0), last: (0.2 * size, -0.3, 0.4)})
 
 
+def channelbag_of(owner):
+    """What holds the curves that an object or its pose bone plays."""
+    animation = owner.id_data.animation_data
+    slot = animation.action_slot.identifier if scenes.HAS_SLOTS else ""
+    return scenes.channelbags(animation.action)[slot]
+
+
 def curves_of(owner):
     """The curves of a pivot or a pose bone in the action that plays, rotation first."""
-    animation = owner.id_data.animation_data
-    bag = animation.action.layers[0].strips[0].channelbag(animation.action_slot)
+    bag = channelbag_of(owner)
     prefix = "" if owner == owner.id_data else owner.path_from_id()
     found = [curve for curve in bag.fcurves if curve.data_path.startswith(prefix)]
     return sorted(found, key=lambda curve: "rotation" not in curve.data_path)
@@ -125,13 +132,19 @@ def shelve(obj, name):
 
 def play(obj, action):
     obj.animation_data.action = action
-    obj.animation_data.action_slot = action.slots[0]
+    if scenes.HAS_SLOTS:
+        obj.animation_data.action_slot = action.slots[0]
+
+
+def require_slots():
+    if not scenes.HAS_SLOTS:
+        pytest.skip("this Blender's actions have no slots")
 
 
 def every_curve():
     """All that the file's actions hold."""
     return {
-        (action.name, bag.slot.identifier, curve.data_path, curve.array_index): (
+        (action.name, slot, curve.data_path, curve.array_index): (
             curve.mute,
             curve.group and curve.group.name,
             [(k.co[:], k.handle_left[:], k.interpolation) for k in curve.keyframe_points],
@@ -139,7 +152,6 @@ def every_curve():
             [curve.evaluate(frame) for frame in (-3, 2.5, 7, 30)],
         )
         for action in bpy.data.actions
-        for layer in action.layers
-        for bag in layer.strips[0].channelbags
+        for slot, bag in scenes.channelbags(action).items()
         for curve in bag.fcurves
     }

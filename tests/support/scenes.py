@@ -1,6 +1,7 @@
 """Building scenes as a user would, and looking at them without the add-on's help."""
 
 import itertools
+from collections import defaultdict
 
 import bpy
 import numpy as np
@@ -15,6 +16,8 @@ from rootpart.core.dom.draft import Draft
 
 CORNERS = list(itertools.product((-0.5, 0.5), repeat=3))
 FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+#: Actions have slots from Blender 4.4 on.
+HAS_SLOTS = bpy.app.version >= (4, 4)
 
 
 def empty():
@@ -239,13 +242,80 @@ def state():
         "rootpart",
         "users_collection",
     )
-    found = {
+    objects = {
         obj.name: [plain(getattr(obj, field)) for field in fields]
         + [c.enabled for c in obj.constraints]
+        + [_animation_state(obj), obj.pose and [plain(_bone_state(b)) for b in obj.pose.bones]]
         for obj in bpy.data.objects
     }
+    curves = {
+        (action.name, slot): sorted(map(_curve_state, bag.fcurves))
+        for action in bpy.data.actions
+        for slot, bag in channelbags(action).items()
+    }
     blocks = (bpy.data.meshes, bpy.data.materials, bpy.data.collections, bpy.data.actions)
-    return found, [sorted(kind.keys()) for kind in blocks]
+    return objects, curves, [sorted(kind.keys()) for kind in (*blocks, bpy.data.armatures)]
+
+
+def channelbags(action):
+    """What holds an action's curves, by slot. Without slots, the action itself does."""
+    if not HAS_SLOTS:
+        return {"": action}
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    return {bag.slot.identifier: bag for strip in strips for bag in strip.channelbags}
+
+
+def _curve_state(curve):
+    return (
+        curve.data_path,
+        curve.array_index,
+        curve.mute,
+        curve.extrapolation,
+        curve.group.name if curve.group else "",
+        [
+            (point.co[:], point.handle_left[:], point.handle_right[:], point.interpolation)
+            for point in curve.keyframe_points
+        ],
+        [point.co[:] for point in curve.sampled_points],
+        [(modifier.type, modifier.mute) for modifier in curve.modifiers],
+    )
+
+
+def _driver_state(curve):
+    targets = [
+        (variable.name, target.id and target.id.name, target.bone_target, target.data_path)
+        for variable in curve.driver.variables
+        for target in variable.targets
+    ]
+    return _curve_state(curve), curve.driver.type, curve.driver.expression, targets
+
+
+def _animation_state(obj):
+    """Its action, strips and drivers. Empty animation data plays as none does."""
+    animation = obj.animation_data
+    if animation is None:
+        return None, [], []
+    action = animation.action
+    slot = HAS_SLOTS and animation.action_slot and animation.action_slot.identifier
+    strips = [
+        (track.mute, strip.action and strip.action.name, strip.frame_start, strip.frame_end)
+        for track in animation.nla_tracks
+        for strip in track.strips
+    ]
+    return action and (action.name, slot), strips, sorted(map(_driver_state, animation.drivers))
+
+
+def _bone_state(bone):
+    return (
+        bone.name,
+        bone.parent and bone.parent.name,
+        bone.bone.matrix_local,
+        bone.bone.length,
+        bone.rotation_mode,
+        bone.matrix_basis,
+        bone.rootpart,
+        [(constraint.type, constraint.enabled) for constraint in bone.constraints],
+    )
 
 
 def reopen(folder):
@@ -291,22 +361,25 @@ def keys(obj):
 
 
 def assert_as_previewed(path):
-    """The file has the scene's tree, and the engine puts its parts where the scene has them."""
-    found, written = reading(at_rest=True), solve(load(path))
+    """The file has the scene's tree, and the engine puts its parts as the scene has them."""
 
-    def described(forest, cframes):
-        places = [
-            (part.name, *np.round(cframe.position, 2) + 0.0)
-            for part, cframe in zip(forest.model.parts, cframes, strict=True)
+    def described(forest):
+        """The name of each part and of its parent, and the CFrames of both."""
+        names, cframes = [part.name for part in forest.model.parts], pose.posed(forest)
+        return [
+            ((names[part], None), [*cframes[part], *cframes[part]])
+            if above is None
+            else ((names[part], names[above]), [*cframes[part], *cframes[above]])
+            for part, above in enumerate(forest.parent)
         ]
-        return sorted(
-            (place, () if above is None else places[above])
-            for place, above in zip(places, forest.parent, strict=True)
-        )
 
-    ours, theirs = (
-        described(found.forest, pose.posed(found.forest)),
-        described(written, pose.posed(written)),
-    )
-    assert [(a[0], b[:1]) for a, b in ours] == [(a[0], b[:1]) for a, b in theirs]
-    assert np.allclose([a[1:] for a, _ in ours], [a[1:] for a, _ in theirs], atol=0.011)
+    # A CFrame is a position and then a rotation matrix.
+    tolerance, written = np.tile([0.011] * 3 + [1e-3] * 9, 2), defaultdict(list)
+    for names, cframes in described(solve(load(path))):
+        written[names].append(cframes)
+    for names, cframes in described(reading(at_rest=True).forest):
+        assert written[names], f"the file lacks the part and parent {names}"
+        errors = (abs(np.subtract(written[names], cframes)) / tolerance).max(axis=1)
+        assert errors.min() <= 1, f"the file has the part and parent {names} otherwise"
+        del written[names][errors.argmin()]
+    assert not any(written.values())

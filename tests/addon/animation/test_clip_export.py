@@ -128,17 +128,20 @@ def reaching(names, in_slots=False):
     for size, (clip, helper) in zip((1, -1), names, strict=True):
         swing(armature.pose.bones["Head"], size=size)
         if in_slots:
+            playing.require_slots()
             action = armature.animation_data.action
             target.animation_data_create().action = action
             target.animation_data.action_slot = action.slots.new("OBJECT", "Target")
         key(target, "location", {1: (-2, 0, 2), 9: (-3, 2 * size, 4)})
-        slot = target.animation_data.action_slot
+        slot = scenes.HAS_SLOTS and target.animation_data.action_slot
         pairs.append((shelve(target, helper), slot, shelve(armature, clip)))
 
     def show(index):
         helper, slot, clip = pairs[index]
         playing.play(armature, clip)
-        target.animation_data.action, target.animation_data.action_slot = helper, slot
+        target.animation_data.action = helper
+        if slot:
+            target.animation_data.action_slot = slot
 
     show(1)
     return show

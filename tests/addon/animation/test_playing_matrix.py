@@ -17,7 +17,9 @@ SAMPLES = Path(__file__).parents[3] / "samples"
 def push_down(owner, start=1, **settings):
     animation = owner.id_data.animation_data
     strip = animation.nla_tracks.new().strips.new("Strip", start, animation.action)
-    strip.action_slot, animation.action = animation.action_slot, None
+    if scenes.HAS_SLOTS:
+        strip.action_slot = animation.action_slot
+    animation.action = None
     for name, value in settings.items():
         setattr(strip, name, value)
     return strip
@@ -93,9 +95,7 @@ def extrapolated(owner):
 
 def group_muted(owner):
     curve = curves_of(owner)[0]
-    animation = owner.id_data.animation_data
-    bag = animation.action.layers[0].strips[0].channelbag(animation.action_slot)
-    curve.group = bag.groups.new("Off")
+    curve.group = playing.channelbag_of(owner).groups.new("Off")
     curve.group.mute = True
 
 
@@ -110,12 +110,14 @@ def in_mode(mode):
 
 
 def other_slot(owner):
+    playing.require_slots()
     animation = owner.id_data.animation_data
     animation.action_slot = animation.action.slots.new("OBJECT", "Other")
     swing(owner, size=-0.5)
 
 
 def shared_action(owner):
+    playing.require_slots()
     camera, action = scenes.add("Camera"), owner.id_data.animation_data.action
     camera.animation_data_create().action = action
     camera.animation_data.action_slot = action.slots.new("OBJECT", "Camera")
