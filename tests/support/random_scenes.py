@@ -1,5 +1,6 @@
 """Random scenes, for property-based tests."""
 
+import excuses
 import numpy as np
 import scenes
 from hypothesis import strategies as st
@@ -56,10 +57,11 @@ def build(layout):
 
 
 def attempt(operator, *arguments, **properties):
-    """An operator may refuse, in one clear line, but then it must have changed nothing."""
+    """An operator may refuse only for a reason that is true, and must then change nothing."""
     before = scenes.state()
     try:
         operator(*arguments, **properties)
     except RuntimeError as error:
-        assert "Traceback" not in str(error)
+        if not excuses.is_true(str(error)):
+            raise
         assert scenes.state() == before

@@ -7,7 +7,6 @@ import bpy
 import pytest
 import scenes
 from documents import Instance
-from random_scenes import attempt
 from scenes import box, key, named, select
 
 import rootpart
@@ -65,26 +64,51 @@ def pose_mode(samples):
     bpy.ops.object.mode_set(mode="POSE")
 
 
-@pytest.mark.parametrize(
-    "prepare", [lambda samples: None, nothing_selected, edit_mode, hidden, linked, pose_mode]
-)
+def empty_scene(samples):
+    pass
+
+
+#: Why an operator whose button is enabled rightly refuses: in every state, and then in each.
+ALWAYS_REFUSED = {
+    "export_animation": "no motor or bone to animate|No motor or bone of this rig is keyed",
+    "fix": "gone already",
+    "import_animation": "no such file|no motor or bone to animate|cannot be built for linked",
+    "import_file": "no such file",
+    "load_animations": "No KeyframeSequence|no motor or bone to animate|cannot be built for linked",
+    "pick": "is not in the scene",
+    "rig_as": "An R15 rig also needs",
+    "use_meshes": "no such file",
+}
+REFUSED = {
+    empty_scene: {"convert_motion": "Select a part", "export_file": "no parts"},
+    nothing_selected: {"convert_motion": "Select a part"},
+    edit_mode: {"equip": "Choose a tool", "remove_armature": "no built armature"},
+    hidden: {"equip": "Choose a tool", "remove_armature": "no built armature"},
+    linked: {"convert_motion": "Linked parts", "mirror_joints": "linked from another file"},
+    pose_mode: {
+        "convert_armature": "No mesh is parented",
+        "convert_motion": "Select a part",
+        "equip": "Choose a tool",
+    },
+}
+
+
+@pytest.mark.parametrize("prepare", REFUSED)
 def test_every_operator_copes(prepare, samples, tmp_path):
-    for operator in operators().values():
+    for name, operator in operators().items():
         scenes.empty()
         prepare(samples)
-        before = scenes.tree()
-        options = (
-            {"filepath": str(tmp_path / "out.rbxm")}
-            if "filepath" in operator.get_rna_type().properties
-            else {}
-        )
-        if operator.poll():
-            attempt(operator, **options)
-        else:
-            with pytest.raises(RuntimeError) as caught:
-                operator()
-            assert "context is incorrect" not in str(caught.value)
-            assert scenes.tree() == before
+        before = scenes.state()
+        has_path = "filepath" in operator.get_rna_type().properties
+        options = {"filepath": str(tmp_path / f"{name}.rbxm")} if has_path else {}
+        reason = (ALWAYS_REFUSED | REFUSED[prepare]).get(name) if operator.poll() else "poll"
+        if reason is None:
+            assert operator(**options) == {"FINISHED"}
+            continue
+        with pytest.raises(RuntimeError, match=reason) as caught:
+            operator(**options)
+        assert "context is incorrect" not in str(caught.value)
+        assert scenes.state() == before
 
 
 def _flip_keyed_rig():

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import bpy
+import excuses
 import numpy as np
 import pytest
 import scenes
@@ -12,8 +13,6 @@ from random_scenes import NATIVE, RECORDS, attempt, build, layouts, picks, place
 
 from rootpart.addon import live
 from rootpart.addon.actions import bone_drivers
-from rootpart.addon.sync.plan import Plan
-from rootpart.addon.sync.refusals import refusals_of
 from rootpart.core.assemblies import pose
 
 pytestmark = pytest.mark.usefixtures("addon")
@@ -29,22 +28,17 @@ def check_sync():
         for o in bpy.context.scene.objects
         if o.type == "EMPTY" and o.rootpart.role == "NONE"
     }
-    plan = Plan(scenes.reading())
-    refusals = refusals_of(plan)
-    excused = {
-        plan.part_index.objects[part].name
-        for part in plan.parts
-        if part in plan.kept or plan.forest.root[part] in refusals
-    }
+    refusable, kept = excuses.refusable(), excuses.kept_parents()
     ops.sync()
 
     assert not scenes.moved(before, scenes.vertices())
     assert scenes.sizes() == sizes
     assert scenes.tree() == tree
-    assert {name for name, above in scenes.hierarchy().items() if above != tree[name]} <= excused
+    astray = {name for name, above in scenes.hierarchy().items() if above != tree[name]}
+    assert astray <= refusable | {obj.name for obj, parent in kept.items() if obj.parent == parent}
     assert all(obj.parent == parent for obj, parent in others.items())
     assert all([v.co[:] for v in mesh.vertices] == points for mesh, points in meshes.items())
-    if not refusals:
+    if not refusable:
         assert all(helper.children for helper in scenes.helpers())
         assert not scenes.reading().stale
     state = scenes.state()
@@ -204,9 +198,9 @@ def stretch(a, b, vector):
     before = scenes.vertices()
     scenes.select(a)
     a.scale.x *= 1.5
-    plan = Plan(scenes.reading())
+    scenes.update()
     if a.rootpart.is_synced and all(child.rootpart.link == a for child in a.children):
-        if not plan.hierarchy.holds:
+        if not any(c.enabled for obj in bpy.data.objects for c in obj.constraints):
             assert scenes.moved(before, scenes.vertices()) == {a.name}
 
 
