@@ -1,4 +1,4 @@
-"""The public test files, which stand beside the checkout and are not part of it."""
+"""The public test files, which stand beside the checkout. See docs/development.md."""
 
 import importlib.util
 import json
@@ -27,9 +27,9 @@ every_roblox_file = each("files/*.rbx*", "format-tests/**/*.rbx*", folder=SHARED
 @cache
 def second_reader():
     """A separate reader that shares no code with ours."""
-    if not FILES.is_dir():
-        pytest.skip(f"the test corpus is not at {SHARED}")
-    spec = importlib.util.spec_from_file_location("rbxread", SHARED / "tools" / "rbxread.py")
+    if not (path := SHARED / "tools" / "rbxread.py").is_file():
+        pytest.skip(f"there is no second reader at {path}")
+    spec = importlib.util.spec_from_file_location("rbxread", path)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
