@@ -86,7 +86,7 @@ class ROOTPART_OT_equip(PartCommand):
         if item is None:
             raise RootPartError("Choose a tool, or select a part of one before the character")
         class_name = "Weld" if self.kind == "WELD" else "Motor6D"
-        proxies_and_tools.equip(context.scene, reading.objects[part], item, class_name)
+        proxies_and_tools.equip(reading, reading.objects[part], item, class_name)
 
 
 CLASSES = (

@@ -100,14 +100,15 @@ class ROOTPART_OT_export_file(FileExport):
             layout.prop(self, "selected_only")
 
     def run(self, context: Any) -> str:
-        synchronise.follow_roots(context.scene)
+        whole = read(context.scene) if self.selected_only and not self.collection else None
+        synchronise.follow_roots(context.scene, whole)
         scope = WHOLE_SCENE
         if self.collection:
             if self.collection not in bpy.data.collections:
                 raise RootPartError(f"There is no collection named {self.collection}")
             scope = Scope.of_collection(context.scene, bpy.data.collections[self.collection])
-        elif self.selected_only:
-            scope = Scope.of_selection(read(context.scene), selected_objects(context))
+        elif whole:
+            scope = Scope.of_selection(whole, selected_objects(context))
         errors, notes = export_model.export(context.scene, self.target(), scope)
         return self.tell(
             [f"Exported with an error in {e.path}: {e.message}" for e in errors] + notes

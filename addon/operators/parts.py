@@ -44,9 +44,7 @@ class ROOTPART_OT_add_proxy(PartCommand):
     bl_label = "Add Collision Proxy"
 
     def act(self, context: Any, reading: Reading, part: int) -> None:
-        selection.select(
-            context, [proxies_and_tools.add_proxy(context.scene, reading.objects[part])]
-        )
+        selection.select(context, [proxies_and_tools.add_proxy(reading, part)])
 
 
 class ROOTPART_OT_copy_to_selected(PartCommand):

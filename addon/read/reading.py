@@ -60,6 +60,8 @@ class Reading:
     follow_ups: list[FollowUp]
     #: Each collection instance: its object, what it shows, and where that is put.
     instances: list[tuple[Object, Reading, Array]]
+    #: The attachments may have been left out.
+    is_lean: bool
 
     @property
     def scene(self) -> Scene:
@@ -178,6 +180,7 @@ def _read(
         stale,
         follow_ups,
         instances,
+        lean,
     )
 
 

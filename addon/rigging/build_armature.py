@@ -17,7 +17,8 @@ from ..data import fcurve_copies, fcurves, matrix_math
 from ..data.stored import bone_data, is_editable, object_data
 from ..data.transaction import Transaction, transaction
 from ..objects import timing
-from ..read.reading import Reading, read
+from ..read import next_reading
+from ..read.reading import Reading
 from ..sync import motion_guard
 from ..sync.synchronise import sync_reading
 
@@ -27,8 +28,8 @@ def build(reading: Reading, part: int) -> Any:
     scene, obj = reading.part_index.hierarchy.scene, reading.objects[part]
     with transaction() as changes:
         unkeyed_values.guard(changes)
-        refusals = sync_reading(changes, reading, [obj]).refusals
-        reading = read(scene, at_rest=True)
+        synced = sync_reading(changes, reading, [obj])
+        reading, refusals = next_reading.at_rest_after_sync(synced.reading), synced.refusals
         root = reading.forest.root[reading.part_of(obj)]
         if root >= len(reading.part_index.nodes) or not is_editable(reading.objects[root]):
             raise RootPartError("An armature cannot be built for linked parts")

@@ -25,7 +25,7 @@ from ..data.stored import is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..objects import motion_sources, timing, transforms
 from ..objects.timing import Timeline
-from ..read import bone_joints
+from ..read import bone_joints, next_reading
 from ..read.joint_source import Origin
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
@@ -88,7 +88,7 @@ def at_rest(changes: Transaction, rest: Reading, objects: Collection[Object]) ->
         for refusal in (synced := sync_reading(changes, read(scene), pieces)).refusals.values():
             if synced.reading.part_index.objects[refusal.part] in motion.paths:
                 raise RootPartError(f"Cannot convert: {refusal.cause}")
-        converted = read(scene, at_rest=True)
+        converted = next_reading.at_rest_after_sync(synced.reading)
         keyed = _key(changes, converted, motion, driven)
         outcome.keyed.extend(keyed)
         for pivot in keyed if actions else ():

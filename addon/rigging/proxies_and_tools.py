@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import bpy
-from bpy.types import Collection, Object, Scene
+from bpy.types import Collection, Object
 
 from ...core.assemblies.solver import solve
 from ...core.model.instances import Part
@@ -25,12 +25,11 @@ from . import apply_edits
 from .add_model import add_part
 
 
-def add_proxy(scene: Scene, obj: Object) -> Object:
+def add_proxy(reading: Reading, part: int) -> Object:
     """Weld a mesh, made massless, to a plain box that stands in for it."""
+    scene, obj, mesh = reading.scene, reading.objects[part], reading.model.parts[part]
+    was_root = reading.forest.parent[part] is None
     with transaction() as changes:
-        reading = read(scene)
-        mesh = reading.model.parts[reading.part_of(obj)]
-        was_root = reading.forest.parent[reading.part_of(obj)] is None
         box = Part(f"{mesh.name}Proxy", mesh.size, mesh.cframe, transparency=1.0)
         box = box._replace(material=part_data(obj).material, root_priority=mesh.root_priority)
         proxy = add_part(changes, scene, box, obj.users_collection[0])
@@ -49,10 +48,9 @@ def add_proxy(scene: Scene, obj: Object) -> Object:
         return proxy
 
 
-def equip(scene: Scene, character: Object, item: Object, class_name: str) -> None:
+def equip(reading: Reading, character: Object, item: Object, class_name: str) -> None:
     """Put a tool in a character's hand. Loose parts are first made a Tool, with a Handle."""
     with transaction() as changes:
-        reading = read(scene)
         part, forest = reading.part_of(item), reading.forest
         equipping.equipped(forest, reading.part_of(character), part, class_name)  # Fails early.
         if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
@@ -60,7 +58,7 @@ def equip(scene: Scene, character: Object, item: Object, class_name: str) -> Non
             if equipping.named_in(forest, part, HANDLE) is None:
                 changes.writable(part_data(item)).roblox_name = HANDLE
             group(changes, reading, members, item.name, "Tool", reuse=False)
-            reading = read(scene)
+            reading = read(reading.scene)
         edits = equipping.equipped(
             reading.forest, reading.part_of(character), reading.part_of(item), class_name
         )

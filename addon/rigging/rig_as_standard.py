@@ -48,13 +48,16 @@ def rig_as(
         heads, cages = _bone_heads(reading, body.parts.values()), _cages(scene, pieces)
         is_moving = _is_moving(reading, body.parts.values())
         # An avatar's armature goes on bending it. Other pieces are to move by their motors.
-        if cages or not is_moving or any(map(_is_bent, pieces)):
+        leaves_bones = bool(cages) or not is_moving or any(map(_is_bent, pieces))
+        if leaves_bones:
             for obj in pieces:
                 changes.writable(part_data(obj)).is_off_bones = True
             is_moving = _is_moving(reading, body.parts.values())
         frames = timing.of_blocks(scene, timing.sources(pieces)).frames
         with (
-            convert_motion.at_rest(changes, read(scene, at_rest=True), pieces)
+            convert_motion.at_rest(
+                changes, read(scene, at_rest=True) if leaves_bones else reading, pieces
+            )
             if is_moving
             else motion_guard.preserved(scene, [*pieces, *cages], frames)
         ) as outcome:

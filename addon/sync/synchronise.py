@@ -12,6 +12,7 @@ from ..armature import built_armatures, fitting
 from ..data import last_transforms, progress
 from ..data.stored import check_versions, part_data
 from ..data.transaction import Transaction, transaction
+from ..read import next_reading
 from ..read.reading import Reading, read
 from ..read.scope import WHOLE_SCENE, Scope
 from . import motion_guard, store_growth, store_joints, store_parts, take_over
@@ -45,11 +46,14 @@ def resync(scene: Scene, scope: Scope = WHOLE_SCENE) -> Outcome:
         return sync_reading(changes, reading, ())
 
 
-def follow_roots(scene: Scene) -> None:
-    """Re-sync if an edit has left keys on the wrong side of a motor, or a bone off its joint."""
+def follow_roots(scene: Scene, whole: Reading | None = None) -> None:
+    """Re-sync if an edit has left keys on the wrong side of a motor, or a bone off its joint.
+
+    ``whole`` is a reading of the scene as it is now, if the caller has one.
+    """
     if any(last_transforms.is_helper(obj) and obj.animation_data for obj in scene.objects):
         with transaction() as changes:
-            if is_behind(reading := read(scene)):
+            if is_behind(reading := whole or read(scene)):
                 sync_reading(changes, reading, ())
 
 
@@ -93,15 +97,16 @@ def _refit(
     abandoned = built_armatures.abandoned(reading)
     if not (outdated or abandoned):
         return _sync_assemblies(changes, reading, only)
-    scene = reading.part_index.hierarchy.scene
     for pivot in abandoned:
         bone_drivers.disconnect(changes, pivot)
     for built in outdated:
         fitting.take_off(changes, built)
     only = None if only is None else {*only, *(built.part for built in outdated)}
-    outcome = _sync_assemblies(changes, read(scene), only)
+    # An abandoned pivot has had no pose of its own, so its joint is not as it was read.
+    reading = read(reading.scene) if abandoned else next_reading.after_reparenting(reading)
+    outcome = _sync_assemblies(changes, reading, only)
     for built in outdated:
-        fitting.put_on(changes, read(scene, at_rest=True), built)
+        fitting.put_on(changes, next_reading.at_rest_after_sync(reading), built)
     return outcome
 
 

@@ -1,6 +1,7 @@
-"""A reading changes nothing, and one with a scope agrees with one of the whole scene."""
+"""A reading changes nothing, and a scoped or derived one agrees with one of the whole scene."""
 
 import bpy
+import numpy as np
 import pytest
 import random_scenes
 import scenes
@@ -8,9 +9,12 @@ from hypothesis import given, settings
 from random_scenes import NATIVE, RECORDS, layouts, picks
 
 from rootpart.addon import live
-from rootpart.addon.read import part_details
+from rootpart.addon.data.fields import set_quietly
+from rootpart.addon.data.object_records import PartData
+from rootpart.addon.read import next_reading, part_details
 from rootpart.addon.read.reading import read
 from rootpart.addon.read.scope import Scope
+from rootpart.addon.sync.synchronise import sync
 
 pytestmark = pytest.mark.usefixtures("addon")
 
@@ -148,3 +152,34 @@ def test_a_collection_reads_as_in_the_whole_scene(layout):
     assert labels == {obj.name for obj in parts}
     assert assemblies(scoped) <= assemblies(whole)
     assert trees(scoped, labels) == trees(whole, labels)
+
+
+@settings(max_examples=25)
+@given(layouts(NATIVE + RECORDS), picks)
+def test_a_reading_derived_after_sync_is_the_reading_at_rest(layout, pick):
+    parts, scene = random_scenes.build(layout), bpy.context.scene
+    bpy.ops.rootpart.sync()
+    for helper in scenes.helpers():
+        if helper.rootpart.role == "PIVOT":
+            helper.rotation_mode, helper.rotation_euler = "XYZ", (0.5, 0, 0.2)
+    scenes.update()
+    # With no callback, so that it is this Sync that changes the root.
+    set_quietly(parts[pick % len(parts)].rootpart, PartData.root_priority, 100)
+    derived = next_reading.at_rest_after_sync(sync(scene, parts).reading)
+    fresh = scenes.reading(at_rest=True)
+
+    def pivots(reading):
+        objects = reading.part_index.hierarchy.objects
+        nodes = [source.pivot for source in reading.joint_sources]
+        return [None if node is None else objects[node] for node in nodes]
+
+    def frames(reading):
+        joints = [joint for joint in reading.forest.joint if joint is not None]
+        ends = [reading.model.joints[joint] for joint in joints]
+        return [part.cframe for part in reading.model.parts] + [
+            frame for joint in ends for frame in (joint.c0, joint.c1, joint.transform)
+        ]
+
+    assert derived.forest.parent == fresh.forest.parent
+    assert pivots(derived) == pivots(fresh)
+    assert np.allclose(frames(derived), frames(fresh), atol=1e-3)
