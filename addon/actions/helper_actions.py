@@ -106,6 +106,8 @@ def _choices(helper: Any) -> list[Channelbag]:
         slot = action.slots.get(playing.slot.identifier)  # type: ignore[union-attr]
         if slot and not slot.users():
             choices.append(Channelbag(action, slot))
+    if playing and not fcurves.HAS_SLOTS and not helper.pose:
+        choices += _unused_alike(playing)
     return [
         channelbag
         for channelbag in dict.fromkeys(choices)
@@ -113,6 +115,16 @@ def _choices(helper: Any) -> list[Channelbag]:
             helper.pose or not curve.data_path.startswith("pose.") for curve in channelbag.playing()
         )
     ]
+
+
+def _unused_alike(playing: Channelbag) -> Iterator[Channelbag]:
+    """Unused actions that key the same properties. Without slots, nothing else tells an owner."""
+    paths = {curve.data_path for curve in playing.curves()}
+    for action in bpy.data.actions:
+        channelbag = Channelbag(action)
+        if not action.library and action.users <= action.use_fake_user:
+            if {curve.data_path for curve in channelbag.curves()} == paths:
+                yield channelbag
 
 
 def _layers(obj: Any, channelbag: Channelbag) -> set[str]:

@@ -20,6 +20,7 @@ from ..actions import action_slots, bake
 from ..actions.helper_actions import ArmatureActions
 from ..armature import built_armatures, fitting, rig_controls
 from ..data import fcurve_copies, fcurves
+from ..data.block_records import ActionData
 from ..data.fcurves import Channelbag
 from ..data.stored import action_data, armature_data
 from ..data.transaction import Transaction
@@ -59,6 +60,7 @@ class SampledMotion(NamedTuple):
 class OtherActions(NamedTuple):
     """What one armature does to its parts in the actions that it does not play now."""
 
+    armature: Object
     #: A part that its bones carried.
     rider: Object
     #: The action that is all that the armature plays now, if there is one.
@@ -91,7 +93,9 @@ def sample(part_index: PartIndex, members: Sequence[int], notes: list[str]) -> l
             except RootPartError as error:
                 notes.append(f"{channelbag.action.name} stays on {armature.name} alone: {error}.")
         if motions:
-            others.append(OtherActions(rider, playing.action if playing else None, motions))
+            others.append(
+                OtherActions(armature, rider, playing.action if playing else None, motions)
+            )
     return others
 
 
@@ -105,14 +109,14 @@ def key(changes: Transaction, rest: Reading, others: OtherActions) -> Reading:
         if others.playing:
             # Blender can crash if an armature gets an action before it has a pose.
             scene.view_layers[0].update()
-            channelbag = _beside(changes, built.armature, others.playing)
+            channelbag = _beside(changes, others.armature, built.armature, others.playing)
             bake.assign(changes, fcurve_copies.animation_of(changes, built.armature), channelbag)
         fitting.put_on(changes, rest, built)
 
     rest = read(scene, at_rest=True)
     rig = rig_controls.of_assembly(rest, rest.part_of(others.rider))
     for action, motion in others.motions.items():
-        channelbag = _beside(changes, built.armature, action)
+        channelbag = _beside(changes, others.armature, built.armature, action)
         for control in rig.controls:
             if (index := control.channel.joint) is not None:
                 cframes = motion.transforms(rest.part_index, rest.model.joints[index])
@@ -121,12 +125,18 @@ def key(changes: Transaction, rest: Reading, others: OtherActions) -> Reading:
     return rest
 
 
-def _beside(changes: Transaction, armature: Object, action: Any) -> Channelbag:
+def _beside(changes: Transaction, old: Object, armature: Object, action: Any) -> Channelbag:
     """A slot for the new armature in an action of the old one, or else a new action like it."""
     if action.library or not fcurves.HAS_SLOTS:
         source, action = action, changes.made(bpy.data.actions.new(action.name))
         action_slots.inherit(action, [source])
         action_data(action).armature = armature.name
+        if not source.library:
+            # Both armatures have the bones that it keys, so it would pass for the new one's too.
+            changes.store(action_data(source), ActionData.armature, old.name)
+            name = source.name  # An exported clip is named after its action.
+            changes.set(source, "name", f"{name} ({old.name})")
+            changes.set(action, "name", name)
     changes.set(action, "use_fake_user", True)
     channelbag = fcurves.new_channelbag(armature, action)
     if channelbag.slot:
