@@ -14,7 +14,7 @@ import bpy
 from bpy.types import Object
 
 from .object_records import Identified
-from .stored import is_editable, part_data
+from .stored import FORMAT_VERSION, is_editable, part_data
 from .transaction import Transaction
 
 
@@ -28,7 +28,7 @@ def give(changes: Transaction, objects: Iterable[Object]) -> None:
     # Blender numbers data-blocks as they are made or appended, and no renaming changes that.
     for obj in sorted(objects, key=attrgetter("session_uid")):
         data = part_data(obj)
-        if not (data.order and is_editable(obj)):
+        if not (data.order and data.version <= FORMAT_VERSION and is_editable(obj)):
             continue
         records: tuple[Identified, ...] = (data, *data.joints.values(), *data.attachments.values())
         for record in records:
