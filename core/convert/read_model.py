@@ -44,7 +44,7 @@ def extract(document: Document) -> Model:
     container_of |= {instance: index for index, instance in enumerate(holders, first)}
 
     parts = read_parts(document, container_of)
-    part_of = {part.source: index for index, part in enumerate(parts)}
+    part_of = dict(zip(map(attrgetter("source"), parts), range(len(parts)), strict=True))
     attachments = _attachments(document, part_of)
     reader = _JointReader(document, parts, part_of, attachments, container_of)
     connections = [
@@ -89,16 +89,17 @@ def _containers(
         ):
             rigs[document.parents[instance]] = ("R15" if is_r15 else "R6", height)
 
+    tables, rows = document.places
     columns = {
         table: (
             table.read(REF, "PrimaryPart"),
             table.read(CFRAME, "Grip", "AttachmentPoint"),
             table.read(FLOAT, "ScaleFactor", default=1.0),
         )
-        for table in set(map(document.table_of, holders))
+        for table in {tables[holder] for holder in holders}
     }
     for instance in holders:
-        table, row = document.table_of(instance), document.row_of(instance)
+        table, row = tables[instance], rows[instance]
         primaries, grips, scales = columns[table]
         rig, hip_height = rigs.get(instance, (None, 0.0))
         yield Container(

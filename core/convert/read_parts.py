@@ -29,6 +29,8 @@ _BLANK = Part()
 
 def cframes(table: Table, *names: str) -> list[CFrame]:
     rows = table.read(CFRAME, *names, default=IDENTITY)
+    if rows and rows[0] is rows[-1]:  # `Table.read` gives one tuple where all are alike.
+        return [CFrame(*rows[0])] * len(rows)
     return list(map(partial(tuple.__new__, CFrame), rows))
 
 
@@ -38,7 +40,9 @@ def read_parts(document: Document, containers: Mapping[int, int | None]) -> list
     parts: list[Part] = []
     for table in document.tables_of(PARTS):
         fields = _fields(table, variants)
-        fields["container"] = [containers[document.parents[i]] for i in table.instances]
+        fields["container"] = map(
+            containers.__getitem__, map(document.parents.__getitem__, table.instances)
+        )
         columns = [fields.get(name) or repeat(getattr(_BLANK, name)) for name in Part._fields]
         rows = zip(*columns, strict=False) if table.instances else ()
         parts += map(partial(tuple.__new__, Part), rows)
@@ -73,7 +77,7 @@ def _values(table: Table, row: Property) -> list[Any]:
     if row.items is None:
         return values
     names = {number: name for name, number in row.items.items()}
-    return [names.get(number, row.default) for number in values]
+    return list(map(names.get, values, repeat(row.default)))
 
 
 def _extras(columns: dict[str, list[Any]], count: int) -> list[Extras]:
@@ -90,7 +94,7 @@ def _shapes(table: Table) -> Iterable[Shape]:
     if fixed := PARTS[table.class_name]:
         return repeat(fixed)
     shapes = dict(enumerate(SHAPES))
-    return [shapes.get(value, "Block") for value in table.read(ENUM, "shape", default=1)]
+    return map(shapes.get, table.read(ENUM, "shape", default=1), repeat(_BLANK.shape))
 
 
 def _collisions(table: Table, sizes: Iterable[Any]) -> Iterator[Collision]:
@@ -169,4 +173,6 @@ class _Variants:
 
 def _custom(table: Table) -> list[float | None]:
     rows = table.read(PHYSICS, "CustomPhysicalProperties")
+    if rows.count(PHYSICS.zero) == len(rows):
+        return [None] * len(rows)
     return [row[1] if len(row) > 1 and not math.isnan(row[1]) else None for row in rows]

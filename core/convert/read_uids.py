@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from ..dom import attributes, types
 from ..dom.document import Table
 from ..errors import FormatError
@@ -20,7 +22,7 @@ def read_uids(table: Table) -> list[str | None]:
         if all(uids):
             return uids
         texts = attributes.texts(table, ATTRIBUTE)
-        return [uid or text for uid, text in zip(uids, texts, strict=True)]
+        return [uid or text for uid, text in zip(uids, texts, strict=True)] if any(uids) else texts
     except FormatError:
         return [None] * len(table.instances)
 
@@ -29,5 +31,5 @@ def _unique_ids(table: Table) -> list[str | None]:
     column = table.column(types.UNIQUE_ID, "UniqueId")
     if column is None or not table.instances:
         return [None] * len(table.instances)
-    uids = column.values.tobytes().hex(" ", _DIGITS // 2).split()
-    return [None if uid == _BLANK else uid for uid in uids]
+    uids: list[Any] = column.values.tobytes().hex(" ", _DIGITS // 2).split(" ")
+    return [None if uid == _BLANK else uid for uid in uids] if _BLANK in uids else uids

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import struct
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -124,7 +125,7 @@ class Table:
         """A string property in each row."""
         rows = self.read(STRING, *names, default=default.encode())
         decoded = {raw: raw.decode("utf-8", "replace") for raw in set(rows)}
-        return [decoded[raw] for raw in rows]
+        return list(map(decoded.__getitem__, rows))
 
     @cached_property
     def names(self) -> list[str]:
@@ -238,9 +239,9 @@ def _wrong_type(column: Column, kind: Kind) -> FormatError:
 
 def depth_first(children: list[int], parents: list[int]) -> list[int]:
     """The ``children`` that lead up to the top level, in file order. Siblings keep their order."""
-    below: dict[int, list[int]] = {}
+    below: dict[int, list[int]] = defaultdict(list)
     for child, parent in zip(children, parents, strict=True):
-        below.setdefault(parent, []).append(child)
+        below[parent].append(child)
     order = []
     levels = [iter(below.get(NIL, ()))]
     while levels:

@@ -125,6 +125,9 @@ def _write_refs(kind: Kind, values: Values) -> bytes:
 
 def _read_strings(kind: Kind, cursor: Cursor, rows: int) -> Values:
     data, end, length_at = cursor.data, cursor.position, _U32.unpack_from
+    if data[end : end + 4 * rows] == bytes(4 * rows):  # All are empty, as most columns' are.
+        cursor.take(4 * rows)
+        return np.full(rows, b"", object)
     strings = []
     for _ in range(rows):
         start = end + 4
