@@ -146,8 +146,16 @@ def delta(path, values):
     return alter
 
 
+def rotation_driver(owner, axis):
+    """Blender now and then shows a stale value where keys and a driver share one property."""
+    for curve in playing.curves_of(owner):
+        if "rotation" in curve.data_path:
+            playing.channelbag_of(owner).fcurves.remove(curve)
+    return owner.driver_add("rotation_euler", axis).driver
+
+
 def driven_by_time(owner):
-    owner.driver_add("rotation_euler", 1).driver.expression = "frame / 10"
+    rotation_driver(owner, 1).expression = "frame / 10"
 
 
 def target():
@@ -156,7 +164,7 @@ def target():
 
 
 def driven_by_object(owner):
-    driver = owner.driver_add("rotation_euler", 2).driver
+    driver = rotation_driver(owner, 2)
     variable = driver.variables.new()
     variable.targets[0].id, variable.targets[0].data_path = target(), "location.x"
     driver.expression = f"{variable.name} / 4"
