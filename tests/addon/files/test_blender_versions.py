@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import bpy
 import corpus
 import other_blender
 import pytest
@@ -12,12 +13,14 @@ pytestmark = corpus.needed
 
 
 def other_python():
-    """tools/dev.py keeps the two side by side."""
+    """tools/dev.py keeps its Blenders side by side."""
     own = Path(sys.prefix)
-    others = [path for path in own.parent.glob("blender-*") if path != own]
-    if not others:
-        pytest.skip("there is no other Blender; `tools/dev.py test` sets up both")
-    return others[0] / Path(sys.executable).relative_to(own)
+    if bpy.app.version < (4, 5):
+        pytest.skip("Blender 4.5 is the oldest that opens the files of Blender 5")
+    other = own.with_name("blender-5.2" if bpy.app.version < (5, 0) else "blender-4.5")
+    if not other.is_dir():
+        pytest.skip("there is no other Blender; `tools/dev.py test` sets it up")
+    return other / Path(sys.executable).relative_to(own)
 
 
 def test_files_export_the_same_from_either_blender(addon, tmp_path):
