@@ -41,7 +41,7 @@ def is_watched(obj: Any, data: PartData) -> bool:
 
 
 def last(obj: Any) -> LastTransform | None:
-    if not any(values := object_data(obj).sighting[:]):
+    if not any(values := object_data(obj).last_transform[:]):
         return None
     inverse, basis = (
         np.array([*values[start : start + 12], 0, 0, 0, 1]).reshape(4, 4) for start in (0, 12)
@@ -50,7 +50,7 @@ def last(obj: Any) -> LastTransform | None:
 
 
 def is_current(obj: Any, data: ObjectData) -> bool:
-    return bool(data.sighting[:25] == _transform(obj))
+    return bool(data.last_transform[:25] == _transform(obj))
 
 
 def note(obj: Any) -> None:
@@ -59,7 +59,7 @@ def note(obj: Any) -> None:
     if not (is_watched(obj, data) and is_editable(obj)):
         return
     scene: Any = bpy.context.scene
-    set_quietly(data, ObjectData.sighting, (*_transform(obj), scene.frame_current_final))
+    set_quietly(data, ObjectData.last_transform, (*_transform(obj), scene.frame_current_final))
     if data.is_synced and any(data.carried_scale):
         set_quietly(data, PartData.carried_scale, obj.scale[:])
     if data.is_built and obj.pose:

@@ -88,7 +88,7 @@ class ObjectData(Versioned):
     #: The parent that Sync wrote.
     link = pointer(Object)
     #: See `last_transforms`.
-    sighting = numbers(26)
+    last_transform = numbers(26)
 
 
 class PartData(ObjectData, Imported, Identified):
@@ -180,7 +180,7 @@ class PartData(ObjectData, Imported, Identified):
     #: The Size that it came with, from which its Model's scale is told. Zero if it is hand-made.
     first_size = numbers()
     #: See `meshes.offset_space`.
-    origin = numbers(12)
+    offset_space = numbers(12)
     landmarks = blob()
     #: How much larger its copy of a Model is than the HipHeight and Grip that the copies share.
     copy_scale = number(default=1)

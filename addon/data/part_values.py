@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from ...core.model.instances import Part
@@ -16,8 +17,17 @@ _STORED: dict[Property, Field[Any, Any]] = {
 
 def store(data: PartData, part: Part) -> None:
     """Store the properties of a new part. Defaults stay unset, and no callback runs."""
-    for row, field in _STORED.items():
-        value = row.of(part)
+    _store(data, part, _STORED)
+
+
+def store_extras(data: PartData, part: Part) -> None:
+    """Store those that no rule reads, for a part that was imported before they had fields."""
+    _store(data, part, (row for row in _STORED if row.is_extra))
+
+
+def _store(data: PartData, part: Part, rows: Iterable[Property]) -> None:
+    for row in rows:
+        field, value = _STORED[row], row.of(part)
         if value is None or value == row.default:
             continue
         if field.effect:

@@ -37,7 +37,7 @@ class Boxes(NamedTuple):
     #: An empty mesh has nothing to measure, and a driver's scale has no value at rest.
     is_blind: Array
     #: What `offset_space` has stored, or zeros.
-    origins: Array
+    offset_spaces: Array
     shapes: list[RestShape]
     #: See `fingerprints.tolerances`.
     tolerances: Array
@@ -45,7 +45,7 @@ class Boxes(NamedTuple):
     fits: dict[int, Array]
 
     def present(self, units: Units) -> Array:
-        """The origin for offsets that are measured from each box as it is now."""
+        """The offset space for offsets that are measured from each box as it is now."""
         back = matrix_math.inverse(matrix_math.rigid(self.axes))[:, :3, :3]
         return matrix_math.rigid(back / units.studs_per_unit, self.frames[:, :3, 3])
 

@@ -1,4 +1,4 @@
-"""The properties that the solver does not need: shape, mass data, colour, velocity, origin."""
+"""The properties that the solver does not need: shape, mass data, colour, velocity, source."""
 
 from __future__ import annotations
 

@@ -47,13 +47,13 @@ Growths = dict[int, Growth]
 def measured(boxes: Boxes, units: Units) -> Growths:
     """The growth of each part that has changed by more than noise."""
     with np.errstate(all="ignore"):
-        scales = boxes.axes @ boxes.origins[:, :3, :3] * units.studs_per_unit
-        offsets = boxes.origins[:, :3, 3] - boxes.frames[:, :3, 3]
+        scales = boxes.axes @ boxes.offset_spaces[:, :3, :3] * units.studs_per_unit
+        offsets = boxes.offset_spaces[:, :3, 3] - boxes.frames[:, :3, 3]
         shifts = (boxes.axes @ offsets[..., None])[..., 0]
         noise = NOISE * boxes.sides.max(axis=1, keepdims=True, initial=0) + 2 * boxes.noise
         is_scaled = ((abs(scales - _UNSCALED) @ boxes.sides[..., None])[..., 0] > noise).any(axis=1)
         is_grown = (is_scaled | (abs(shifts) > noise).any(axis=1)) & ~boxes.is_blind
-    scales[~is_scaled & boxes.origins[:, :3, :3].any(axis=(1, 2))] = _UNSCALED
+    scales[~is_scaled & boxes.offset_spaces[:, :3, :3].any(axis=(1, 2))] = _UNSCALED
     parts = np.flatnonzero(is_grown)
     parts = parts[matrix_math.is_sound(matrix_math.rigid(scales[parts], shifts[parts]))]
     growths = map(Growth, roblox_axes.swap_axes(scales[parts]), units.to_studs(shifts[parts]))

@@ -110,16 +110,16 @@ def _place(objects: list[Object], model: Model, cframes: list[CFrame], units: Un
     sizes = np.array([part.size for part in model.parts]).reshape(-1, 3)
     locations, scales = matrices[:, :3, 3].tolist(), units.dimensions(sizes).tolist()
     # Each mesh stands for the unit box.
-    origins = matrix_math.scaling(1 / abs(roblox_axes.swap(sizes)))[:, :3].reshape(-1, 12).tolist()
-    for obj, location, rotation, scale, size, origin in zip(
-        objects, locations, rotations, scales, sizes.tolist(), origins, strict=True
+    spaces = matrix_math.scaling(1 / abs(roblox_axes.swap(sizes)))[:, :3].reshape(-1, 12).tolist()
+    for obj, location, rotation, scale, size, space in zip(
+        objects, locations, rotations, scales, sizes.tolist(), spaces, strict=True
     ):
         obj.location, obj.scale = location, scale
         if any(rotation):
             obj.rotation_euler = rotation
         data = part_data(obj)
         data.known_size = size
-        set_quietly(data, PartData.origin, origin)
+        set_quietly(data, PartData.offset_space, space)
         set_quietly(data, PartData.landmarks, landmarks.of(obj))
 
 

@@ -61,7 +61,7 @@ def remove(reading: Reading, part: int) -> None:
         armature = built.armature
         if armature.children:
             raise RootPartError(
-                f"{armature.children[0].name} hangs from {armature.name}; clear its parent first"
+                f"{armature.children[0].name} is a child of {armature.name}; clear its parent first"
             )
         playing = fcurves.channelbag_of(armature.animation_data)
         moved = _moved_parts(reading, root)

@@ -49,7 +49,7 @@ def scene_facts(reading: Reading, *, with_hierarchy: bool = True) -> SceneFacts:
             wanted = (
                 "it is a root" if parent is None else f"{part_index.parts[parent].label} carries it"
             )
-            wrong[part] = f"hangs from {now} here, but in Roblox {wanted}"
+            wrong[part] = f"is parented to {now} here, but in Roblox {wanted}"
     return facts._replace(
         out_of_sync=wrong,
         refused={part: refusal.cause for part, refusal in refusals.items()},

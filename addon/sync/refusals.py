@@ -63,7 +63,7 @@ def _unusable_parts(plan: Plan) -> Iterator[Refusal]:
             yield Refusal(part, f"{obj.name} is linked from another file")
         if obj.instance_type in ("VERTS", "FACES"):
             if any(child in plan.changed for child in plan.forest.children.get(part, ())):
-                yield Refusal(part, f"{obj.name} would show copies of whatever hung from it")
+                yield Refusal(part, f"{obj.name} would show copies of its children")
         if not is_sound[part]:
             yield Refusal(part, f"{obj.name} has a zero scale, or a transform that is not a number")
 
@@ -90,7 +90,7 @@ def _instancers(plan: Plan) -> Iterator[Refusal]:
     parents.update(part_index.part_above[part_index.nodes[part]] for part in plan.parts)
     for part in plan.parts:
         if part in parents and (obj := part_index.objects[part]).instance_type != "NONE":
-            yield Refusal(part, f"{obj.name} makes instances of whatever hangs from it")
+            yield Refusal(part, f"{obj.name} makes instances of its children")
 
 
 def _joints_to_other_scenes(plan: Plan) -> Iterator[Refusal]:

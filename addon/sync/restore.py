@@ -118,7 +118,7 @@ def _restore_parent(changes: Transaction, hierarchy: Hierarchy, node: int) -> No
         changes.set(obj, "parent_bone", data.home_bone)
         changes.set(obj, "matrix_parent_inverse", np.reshape(data.home_inverse, (4, 4)).tolist())
     unset(data, PartData.home, PartData.home_type, PartData.home_bone, PartData.home_inverse)
-    unset(data, PartData.link, PartData.is_synced, PartData.carried_scale, PartData.sighting)
+    unset(data, PartData.link, PartData.is_synced, PartData.carried_scale, PartData.last_transform)
 
 
 def _hold_still(changes: Transaction, now: Hierarchy, before: Hierarchy, nodes: list[int]) -> None:

@@ -1,4 +1,4 @@
-"""Storing what a part's object does not say: its Size, origin, order and original parent."""
+"""Storing what a part's object does not say: its Size, offset space, order and original parent."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from ..read.part_index import PartIndex
 
 
 def update(changes: Transaction, part_index: PartIndex, parts: Collection[int]) -> None:
-    """Fix the Size and the origin of these parts, and the creation order and ids of all."""
+    """Fix the Size and the offset space of these parts, and the creation order and ids of all."""
     if not parts:
         return
     # A part without a number sorts last, so numbering only some would reorder them.
@@ -33,7 +33,7 @@ def update(changes: Transaction, part_index: PartIndex, parts: Collection[int]) 
             changes.store(data, PartData.order, order)
     uids.give(changes, part_index.objects)
     present = part_index.boxes.present(part_index.units)
-    has_origin = part_index.boxes.origins[:, :3, :3].any(axis=(1, 2)).tolist()
+    has_space = part_index.boxes.offset_spaces[:, :3, :3].any(axis=(1, 2)).tolist()
     for part in parts:
         obj, data, size = part_index.objects[part], stored[part], part_index.parts[part].size
         if part in part_index.linked:
@@ -44,7 +44,7 @@ def update(changes: Transaction, part_index: PartIndex, parts: Collection[int]) 
             changes.store(data, PartData.is_jointed, True)
         if data.known_size[:] != size:
             changes.store(data, PartData.known_size, size)
-        if not has_origin[part]:
+        if not has_space[part]:
             offset_space.store(changes, obj, present[part])
     scene = part_index.hierarchy.scene
     if max(part_index.orders, default=0) > scene_data(scene).last_order and is_editable(scene):

@@ -67,7 +67,7 @@ def _release(changes: Transaction, pivot: Any) -> None:
 def _has_changed(obj: Any, data: AllRoles) -> bool:
     if last_transforms.is_watched(obj, data) and not last_transforms.is_current(obj, data):
         return True
-    if (stored := data.landmarks) or any(data.origin):
+    if (stored := data.landmarks) or any(data.offset_space):
         return bool(stored != landmarks.of(obj))
     if not data.is_built:
         return False

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ..data import matrix_math, packed_files, uids
+from ..data import imported_parts, matrix_math, packed_files, part_values, uids
 from ..data.object_records import ObjectData
 from ..data.roblox_axes import Units
 from ..data.stored import (
@@ -37,14 +37,18 @@ def migrate(scene: Scene) -> None:
     with transaction() as changes:
         changes.touch(objects)
         old_meshes.migrate(objects)
+        for obj, saved in imported_parts.saved_parts(objects).items():
+            part_values.store_extras(changes.writable(part_data(obj)), saved.part)
         for obj in objects:
             if object_data(obj).role == "PIVOT":
                 _unflatten(changes, obj)
         sized = {obj for obj in objects if obj.type == "MESH" and any(part_data(obj).known_size)}
         for each_scene in (scene, *bpy.data.scenes):
-            _give_origins(changes, each_scene, [obj for obj in each_scene.objects if obj in sized])
+            _give_offset_spaces(
+                changes, each_scene, [obj for obj in each_scene.objects if obj in sized]
+            )
             sized.difference_update(each_scene.objects)
-        _give_origins(changes, scene, list(sized))
+        _give_offset_spaces(changes, scene, list(sized))
         for block in (*objects, *filter(_is_old, bpy.data.collections)):
             changes.store(version_data(block), ObjectData.version, FORMAT_VERSION)
         uids.give_all(changes)
@@ -72,7 +76,7 @@ def _unflatten(changes: Transaction, pivot: Any) -> None:
     transforms.set_basis(changes, pivot, basis)
 
 
-def _give_origins(changes: Transaction, scene: Scene, objects: list[Any]) -> None:
+def _give_offset_spaces(changes: Transaction, scene: Scene, objects: list[Any]) -> None:
     """Offsets were in studs from the part's centre, at the Size that was stored with them."""
     hierarchy, units = Hierarchy(scene, objects), Units.of(scene)
     nodes = range(len(objects))
@@ -81,5 +85,5 @@ def _give_origins(changes: Transaction, scene: Scene, objects: list[Any]) -> Non
     ratios = parts.sizes(hierarchy, nodes, boxes, units) / stored
     # An uneven change may as well be Apply Rotation, which format 1 did not follow.
     growths = np.where(np.ptp(ratios, axis=1) <= 1e-4 * ratios[:, 0], ratios[:, 0], 1)
-    for obj, origin, growth in zip(objects, boxes.present(units), growths, strict=True):
-        offset_space.store(changes, obj, origin @ matrix_math.scaling([growth] * 3))
+    for obj, space, growth in zip(objects, boxes.present(units), growths, strict=True):
+        offset_space.store(changes, obj, space @ matrix_math.scaling([growth] * 3))

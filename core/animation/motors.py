@@ -78,7 +78,7 @@ def _check_root_motion(forest: Forest, root: int) -> None:
     if not (is_unseen and all(joint.class_name in MOTORS for joint in joints)):
         raise RootPartError(
             f"{model.path(model.parts[root])} moves, but it is the root, and an animation cannot "
-            f"move that; hang the rig from a still {ROOT_PART} by a Motor6D"
+            f"move that; join the rig to a still {ROOT_PART} by a Motor6D"
         )
 
 

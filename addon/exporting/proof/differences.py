@@ -133,7 +133,7 @@ class _Comparison:
             elif forest.parent[index] is not None:
                 motor, wanted = self._motor(forest, index), self._motor(intended, row)
                 if motor != (None if wanted is None else parts[wanted]):
-                    yield f"{label} would hang from another joint"
+                    yield f"{label} would be held by another joint"
 
     @staticmethod
     def _motor(forest: Forest, part: int) -> int | None:

@@ -200,7 +200,7 @@ def test_motor_written_as_a_weld_is_refused(refuses, monkeypatch):
     ops.add_rig(kind="R6")
     real = roblox_document.Package.composed
     monkeypatch.setattr(roblox_document.Package, "composed", composed)
-    refuses("would hang from another joint")
+    refuses("would be held by another joint")
 
 
 def test_part_too_long_for_roblox_is_refused_by_name(refuses):

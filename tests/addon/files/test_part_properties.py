@@ -3,7 +3,7 @@
 import bpy
 import pytest
 from custom_meshes import monkey
-from scenes import box, join, named, select
+from scenes import box, join, named, reopen, select
 from small_files import imported, part
 from studio import Studio
 
@@ -48,6 +48,14 @@ def test_export_adds_a_property_only_once_it_is_edited(tmp_path):
 def test_a_part_imported_before_its_property_had_a_row_keeps_its_value(lamp_and_wall, tmp_path):
     lamp_and_wall[0].rootpart.property_unset("cast_shadow")
     assert shadows(tmp_path / "out.rbxm") == {"Lamp": False, "Wall": True}
+
+
+def test_a_part_of_format_1_shows_the_value_that_its_file_has(lamp_and_wall, tmp_path):
+    for obj in lamp_and_wall:
+        obj.rootpart.property_unset("cast_shadow")
+        obj.rootpart.version = 1
+    reopen(tmp_path)
+    assert [obj.rootpart.cast_shadow for obj in named("Lamp", "Wall")] == [False, True]
 
 
 def test_copy_to_selected_offers_a_property(lamp_and_wall, tmp_path):

@@ -17,7 +17,7 @@ def as_format_1():
     """Take away what format 2 stores of each drawing."""
     for obj in scenes.meshes():
         obj.rootpart.version = 1
-        for field in ("drawing", "drawn_class", "drawn_shape", "look", "origin", "landmarks"):
+        for field in ("drawing", "drawn_class", "drawn_shape", "look", "offset_space", "landmarks"):
             obj.rootpart.property_unset(field)
         for field in ("drawing", "fingerprint", "triangle_count", "triangles"):
             obj.data.rootpart.property_unset(field)
