@@ -102,7 +102,9 @@ def _joint_property(field: str, *, is_rotation: bool) -> Any:
 
     def put(group: Any, change: Callable[[CFrame], CFrame]) -> None:
         def edits(reading: Reading) -> list[Edit]:
-            part = reading.part_index.part_of.get(selection.part_object(group.id_data), -1)
+            part = reading.part_index.part_of.get(selection.part_object(group.id_data))
+            if part is None:
+                return []
             index = selection.joint_of(reading.forest, part, selection.chosen_joint(group.id_data))
             if index is None:
                 return []
