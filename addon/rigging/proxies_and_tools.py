@@ -11,6 +11,7 @@ from ...core.rigging import equipping, joining
 from ...core.rigging.edits import (
     AddJoint,
     Edit,
+    RenamePart,
     SetAnchored,
     SetMassless,
     apply,
@@ -50,18 +51,17 @@ def add_proxy(reading: Reading, part: int) -> Object:
 
 def equip(reading: Reading, character: Object, item: Object, class_name: str) -> None:
     """Put a tool in a character's hand. Loose parts are first made a Tool, with a Handle."""
+    part, forest = reading.part_of(item), reading.forest
+    is_loose = reading.model.parts[part].container not in RigIndex(reading.model).gear_of
+    edits: list[Edit] = []
+    if is_loose and equipping.named_in(forest, part, HANDLE) is None:
+        edits.append(RenamePart(part, HANDLE))
+    named = forest.over(apply(reading.model, edits))
+    edits += equipping.equipped(named, reading.part_of(character), part, class_name)
     with transaction() as changes:
-        part, forest = reading.part_of(item), reading.forest
-        equipping.equipped(forest, reading.part_of(character), part, class_name)  # Fails early.
-        if reading.model.parts[part].container not in RigIndex(reading.model).gear_of:
+        if is_loose:
             members = [reading.objects[member] for member in forest.members[forest.root[part]]]
-            if equipping.named_in(forest, part, HANDLE) is None:
-                changes.writable(part_data(item)).roblox_name = HANDLE
             group(changes, reading, members, item.name, "Tool", reuse=False)
-            reading = read(reading.scene)
-        edits = equipping.equipped(
-            reading.forest, reading.part_of(character), reading.part_of(item), class_name
-        )
         apply_edits.apply(reading, edits)
 
 

@@ -94,7 +94,10 @@ def hand_of(forest: Forest, character: int) -> tuple[int, CFrame]:
 
 
 def equipped(forest: Forest, character: int, item: int, class_name: str) -> list[Edit]:
-    """Put the tool that has the part ``item`` in a character's right hand, as the engine does."""
+    """Put the tool that has the part ``item`` in a character's right hand, as the engine does.
+
+    An ``item`` that is in no tool has no Grip.
+    """
     model = forest.model
     hand, c0 = hand_of(forest, character)
     held = [
@@ -114,7 +117,9 @@ def equipped(forest: Forest, character: int, item: int, class_name: str) -> list
         raise RootPartError(f"{explain.name_of(model.parts[item])} is part of the character")
     handle = named_in(loose, item, HANDLE)
     handle = loose.root[item] if handle is None else handle
-    tool = RigIndex(model).gear_of.get(model.parts[handle].container)
+    gear_of = RigIndex(model).gear_of
+    is_gear = model.parts[item].container in gear_of
+    tool = gear_of.get(model.parts[handle].container) if is_gear else None
     grip = IDENTITY if tool is None else model.containers[tool].grip
     motion = model.parts[hand].cframe @ c0 @ grip.inverse() @ model.parts[handle].cframe.inverse()
     joint = Joint(

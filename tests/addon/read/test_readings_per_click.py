@@ -22,7 +22,6 @@ ops = bpy.ops.rootpart
 EXCEPTIONS = {
     "add_proxy": 3,
     "change_class of a parent": 3,
-    "equip loose part": 3,
     "fix by converting": 3,
     "load_animations": 3,
     "rig_as": 4,
