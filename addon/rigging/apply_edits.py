@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, assert_never
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Object, Scene
 
 from ...core.cframe import CFrame, Vector3
 from ...core.errors import RootPartError
@@ -91,7 +91,7 @@ def _interpret(changes: Transaction, reading: Reading, edits: Iterable[Edit]) ->
             case MoveParts(cframes):
                 _move(changes, reading, cframes)
             case SetJoint(index, new) if new.part1 == reading.joint_sources[index].holder:
-                _write(changes, reading.part_index, new, reading.record_of(index))
+                _write(changes, reading.objects, new, reading.record_of(index))
             case SetJoint(index, new):
                 _write_on_new_part1(changes, reading, index, new)
                 removed.add(index)
@@ -106,7 +106,8 @@ def _interpret(changes: Transaction, reading: Reading, edits: Iterable[Edit]) ->
                 data.primary_part = reading.objects[part]
             case _:
                 assert_never(edit)
-    _add_joints(changes, reading, added)
+    if added:
+        add_joints(changes, reading.scene, reading.objects, takeover.revived(reading, added))
     sources = [reading.joint_sources[index] for index in removed]
     for source in sorted(sources, key=lambda source: source.slot, reverse=True):
         _writable(changes, reading, source.holder).joints.remove(source.slot)
@@ -165,25 +166,23 @@ def _with_records(changes: Transaction, reading: Reading, edits: Sequence[Edit])
     return reading
 
 
-def _add_joints(changes: Transaction, reading: Reading, joints: list[Joint]) -> None:
-    if not joints:
-        return
-    part_index, joints = reading.part_index, takeover.revived(reading, joints)
-    first = store_parts.reserve_orders(changes, part_index.hierarchy.scene, len(joints))
+def add_joints(
+    changes: Transaction, scene: Scene, objects: Sequence[Object], joints: Sequence[Joint]
+) -> None:
+    """Store new joints, for the next Sync. ``objects`` has the object of each part."""
+    first = store_parts.reserve_orders(changes, scene, len(joints))
     for order, joint in enumerate(joints, first):
-        _write(changes, part_index, joint).order = order
+        _write(changes, objects, joint).order = order
 
 
 def _write(
-    changes: Transaction, part_index: PartIndex, joint: Joint, record: JointRecord | None = None
+    changes: Transaction, objects: Sequence[Object], joint: Joint, record: JointRecord | None = None
 ) -> JointRecord:
     """Store a joint as not yet seen, so that its parts' places are not taken for hand edits."""
     assert joint.part1 is not None
-    data = changes.writable(part_data(part_index.objects[joint.part1]))
+    data = changes.writable(part_data(objects[joint.part1]))
     record = record or data.joints.add()
-    write_records.fill(
-        record, joint, None if joint.part0 is None else part_index.objects[joint.part0]
-    )
+    write_records.fill(record, joint, None if joint.part0 is None else objects[joint.part0])
     record.moving_side, record.is_mirrored, record.made_from = (
         object_records.INACTIVE,
         False,
@@ -195,7 +194,7 @@ def _write(
 
 def _write_on_new_part1(changes: Transaction, reading: Reading, index: int, new: Joint) -> None:
     """A record is stored on its Part1, so a joint with a new Part1 needs a new record."""
-    old, record = reading.record_of(index), _write(changes, reading.part_index, new)
+    old, record = reading.record_of(index), _write(changes, reading.objects, new)
     record.order, record.source = old.order, old.source
     record.in_storage, record.pivot = old.in_storage, old.pivot
     if record.pivot and pivot_data(record.pivot).owner == old.id_data:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import bpy
 from bpy.types import Collection, Object
 
 from ...core.assemblies.solver import solve
-from ...core.model.instances import Part
+from ...core.model.instances import Model, Part
 from ...core.rigging import equipping, joining
 from ...core.rigging.edits import (
     AddJoint,
     Edit,
+    PartEdit,
     RenamePart,
     SetAnchored,
     SetMassless,
@@ -21,7 +24,8 @@ from ...core.rigging.rooting import make_root
 from ..data.object_records import PartData
 from ..data.stored import collection_data, part_data
 from ..data.transaction import Transaction, transaction
-from ..read.reading import Reading, read
+from ..read.reading import Reading
+from ..sync import store_growth
 from . import apply_edits
 from .add_model import add_part
 
@@ -29,22 +33,25 @@ from .add_model import add_part
 def add_proxy(reading: Reading, part: int) -> Object:
     """Weld a mesh, made massless, to a plain box that stands in for it."""
     scene, obj, mesh = reading.scene, reading.objects[part], reading.model.parts[part]
-    was_root = reading.forest.parent[part] is None
-    with transaction() as changes:
-        box = Part(f"{mesh.name}Proxy", mesh.size, mesh.cframe, transparency=1.0)
-        box = box._replace(material=part_data(obj).material, root_priority=mesh.root_priority)
-        proxy = add_part(changes, scene, box, obj.users_collection[0])
+    box = Part(f"{mesh.name}Proxy", mesh.size, mesh.cframe, mesh.anchored, transparency=1.0)
+    box = box._replace(
+        material=part_data(obj).material, root_priority=mesh.root_priority, container=mesh.container
+    )
+    model, new = replace(reading.model, parts=[*reading.model.parts, box]), len(reading.model.parts)
+    weld = joining.new_joint(model, "WeldConstraint", new, part)
+    edits: list[Edit] = [SetMassless(part, True)]
+    if mesh.anchored:
+        edits.append(SetAnchored(part, False))
+    # The proxy of a limb must not take the root from the body.
+    if reading.forest.parent[part] is None:
+        edits += rooted(model, [AddJoint(weld), *edits], new)
 
-        reading = read(scene)
-        old, new = reading.part_of(obj), reading.part_of(proxy)
-        edits: list[Edit] = [
-            AddJoint(joining.new_joint(reading.model, "WeldConstraint", new, old)),
-            SetMassless(old, True),
-        ]
-        if mesh.anchored:
-            edits += [SetAnchored(old, False), SetAnchored(new, True)]
-        # The proxy of a limb must not take the root from the body.
-        apply_edits.apply(reading, edits + (rooted(reading, edits, new) if was_root else []), [obj])
+    with transaction() as changes:
+        store_growth.settle(changes, reading)
+        proxy = add_part(changes, scene, apply(model, edits).parts[new], obj.users_collection[0])
+        apply_edits.add_joints(changes, scene, [*reading.objects, proxy], [weld])
+        left = [edit for edit in edits if not (isinstance(edit, PartEdit) and edit.part == new)]
+        apply_edits.apply(reading, left, [obj])
         changes.store(part_data(obj), PartData.can_collide, False)
         return proxy
 
@@ -65,9 +72,9 @@ def equip(reading: Reading, character: Object, item: Object, class_name: str) ->
         apply_edits.apply(reading, edits)
 
 
-def rooted(reading: Reading, edits: list[Edit], part: int) -> list[Edit]:
+def rooted(model: Model, edits: list[Edit], part: int) -> list[Edit]:
     """What more it takes, after ``edits``, for ``part`` to be the root, short of unanchoring."""
-    forest = solve(apply(reading.model, edits))
+    forest = solve(apply(model, edits))
     return [] if forest.assembly_of(part).anchored else list(make_root(forest, part).edits)
 
 

@@ -121,7 +121,7 @@ def _join_up(
     data = changes.writable(collection_data(collection))
     data.rig, data.hip_height = kind, standard_rigs.hip_height(model, body)
     data.primary_part = reading.objects[root]
-    apply_edits.apply(reading, edits + rooted(reading, edits, root), also_sync=pieces)
+    apply_edits.apply(reading, edits + rooted(model, edits, root), also_sync=pieces)
     return reading.objects[root]
 
 

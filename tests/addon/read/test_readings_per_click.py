@@ -20,7 +20,6 @@ ops = bpy.ops.rootpart
 
 #: The clicks that take more, and how many. Each changes the scene in steps, and reads in between.
 EXCEPTIONS = {
-    "add_proxy": 3,
     "change_class of a parent": 3,
     "fix by converting": 3,
     "load_animations": 3,
