@@ -28,6 +28,7 @@ from ..data.matrix_math import Array
 from ..data.stored import action_data, document_in, part_data
 from ..data.transaction import Transaction, transaction
 from ..objects import timing, transforms
+from ..read import next_reading
 from ..read.reading import read
 from ..rigging import build_armature
 from . import retarget
@@ -97,9 +98,10 @@ def _prepared(changes: Transaction, scene: Scene, obj: Object | None) -> Rig:
         isinstance(control.owner, Object | None) for control in rig.controls
     ):
         # The rig's own reading is at rest and of the motors alone, which is not enough to sync.
-        root, reading = rig.reading.objects[rig.root], read(scene)
-        build_armature.build(reading, reading.part_of(root))
-        return rig_controls.around(scene, root)
+        reading = read(scene)
+        root = reading.part_of(rig.reading.objects[rig.root])
+        build_armature.build(reading, root)
+        return rig_controls.of_assembly(next_reading.at_rest_after_sync(reading), root)
     return rig
 
 

@@ -22,7 +22,6 @@ ops = bpy.ops.rootpart
 EXCEPTIONS = {
     "change_class of a parent": 3,
     "fix by converting": 3,
-    "load_animations": 3,
     "rig_as": 4,
 }
 
