@@ -6,9 +6,11 @@ worked out afresh, and the forest is not solved. Where that cannot be right, the
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.assemblies import pose
 from ...core.cframe import IDENTITY
@@ -42,39 +44,60 @@ def after_reparenting(last: Reading) -> Reading:
     return reading
 
 
+def after_sync(last: Reading, slots: Mapping[int, int]) -> Reading:
+    """The reading once ``last`` has been synced, which gave joints records in these ``slots``."""
+    # Sync drops stale records, which gives the others new slots.
+    if last.stale:
+        return read(last.scene)
+    reading, sources = _in_new_hierarchy(last, at_rest=False), []
+    for index, source in enumerate(last.joint_sources):
+        if source.origin != "RECORD" and index in slots:
+            made_from, slot = source.origin, slots[index]
+            source = source._replace(origin="RECORD", slot=slot, via=None, made_from=made_from)
+        pivot = reading.part_index.hierarchy.nodes.get(_pivot(last, index))
+        sources.append(source._replace(pivot=pivot, is_outdated=False, is_reframed=False))
+    reading.joint_sources, reading.forest = sources, last.forest
+    return reading
+
+
 def at_rest_after_sync(last: Reading) -> Reading:
     """The reading at rest, once ``last`` has been synced. Its joints keep their origins."""
-    # Sync drops stale records, which gives the others new slots.
     if last.is_lean or last.stale:
         return read(last.scene, at_rest=True)
-    before, scene = last.part_index, last.scene
-    hierarchy = Hierarchy(scene, scene.objects, at_rest=True)
-    nodes = [hierarchy.nodes[obj] for obj in before.objects]
-    cframes = before.units.cframes(parts.placed(hierarchy, nodes, before.boxes.frames))
-    rested = [part._replace(cframe=to) for part, to in zip(before.parts, cframes, strict=True)]
-    part_index = replace(before, hierarchy=hierarchy, nodes=nodes, parts=rested, growths={})
-    sources = [_at_rest(last, part_index, index) for index in range(len(last.joint_sources))]
+    reading = _in_new_hierarchy(last, at_rest=True)
+    index = reading.part_index
+    cframes = index.units.cframes(parts.placed(index.hierarchy, index.nodes, index.boxes.frames))
+    index.parts = [part._replace(cframe=to) for part, to in zip(index.parts, cframes, strict=True)]
+    sources = [_at_rest(last, index, joint) for joint in range(len(last.joint_sources))]
     model = replace(
         last.model,
-        parts=[*rested, *last.model.parts[len(rested) :]],
+        parts=[*index.parts, *last.model.parts[len(index.parts) :]],
         joints=[*(source.joint for source in sources), *last.model.joints[len(sources) :]],
     )
+    reading.model, reading.joint_sources, reading.forest = model, sources, last.forest.over(model)
+    return reading
+
+
+def _in_new_hierarchy(last: Reading, *, at_rest: bool) -> Reading:
+    """A copy with the nodes that its parts and attachments have now, but not yet its pivots."""
+    before, scene = last.part_index, last.scene
+    hierarchy = Hierarchy(scene, scene.objects, at_rest=at_rest)
+    nodes = [hierarchy.nodes[obj] for obj in before.objects]
     holders = [
         holder
         if holder.node is None
         else holder._replace(node=hierarchy.nodes[before.hierarchy.objects[holder.node]])
         for holder in last.attachment_holders
     ]
-    reading = replace(
-        last,
-        model=model,
-        part_index=part_index,
-        joint_sources=sources,
-        attachment_holders=holders,
-        follow_ups=[],
-    )
-    reading.forest = last.forest.over(model)
-    return reading
+    part_index = replace(before, hierarchy=hierarchy, nodes=nodes, growths={})
+    return replace(last, part_index=part_index, attachment_holders=holders, follow_ups=[])
+
+
+def _pivot(last: Reading, index: int) -> Object | None:
+    """The pivot that Sync has given an active motor."""
+    is_motor = last.model.joints[index].class_name in MOTORS
+    record = last.record(index) if is_motor and last.forest.moving_side(index) is not None else None
+    return record.pivot if record and record.is_mirrored else None
 
 
 def _at_rest(last: Reading, part_index: PartIndex, index: int) -> JointSource:
@@ -82,9 +105,8 @@ def _at_rest(last: Reading, part_index: PartIndex, index: int) -> JointSource:
     source, child = last.joint_sources[index], last.forest.moving_side(index)
     joint, pivot = source.joint, None
     if child is not None:
-        record = last.record(index) if joint.class_name in MOTORS else None
-        if record and record.is_mirrored and part_index.is_parented_by_sync[child]:
-            pivot = part_index.hierarchy.nodes.get(record.pivot)
+        if part_index.is_parented_by_sync[child]:
+            pivot = part_index.hierarchy.nodes.get(_pivot(last, index))
         if pivot is not None:
             joint = joint._replace(transform=IDENTITY, current_angle=0.0)
         part0, part1 = (part_index.parts[part].cframe for part in joint.ends)

@@ -37,6 +37,7 @@ from ..data.stored import collection_data, is_editable, part_data, pivot_data
 from ..data.transaction import Transaction, transaction
 from ..meshes import offset_space
 from ..objects import transforms
+from ..read import next_reading
 from ..read.joint_source import REPLACEABLE
 from ..read.part_index import PartIndex
 from ..read.reading import Reading, read
@@ -151,8 +152,8 @@ def _with_records(changes: Transaction, reading: Reading, edits: Sequence[Edit])
     if not native:
         return reading
     holders = {reading.objects[reading.joint_sources[index].holder] for index in native}
-    sync_reading(changes, reading, holders)
-    reading = read(reading.part_index.hierarchy.scene)
+    synced = sync_reading(changes, reading, holders)
+    reading = next_reading.after_sync(synced.reading, synced.slots)
     for index in native:
         joint_source = reading.joint_sources[index]
         if joint_source.origin != "RECORD":

@@ -27,6 +27,8 @@ class Outcome(NamedTuple):
     #: How many parts got a new parent.
     reparented: int
     refusals: dict[int, Refusal]
+    #: For each joint that was brought up to date, the slot of its record.
+    slots: dict[int, int]
 
 
 def sync(scene: Scene, only: Collection[Object] | None = None) -> Outcome:
@@ -159,4 +161,4 @@ def _sync_assemblies(
     write_hierarchy(changes, plan_hierarchy(plan, parts, slots))
     progress.report(0.7)
     store_joints.drop_stale(changes, reading, refused)
-    return Outcome(reading, len(plan.changed.intersection(parts)), refusals)
+    return Outcome(reading, len(plan.changed.intersection(parts)), refusals, slots)

@@ -20,7 +20,6 @@ ops = bpy.ops.rootpart
 
 #: The clicks that take more, and how many. Each changes the scene in steps, and reads in between.
 EXCEPTIONS = {
-    "change_class of a parent": 3,
     "fix by converting": 3,
     "rig_as": 4,
 }
