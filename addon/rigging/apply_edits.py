@@ -47,15 +47,18 @@ from ..sync.synchronise import Outcome, sync_reading
 
 def apply(reading: Reading, edits: Sequence[Edit], also_sync: Collection[Object] = ()) -> Outcome:
     """``reading`` must be of the scene as it is now, and is out of date afterwards."""
-    scene = reading.part_index.hierarchy.scene
     with transaction() as changes:
-        _check_editable(reading, {part for edit in edits for part in _parts_of(reading, edit)})
-        store_growth.settle(changes, reading)
-        reading = _with_records(changes, reading, edits)
-        # An attachment's Empty is placed against its part as read, so before the part changes.
-        in_order = sorted(edits, key=lambda edit: not isinstance(edit, FollowUp))
-        _interpret(changes, reading, in_order)
-        return sync_reading(changes, read(scene), also_sync)
+        write(changes, reading, edits)
+        return sync_reading(changes, read(reading.scene), also_sync)
+
+
+def write(changes: Transaction, reading: Reading, edits: Sequence[Edit]) -> None:
+    """`apply`, for a caller that is going to sync."""
+    _check_editable(reading, {part for edit in edits for part in _parts_of(reading, edit)})
+    store_growth.settle(changes, reading)
+    reading = _with_records(changes, reading, edits)
+    # An attachment's Empty is placed against its part as read, so before the part changes.
+    _interpret(changes, reading, sorted(edits, key=lambda edit: not isinstance(edit, FollowUp)))
 
 
 def copy_fields(

@@ -30,6 +30,7 @@ from ..objects import motion_sources, timing
 from ..read import bone_joints, evaluated_frames
 from ..read.reading import Reading, read
 from ..sync import motion_guard, store_growth, write_records
+from ..sync.synchronise import sync
 from . import apply_edits, convert_motion
 from .add_model import add_part
 from .proxies_and_tools import group, rooted
@@ -74,6 +75,8 @@ def rig_as(
                 box = standard_rigs.root_part_for(reading.model, body, heads)
                 pieces.append(add_part(changes, scene, box, collection))
             root = _join_up(changes, read(scene), kind, pieces, heads, collection)
+            if not is_moving:  # Otherwise `at_rest` syncs.
+                sync(scene, pieces)
         return root, outcome.notes if outcome else []
 
 
@@ -121,7 +124,7 @@ def _join_up(
     data = changes.writable(collection_data(collection))
     data.rig, data.hip_height = kind, standard_rigs.hip_height(model, body)
     data.primary_part = reading.objects[root]
-    apply_edits.apply(reading, edits + rooted(model, edits, root), also_sync=pieces)
+    apply_edits.write(changes, reading, edits + rooted(model, edits, root))
     return reading.objects[root]
 
 

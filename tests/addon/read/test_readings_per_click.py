@@ -21,7 +21,7 @@ ops = bpy.ops.rootpart
 #: The clicks that take more, and how many. Each changes the scene in steps, and reads in between.
 EXCEPTIONS = {
     "fix by converting": 3,
-    "rig_as": 4,
+    "rig_as": 3,
 }
 
 
