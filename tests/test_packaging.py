@@ -14,7 +14,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 
 IN_BLENDER = """
-import importlib, sys, bpy
+import importlib, os, sys, bpy
 sys.modules["rootpart"] = None
 # Blender has no lz4 of its own, so let the extension's come first.
 wheels = ".local/lib/python%d.%d/site-packages" % sys.version_info[:2]
@@ -27,6 +27,9 @@ import lz4
 bpy.ops.rootpart.import_file(filepath=sys.argv[2])
 bpy.ops.rootpart.export_file(filepath="out.rbxm")
 print("parent:", bpy.data.objects["Chassis"].parent.name, sys.modules["lz4"].__file__)
+# The bpy module of 4.3 crashes on exit once any property has had a callback.
+sys.stdout.flush()
+os._exit(0)
 """
 
 
