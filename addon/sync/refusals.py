@@ -36,6 +36,8 @@ def refusals_of(plan: Plan) -> dict[int, Refusal]:
     """By root, the assemblies that Sync leaves alone, each with the first cause that applies."""
     root = plan.forest.root
     touched = {root[part] for part in plan.changed}
+    # Even with no parent to change, Sync would forget the one that it wrote in the other scene.
+    touched |= {root[refusal.part] for refusal in _joints_to_other_scenes(plan)}
     rules = (
         _unusable_parts,
         _too_deep,

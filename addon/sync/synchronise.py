@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Object, Scene
 
 from ..actions import bone_drivers
@@ -61,9 +62,11 @@ def follow_roots(scene: Scene, whole: Reading | None = None) -> None:
 
 def is_behind(reading: Reading) -> bool:
     """Whether posing would show another motion than the engine's."""
-    return _has_wrong_pivot(reading) or bool(
-        built_armatures.outdated(reading) or built_armatures.abandoned(reading)
-    )
+    # The bones of an armature in an excluded collection cannot be edited.
+    layer = bpy.context.view_layer
+    outdated = (built.armature.name for built in built_armatures.outdated(reading))
+    can_refit = layer is not None and any(name in layer.objects for name in outdated)
+    return _has_wrong_pivot(reading) or can_refit or bool(built_armatures.abandoned(reading))
 
 
 def _has_wrong_pivot(reading: Reading) -> bool:

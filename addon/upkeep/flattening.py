@@ -107,6 +107,8 @@ class _Repair:
     def _follow(self, obj: Any, seen: LastTransform | None) -> None:
         """Find how the vertices of any other object moved, and keep them where they were."""
         data, is_flat = part_data(obj), self._is_flat(obj)
+        if seen and not is_flat and last_transforms.is_built(obj):
+            self._mend_set_origin(obj, seen)
         guess = self._guess(obj, seen) if seen else EYE
         before, now = data.landmarks, landmarks.of(obj)
         motion = landmarks.change(before, now, guess)
@@ -139,6 +141,20 @@ class _Repair:
         is_right = obj in self._rewritten and obj.parent not in self._restored
         if not (is_right or matrix_math.same(inverse, np.array(obj.matrix_parent_inverse))):
             transforms.set_parent_inverse(self._changes, obj, inverse)
+
+    def _mend_set_origin(self, armature: Any, seen: LastTransform) -> None:
+        """Under a scaled parent, Set Origin moves an armature and its bones unequally."""
+        shifts = [
+            np.array(bone.bone.head_local) - np.reshape(data.rest[:], (4, 4))[:3, 3]
+            for bone in armature.pose.bones
+            if (data := bone_data(bone)).length
+        ]
+        if not shifts or matrix_math.same(seen.basis, np.array(armature.matrix_basis)):
+            return
+        is_shifted = abs(shifts[0]).max() > 2e-4 and np.allclose(shifts, shifts[0], atol=2e-4)
+        if is_shifted and matrix_math.same_axes(seen.basis, np.array(armature.matrix_basis)):
+            basis = seen.basis @ matrix_math.rigid(np.eye(3), -shifts[0])
+            transforms.set_basis(self._changes, armature, basis)
 
     def _armature_motion(self, armature: Any, guess: Array) -> Array | None:
         """``guess``, if the bones have changed by that. Unchanged ones can fit it by chance."""

@@ -361,6 +361,33 @@ def test_armature_whose_one_bone_is_at_its_origin_moves_the_rig_and_can_be_appli
     assert not scenes.moved(shown, scenes.vertices())
 
 
+def test_set_origin_on_the_armature_of_a_scaled_rig_moves_nothing():
+    scaled_and_far("boned")
+    ops.sync()
+    film = scenes.film(laws.FRAMES)
+    select(armature())
+    EDITS["origin_to_cursor"].do()
+    assert not scenes.moved(film, scenes.film(laws.FRAMES), 1e-3)
+
+
+def test_rig_in_an_excluded_collection_exports_after_a_part_was_moved(tmp_path):
+    edited_rigs.build(edited_rigs.RIGS["r6"], "boned")
+    select(named("Torso"))
+    edits.nudge()
+    bpy.context.view_layer.layer_collection.children["R6"].exclude = True
+    assert len(written(tmp_path, "Motor6D")) == 6
+
+
+def test_sync_in_a_scene_with_one_welded_part_leaves_its_weld(tmp_path):
+    scenes.join(box("Base", 3, in_mesh=True), box("Lid", 1, (0, 0, 2)))
+    ops.sync()
+    expected = facts(tmp_path)
+    select(named("Lid"))
+    edits.sync_in_second_scene()
+    assert not laws.changed_facts(expected, facts(tmp_path))
+    assert named("Lid").rootpart.link == named("Base")
+
+
 def in_pose_mode():
     select(armature())
     bpy.ops.object.mode_set(mode="POSE")
