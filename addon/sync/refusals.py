@@ -63,9 +63,6 @@ def _unusable_parts(plan: Plan) -> Iterator[Refusal]:
         obj = part_index.objects[part]
         if part in part_index.linked:
             yield Refusal(part, f"{obj.name} is linked from another file")
-        if obj.instance_type in ("VERTS", "FACES"):
-            if any(child in plan.changed for child in plan.forest.children.get(part, ())):
-                yield Refusal(part, f"{obj.name} would show copies of its children")
         if not is_sound[part]:
             yield Refusal(part, f"{obj.name} has a zero scale, or a transform that is not a number")
 

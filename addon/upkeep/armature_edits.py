@@ -24,7 +24,7 @@ def carry_rig(changes: Transaction, scene: Scene, armature: Any) -> None:
     The armature keeps its own basis, which a drag that is still under way goes on writing.
     """
     seen, root = last_transforms.last(armature), armature.parent
-    is_keyed = fcurves.animated_paths(armature) & set(fcurves.TRANSFORM_PATHS)
+    is_keyed = fcurves.animated_paths(armature) & fcurves.TRANSFORM_PATHS
     if seen is None or root is None or armature_data(armature).link != root or is_keyed:
         return
     basis = np.array(armature.matrix_basis)

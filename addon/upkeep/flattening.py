@@ -133,7 +133,7 @@ class _Repair:
     def _hold_still(self, obj: Any, seen: LastTransform) -> None:
         rest_inverse = self._moved_inverse(obj, seen)
         basis = seen.basis @ matrix_math.inverse(self._motions.get(obj, EYE))
-        if self._is_ours(obj) and fcurves.animated_paths(obj) & set(fcurves.TRANSFORM_PATHS):
+        if self._is_ours(obj) and fcurves.animated_paths(obj) & fcurves.TRANSFORM_PATHS:
             transforms.set_parent_inverse(self._changes, obj, rest_inverse)
             self._set_basis(obj, seen, basis)
             return
